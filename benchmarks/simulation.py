@@ -1,0 +1,76 @@
+"""Hunts on made-up histories, through the real planner. Only the runs are simulated."""
+
+import math
+import random
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+
+from bisect_core.log import Log
+from bisect_core.model import Build, Candidate, Listing, Observation, Probe, Recipe
+from bisect_core.planner import Planner
+from bisect_core.request import Request
+from bisect_core.result import Result
+
+RUN_SECONDS = 0.05
+RUNS_PER_INSTALL = 20
+
+# Given a position and the number of runs so far, the fields of an observation.
+History = Callable[[int, int], dict]
+
+
+@dataclass
+class Outcome:
+    result: Result
+    runs: int
+    installs: int
+
+    @property
+    def cost(self):
+        return self.runs + RUNS_PER_INSTALL * self.installs
+
+
+class Simulation:
+    def __init__(self, history: History, size: int, untestable: Collection[int] = (), **options):
+        options = {"good": "0", "bad": str(size - 1), **options}
+        candidates = tuple(Candidate(Recipe(str(place), ("3.11",))) for place in range(size))
+        self.log = Log(Request("demo", ".", command="demo", **options), Listing(candidates))
+        self.planner = Planner(self.log)
+        self._history, self._untestable = history, untestable
+        self._runs = 0
+
+    def finish(self) -> Outcome:
+        while isinstance(step := self.planner.next(), Probe):
+            self.carry_out(step)
+        return Outcome(step, self._runs, len(self.log.builds))
+
+    def carry_out(self, probe: Probe):
+        pair = str(self._runs) if probe.reference else None
+        for recipe, is_reference in probe.turns:
+            place = int(recipe.version)
+            if recipe not in self.log.builds:
+                error = "does not install" if place in self._untestable else None
+                self.log.add(Build(recipe, RUN_SECONDS * RUNS_PER_INSTALL, error, python="3.11.0"))
+            if not self.log.build_error(recipe):
+                fields = {"seconds": RUN_SECONDS, **self._history(place, self._runs)}
+                seen = Observation(
+                    recipe, probe.stage, limit=probe.limit, pair=pair, is_reference=is_reference, **fields
+                )
+                self.log.add(seen)
+                self._runs += 1
+
+
+def failing(rng: random.Random, step: int, before: float, after: float) -> History:
+    return lambda place, _: {"exit_status": int(rng.random() < (after if place >= step else before))}
+
+
+def timing(rng: random.Random, steps: dict[int, float], noise: float = 0.05) -> History:
+    """Log-normal noise; 1 run in 20 takes 1.3 to 3 times as long; the machine drifts by 15% each way."""
+    period, phase = rng.uniform(100, 400), rng.uniform(0, math.tau)
+
+    def history(place, clock):
+        level = math.prod(ratio for step, ratio in steps.items() if place >= step)
+        drift = 1 + 0.15 * math.sin(phase + math.tau * clock / period)
+        outlier = rng.uniform(1.3, 3) if rng.random() < 0.05 else 1
+        return {"seconds": RUN_SECONDS * level * drift * outlier * rng.lognormvariate(0, noise)}
+
+    return history

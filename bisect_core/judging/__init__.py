@@ -1,0 +1,1 @@
+"""Tells a bad run from a good one."""
