@@ -1,0 +1,1 @@
+"""Acts: indexes, interpreters, installs, the cache of environments and running a process."""

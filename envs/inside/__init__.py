@@ -1,0 +1,1 @@
+"""Standalone files that run in another interpreter. They import nothing of ours."""
