@@ -1,0 +1,1 @@
+"""Wires the parts together: the store, the loop, the command line and the window."""

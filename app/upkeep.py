@@ -1,0 +1,91 @@
+"""The state of this machine: `doctor`'s checks, and the cache's use of the disk."""
+
+import shutil
+from contextlib import closing
+from dataclasses import dataclass
+
+from app import display, hunts
+from bisect_core import wording
+from bisect_core.errors import Problem
+from bisect_core.recipes import Python
+from bisect_core.request import Indexes
+from bisect_core.secrets import redact
+from envs import index, pip_config, pythons
+from envs.cache import Cache, Cached, size_limit, total_size
+from envs.home import cache_folder, data_folder
+from envs.installer import Installer, Refused
+from envs.processes import Processes
+
+_LITTLE_SPACE = 2 * 10**9
+
+
+@dataclass(frozen=True)
+class Check:
+    topic: str
+    ok: bool
+    detail: str
+
+
+@dataclass(frozen=True)
+class Usage:
+    folder: str
+    size: int
+    limit: int
+    environments: list[Cached]
+
+    def __str__(self) -> str:
+        return f"{wording.size(self.size)} of {wording.size(self.limit)}"
+
+
+def usage() -> Usage:
+    entries = Cache().entries()
+    return Usage(str(cache_folder()), total_size(entries), size_limit(), entries)
+
+
+def prune(limit: int) -> list[Cached]:
+    with closing(Processes()) as processes:
+        return Cache().prune(limit, Installer(Indexes(), pip_config.load(), processes))
+
+
+def checks(given: Indexes) -> list[Check]:
+    found = [Check("Python", True, f"{python.version} at {python.path}") for python in _by_age()]
+    try:
+        found += _index_checks(given)
+    except (Problem, Refused) as problem:
+        found.append(Check("Installer", False, str(problem)))
+    cache_folder().mkdir(parents=True, exist_ok=True)
+    free = shutil.disk_usage(cache_folder()).free
+    found.append(
+        Check("Cache", free > _LITTLE_SPACE, f"{usage()} in {cache_folder()}; {wording.size(free)} free")
+    )
+    saved = hunts.summaries()
+    found.append(Check("Hunts", True, f"{len(saved)} saved in {data_folder()}"))
+    found += [Check("Hunts", False, summary.damage) for summary in saved if summary.damage]
+    obstacle = display.obstacle()
+    return [*found, Check("Window", obstacle is None, obstacle or "it can be opened")]
+
+
+def _by_age() -> list[Python]:
+    return sorted(pythons.installed(), key=lambda python: python.minor)
+
+
+def _index_checks(given: Indexes) -> list[Check]:
+    config = pip_config.load()
+    indexes = config.complete(given)
+    with closing(Processes()) as processes:
+        found = [Check("Installer", True, Installer(indexes, config, processes).run("--version").strip())]
+    sources = [(url, Indexes(url)) for url in pip_config.index_urls(indexes)]
+    for url, alone in sources + [(url, Indexes(find_links=(url,))) for url in indexes.find_links]:
+        path = pip_config.local_path(url)
+        try:
+            if path and not path.exists():
+                raise Problem(f"{path} does not exist")
+            releases = index.list_releases("pip", alone, config)
+        except Problem as problem:
+            found.append(Check("Index", False, str(problem)))
+        else:
+            undated = releases and not any(release.date for release in releases)
+            found.append(
+                Check("Index", True, f"{redact(url)} answers{', without upload dates' if undated else ''}")
+            )
+    return found
