@@ -30,12 +30,14 @@ class Outcome:
 
 
 class Simulation:
-    def __init__(self, history: History, size: int, untestable: Collection[int] = (), **options):
+    def __init__(
+        self, history: History, size: int, untestable: Collection[int] = (), builds=lambda _: {}, **options
+    ):
         options = {"good": "0", "bad": str(size - 1), **options}
         candidates = tuple(Candidate(Recipe(str(place), ("3.11",))) for place in range(size))
         self.log = Log(Request("demo", ".", command="demo", **options), Listing(candidates))
         self.planner = Planner(self.log)
-        self._history, self._untestable = history, untestable
+        self._history, self._untestable, self._builds = history, untestable, builds
         self._runs = 0
 
     def finish(self) -> Outcome:
@@ -49,7 +51,8 @@ class Simulation:
             place = int(recipe.version)
             if recipe not in self.log.builds:
                 error = "does not install" if place in self._untestable else None
-                self.log.add(Build(recipe, RUN_SECONDS * RUNS_PER_INSTALL, error, python="3.11.0"))
+                facts = {"python": "3.11.0", **self._builds(recipe)}
+                self.log.add(Build(recipe, RUN_SECONDS * RUNS_PER_INSTALL, error, **facts))
             if not self.log.build_error(recipe):
                 fields = {"seconds": RUN_SECONDS, **self._history(place, self._runs)}
                 seen = Observation(

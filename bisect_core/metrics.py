@@ -37,7 +37,7 @@ def is_timed(name: str | None) -> bool:
 def show(name: str, value: float) -> str:
     if name in ("memory", "size"):
         return wording.size(value)
-    return f"{value:.3g} s" if name == "time" else f"{value:.4g}"
+    return f"{value:.3g} s" if name == "time" else f"{value:.{3 if abs(value) < 1000 else 6}g}"
 
 
 def describe(name: str, ratio: float, interval: tuple[float, float]) -> str:

@@ -21,6 +21,7 @@ class Recipe:
     pythons: tuple[str, ...]  # in order of preference; the first that has all the wheels is used
     cutoff: datetime | None = None  # dependencies are those of this moment, or else today's
     from_source: bool = False
+    undeclared: tuple[str, ...] = ()  # packages that the release imports without asking for them
     files: str = ""  # a digest of the release's files, so that one that was replaced is another recipe
 
 

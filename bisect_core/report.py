@@ -5,6 +5,7 @@ import shlex
 from collections.abc import Mapping
 
 from bisect_core import wording
+from bisect_core.model import Observation
 from bisect_core.request import Request
 from bisect_core.result import Result, Status
 from bisect_core.secrets import redact
@@ -62,11 +63,17 @@ def title(request: Request, result: Result) -> str:
 
 
 def transcript(side: Side) -> str:
-    """Both streams of a run, with the folders that are ours given short names."""
+    """Both streams of a run."""
     text = "\n".join(stream.rstrip("\n") for stream in (side.seen.stdout, side.seen.stderr) if stream)
-    for folder, name in zip(side.seen.folders, _FOLDER_NAMES, strict=False):
+    return shortened(text, side.seen)
+
+
+def shortened(text: str, seen: Observation) -> str:
+    """Without colour codes, and with short names for the folders that are ours."""
+    for folder, name in zip(seen.folders, _FOLDER_NAMES, strict=False):
         text = text.replace(folder, name)
-    return re.sub(r"\x1b\[[\d;]*[A-Za-z]|[\0\r]", "", text)
+    text = re.sub(r"<env>[/\\]venv\S*?site-packages", "<site-packages>", text)
+    return re.sub(r"\x1b\[[\d;]*[A-Za-z]|\0", "", text)
 
 
 def _output(side: Side) -> str:

@@ -88,7 +88,7 @@ class Resolver:
 
     def _as_of_its_day(self, recipe: Recipe, python: Python, wheels_only: bool) -> Lock:
         request = self._request
-        wanted = [f"{request.package}==={recipe.version}", *request.requirements]
+        wanted = [f"{request.package}==={recipe.version}", *request.requirements, *recipe.undeclared]
         if recipe.cutoff is None:
             return self._compile(python, wanted, wheels_only)
         refused = Refused("")

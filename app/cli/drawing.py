@@ -14,9 +14,8 @@ from rich.text import Text
 
 from app.cli.printing import SHOWN_LINES, harmless
 from app.events import Activity, Event, Listener, Output
-from bisect_core import metrics, wording
+from bisect_core import metrics, side_by_side, wording
 from bisect_core.model import Verdict
-from bisect_core.report import transcript
 from bisect_core.view import Cell, View
 
 _COLOURS = {Verdict.GOOD: "green", Verdict.BAD: "red", Verdict.SKIP: "yellow", None: "bright_black"}
@@ -77,8 +76,11 @@ def draw_result(view: View) -> None:
         outputs = Table(box=box.ROUNDED, expand=True, border_style="dim")
         for side, colour in zip(view.sides, ("green", "red"), strict=True):
             outputs.add_column(Text(side.caption, colour), ratio=1, overflow="fold")
-        tails = (harmless(transcript(side)).splitlines()[-SHOWN_LINES:] for side in view.sides)
-        outputs.add_row(*(Text("\n".join(tail)) for tail in tails))
+        rows = side_by_side.rows(*view.sides)
+        end = max((place for place, row in enumerate(rows, 2) if row.differs), default=len(rows))
+        for good, bad, differs in rows[:end][-SHOWN_LINES:]:
+            styles = ("green", "red") if differs else ("dim", "dim")
+            outputs.add_row(Text(harmless(good or ""), styles[0]), Text(harmless(bad or ""), styles[1]))
         console.print(outputs)
 
 

@@ -35,6 +35,7 @@ class Failure:
     message: str = ""
     place: str | None = None  # the last line of the user's own code on the way there
     origin: str | None = None  # the function that raised it
+    in_library: bool = False  # and not in the user's own code
 
     @property
     def summary(self) -> str:
@@ -117,9 +118,10 @@ def _exception_in(stderr: str, our_folders: tuple[str, ...]) -> Failure | None:
     ]
     # A type keeps its name when it moves to another module.
     name = last["type"].rpartition(".")[2]
+    path, _, origin = frames[-1] if frames else ("", "", None)
     message = (last["message"] or "")[:500].strip()
     return Failure(
-        "exception", name, message, places[-1] if places else None, frames[-1][2] if frames else None
+        "exception", name, message, places[-1] if places else None, origin, path.startswith(our_folders)
     )
 
 

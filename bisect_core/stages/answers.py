@@ -153,13 +153,14 @@ def _why_untestable(inquiry: Inquiry, gap: Gap) -> str:
 def _result(inquiry: Inquiry, status: Status, headline: str, *said: str) -> Result:
     log, progress = inquiry.log, inquiry.progress
     notes = [*said, *progress.notes]
-    if progress.other_symptoms:
-        others = [f"{other.summary} (--symptom {other.key})" for other in progress.other_symptoms]
-        whole = [
-            text for text, other in zip(others, progress.other_symptoms, strict=True) if ":" not in other.key
-        ]
-        if offered := whole if status is Status.FOUND else others:
-            notes.append(f"To search for another difference: the bad end {wording.join(offered, most=4)}.")
+    # Single lines are worth a mention only where the whole stream gave no answer.
+    keys = [
+        other.key for other in progress.other_symptoms if status is not Status.FOUND or ":" not in other.key
+    ]
+    if keys:
+        notes.append(
+            f"The ends also differ elsewhere: search that with --symptom {wording.join(keys, last='or')}."
+        )
     if log.passed_over:
         notes.append(f"The copy of {log.request.name} in {log.passed_over} was not used.")
     if log.imported is False and status is not Status.INTERRUPTED:

@@ -109,6 +109,7 @@ def _learn_symptoms(inquiry: Inquiry, good: int, bad: int) -> tuple[int, int, Co
             inquiry.progress.notes.append(f"{inquiry.label(good)} is not good: it {first.baseline.summary}.")
             return found, bad, Contrast([symptom])
         if first.baseline.lacks_feature:
+            inquiry.progress.notes.append(answers.cure(inquiry, first.baseline, good))
             lookback.never_good(inquiry, symptom, found)
     if alike.weighty(contrast) or contrast.shared or inquiry.request.symptom:
         return good, bad, contrast

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from bisect_core.distributions import WELL_KNOWN, distribution_of
 from bisect_core.judging.contrast import Contrast, Study
 from bisect_core.log import Run
 from bisect_core.model import Recipe, Verdict
@@ -34,6 +35,8 @@ def testable_end(inquiry: Inquiry, stage: str, end: int, other: int) -> int:
     for place in range(end, other, inwards)[: _STAND_INS + 1]:
         if not inquiry.obstacle(place):
             inquiry.require(stage, [inquiry.recipe(place)], 1)
+            if end < other:
+                _supply_undeclared(inquiry, stage, place)
             if place != end:
                 inquiry.progress.notes.append(
                     f"{inquiry.label(place)} stood in for {inquiry.label(end)}, which cannot be tested: "
@@ -42,6 +45,19 @@ def testable_end(inquiry: Inquiry, stage: str, end: int, other: int) -> int:
             return place
     headline = f"The {side} end, {inquiry.label(end)}, cannot be tested."
     raise Finished(answers.inconclusive(inquiry, headline, f"Reason: {inquiry.obstacle(end)}."))
+
+
+def _supply_undeclared(inquiry: Inquiry, stage: str, good: int) -> None:
+    """Old releases import what everybody had then, without asking for it: torch 1.4.0 imports numpy."""
+    progress = inquiry.progress
+    while (runs := inquiry.log.runs(inquiry.recipe(good))) and (failure := runs[0].failure):
+        name = distribution_of(failure.missing or "")
+        # Installing whatever goes by a module's name could run a stranger's code.
+        if not failure.in_library or name not in WELL_KNOWN - {inquiry.request.name, *progress.undeclared}:
+            return
+        progress.undeclared += (name,)
+        progress.notes.append(f"{name} was added: {inquiry.label(good)} imports it without requiring it.")
+        inquiry.require(stage, [inquiry.recipe(good)], 1)
 
 
 def compare(inquiry: Inquiry, stage: str, good: Recipe, bad: Recipe, *, persist: bool = True) -> Contrast:

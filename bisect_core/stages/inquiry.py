@@ -46,6 +46,7 @@ class Progress:
     """How far the stages came on their latest pass, for the result and the display."""
 
     today: bool = False  # the search uses today's dependencies
+    undeclared: tuple[str, ...] = ()  # added to every environment
     judge: Judge | None = None
     symptom: SymptomSummary | None = None
     other_symptoms: tuple[SymptomSummary, ...] = ()
@@ -75,6 +76,8 @@ class Inquiry:
 
     def recipe(self, position: int) -> Recipe:
         recipe = self.candidates[position].recipe
+        if self.progress.undeclared:
+            recipe = replace(recipe, undeclared=self.progress.undeclared)
         return replace(recipe, cutoff=None) if self.progress.today else recipe
 
     def positions_of(self, recipes: Collection[Recipe]) -> list[int]:

@@ -107,7 +107,9 @@ class Meter:
         if ratio is None or interval is None or not self._logarithmic:
             return f"moves {self.name} by {change.value:+.3g} ({change.low:+.3g} to {change.high:+.3g})"
         moved = metrics.describe(self.name, ratio, interval)
-        return f"is {moved}" if self.name in ("time", "size") else f"has {self.name} {moved}"
+        if self.name == "memory":
+            return f"peaks in memory {moved}"
+        return f"is {moved}" if self.name in ("time", "size") else f"has “{self.name}” {moved}"
 
     def describe_sameness(self, change: Estimate) -> str:
         level = f"Their {self.name} is about {metrics.show(self.name, self._level)}"

@@ -1,0 +1,87 @@
+"""This machine: what `doctor` checks, and the cache."""
+
+from datetime import datetime
+from functools import partial
+
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QColor
+from PySide6.QtWidgets import QLineEdit, QTreeWidgetItem, QWidget
+
+from app import upkeep
+from app.gui import theme
+from app.gui.tasks import Tasks
+from app.gui.widgets import STRETCH, button, column, label, row, show_problem, table, tooltip
+from bisect_core import wording
+from bisect_core.request import Indexes
+from envs import cache
+
+
+class MachinePage(QWidget):
+    changed = Signal()
+
+    def __init__(self, tasks: Tasks) -> None:
+        super().__init__()
+        self._tasks = tasks
+        self.checks, self.environments = table("", "Part", "State"), table("Environment", "Size", "Last used")
+        self.usage, self.banner = label("Cache", "heading"), label(role="banner", wrap=True)
+        self._complain = partial(show_problem, self.banner)
+        self.limit = QLineEdit(placeholderText="Such as 30GB")
+        self.limit.setFixedWidth(130)
+        self.limit.setAccessibleName("Limit of the cache")
+        self.limit.returnPressed.connect(self._set_limit)
+        self.limit_button = button("Set the limit", self._set_limit)
+        self.clear_button = button("Clear the cache", lambda: self._prune(0))
+        title = row(
+            label("This machine", "headline"), STRETCH, button("Check again", self.refresh, keys="F5")
+        )
+        controls = row(self.usage, STRETCH, self.limit, self.limit_button, self.clear_button)
+        self.setLayout(
+            layout := column(title, self.banner, self.checks, controls, self.environments, spacing=14)
+        )
+        layout.setContentsMargins(28, 22, 28, 24)
+        layout.setStretchFactor(self.checks, 3)
+        layout.setStretchFactor(self.environments, 2)
+        self.banner.hide()
+
+    def refresh(self) -> None:
+        self._complain(None)
+        self.checks.clear()
+        self.checks.addTopLevelItem(QTreeWidgetItem(["", "Checking…"]))
+        self._tasks.call(partial(upkeep.checks, Indexes()), self._show_checks, self._complain)
+        self._tasks.call(upkeep.usage, self._show_usage, self._complain)
+
+    def _show_checks(self, checks: list[upkeep.Check]) -> None:
+        self.checks.clear()
+        colours = theme.colours()
+        for check in checks:
+            item = QTreeWidgetItem(["✓" if check.ok else "✗", check.topic, check.detail])
+            item.setForeground(0, QColor(colours.good if check.ok else colours.bad))
+            item.setToolTip(2, tooltip(check.detail))
+            self.checks.addTopLevelItem(item)
+
+    def _show_usage(self, usage: upkeep.Usage) -> None:
+        self.usage.setText(f"Cache: {usage}")
+        self.environments.clear()
+        for entry in reversed(usage.environments):
+            used = f"{datetime.fromtimestamp(entry.used):%Y-%m-%d %H:%M}"
+            self.environments.addTopLevelItem(
+                QTreeWidgetItem([entry.seal.title, wording.size(entry.size), used])
+            )
+        self.changed.emit()
+
+    def _set_limit(self) -> None:
+        self._complain(None)
+        self._tasks.call(partial(_save_limit, self.limit.text()), self._prune, self._complain)
+
+    def _prune(self, limit: int) -> None:
+        self._tasks.call(partial(_pruned, limit), self._show_usage, self._complain)
+
+
+def _save_limit(text: str) -> int:
+    cache.set_size_limit(limit := cache.parse_size(text))
+    return limit
+
+
+def _pruned(limit: int) -> upkeep.Usage:
+    upkeep.prune(limit)
+    return upkeep.usage()

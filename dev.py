@@ -1,0 +1,72 @@
+#!/usr/bin/env python3
+"""Sets up a checkout, and then runs firstbad from it, its tests or its checks.
+
+python3 dev.py test [PYTEST_ARG...]
+python3 dev.py check
+python3 dev.py [FIRSTBAD_ARG...]
+"""
+
+import ctypes.util
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent
+VENV = ROOT / ".venv"
+PROGRAMS = VENV / ("Scripts" if sys.platform == "win32" else "bin")
+# What Qt needs to run without a screen: the library, and Debian's package of it.
+QT_LIBRARIES = {
+    "glib-2.0": "libglib2.0-0",
+    "EGL": "libegl1",
+    "GL": "libgl1",
+    "xkbcommon": "libxkbcommon0",
+    "fontconfig": "libfontconfig1",
+    "dbus-1": "libdbus-1-3",
+}
+
+
+def install() -> None:
+    project, stamp = (ROOT / "pyproject.toml").read_bytes(), VENV / "installed-from"
+    if not stamp.exists() or stamp.read_bytes() != project:
+        print(f"Installing into {VENV}", file=sys.stderr)
+        subprocess.run([sys.executable, "-m", "venv", VENV], check=True)
+        subprocess.run(
+            [PROGRAMS / "python", "-m", "pip", "install", "-q", "-e", ".[dev]"], cwd=ROOT, check=True
+        )
+        stamp.write_bytes(project)
+
+
+def install_qt_libraries() -> None:
+    missing = [package for name, package in QT_LIBRARIES.items() if not ctypes.util.find_library(name)]
+    if sys.platform != "linux" or not missing:
+        return
+    if not shutil.which("apt-get"):
+        sys.exit(f"The window's tests need what Debian calls {' '.join(missing)}.")
+    apt = ["apt-get"] if os.geteuid() == 0 else ["sudo", "apt-get"]
+    print(f"Installing {' '.join(missing)}, for the window's tests", file=sys.stderr)
+    subprocess.run([*apt, "update", "-qq"], check=True)
+    subprocess.run([*apt, "install", "-y", "-qq", *missing, "fonts-dejavu-core"], check=True)
+
+
+def main(arguments: list[str]) -> int:
+    install()
+    if arguments[:1] == ["test"]:
+        install_qt_libraries()
+        return subprocess.call([PROGRAMS / "pytest", "-n", "auto", *arguments[1:]], cwd=ROOT)
+    if arguments == ["check"]:
+        checks = (["ruff", "check"], ["ruff", "format", "--check"], ["mypy"], ["lint-imports"])
+        return max(subprocess.call([PROGRAMS / name, *options], cwd=ROOT) for name, *options in checks)
+    return subprocess.call([PROGRAMS / "firstbad", *arguments])
+
+
+if __name__ == "__main__":
+    if sys.version_info < (3, 11):  # noqa: UP036 - this file is run by whatever Python the user has
+        sys.exit("firstbad needs Python 3.11 or newer.")
+    try:
+        sys.exit(main(sys.argv[1:]))
+    except subprocess.CalledProcessError as error:
+        sys.exit(error.returncode)
+    except KeyboardInterrupt:
+        sys.exit(130)
