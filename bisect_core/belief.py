@@ -154,6 +154,9 @@ class Belief:
 
     def _untested_options(self) -> set[int]:
         """Positions spread by the belief, each moved off any untestable candidate."""
+        gap = self.likeliest
+        if not (self.is_noisy or self._untestable):
+            return {(gap.good + gap.bad) // 2}  # as plain bisection does, so that it can be built ahead
         spots = np.interp(_QUANTILES * self._cumulative[-1], self._cumulative, self._edges)
         options, untestable = set(), set(self._untestable)
         for spot in {*np.floor(spots).astype(int).tolist(), *np.ceil(spots).astype(int).tolist()}:

@@ -29,8 +29,8 @@ WELL_KNOWN = frozenset(_PROVIDERS.values()).union(
     """
     accelerate aiohttp boto3 click cryptography cupy dask datasets diffusers django fastapi flask httpx jax
     jaxlib jinja2 keras lightgbm matplotlib networkx numba numpy onnx onnxruntime onnxruntime-gpu packaging
-    pandas polars protobuf pyarrow pydantic pytest requests rich scipy six sqlalchemy starlette sympy tensorflow
-    torch torchaudio torchvision transformers triton urllib3 vllm werkzeug xarray xgboost
+    pandas polars protobuf pyarrow pydantic pytest requests rich scipy sqlalchemy starlette sympy tensorflow
+    torch torchaudio torchvision transformers triton urllib3 vllm werkzeug xarray xgboost six
     """.split()
 )
 

@@ -152,7 +152,9 @@ def _get_once(url: str, config: PipConfig, most: float) -> tuple[str, bool] | No
         proxies=dict.fromkeys(("http", "https"), config.proxy) if config.proxy else None,
         stream=True,
     ) as response:
-        if response.status_code in (404, 410):
+        # An index served from an S3 bucket, as PyTorch's is, says 403 for a page that does not exist.
+        is_bucket = response.status_code == 403 and b"<Code>AccessDenied</Code>" in response.content
+        if response.status_code in (404, 410) or is_bucket:
             return None
         if response.status_code in (401, 403):
             raise Unavailable(

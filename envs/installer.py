@@ -12,11 +12,14 @@ from bisect_core import wording
 from bisect_core.errors import Unavailable
 from bisect_core.request import Indexes
 from bisect_core.secrets import redact, secrets_in
+from envs import index
 from envs.home import cache_folder
 from envs.pip_config import PipConfig, index_urls
 from envs.processes import Job, Processes
 from envs.stopping import Stop
 
+_UV = find_uv_bin()  # not safe to call from several threads
+_UNKNOWN_PACKAGE = re.compile(r"([\w.-]+) was not found in the package registry")
 _NO_LOGIN = re.compile(r"\b40[13] (Unauthorized|Forbidden)|authentication credentials|Missing credentials")
 _NO_NETWORK = re.compile(
     r"(?i)error sending request|dns error|timed out|network timeout|connection (refused|reset|closed|error)"
@@ -64,7 +67,7 @@ class Installer:
         """uv's standard output."""
         folder = cache_folder()
         folder.mkdir(parents=True, exist_ok=True)
-        job = Job([find_uv_bin(), *map(str, arguments)], str(folder), self._variables())
+        job = Job([_UV, *map(str, arguments)], str(folder), self._variables())
         ended = self.processes.run(
             job, self.stop, self.on_output if "compile" not in arguments else lambda _: None
         )
@@ -83,6 +86,9 @@ class Installer:
             raise Unavailable(f"the index is down or too slow: {refused.reason}", "index")
         if ended.status not in (1, 2):
             raise Unavailable(f"the installer was ended with status {ended.status}")
+        for name in set(_UNKNOWN_PACKAGE.findall(" ".join(own_words.split()))):
+            # uv says the same of an index that wants a password. Our own client tells the two apart.
+            index.list_releases(name, self.indexes, self.config)
         raise refused
 
     @property

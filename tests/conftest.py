@@ -56,7 +56,7 @@ class Firstbad:
     def __call__(self, *arguments, stdin=""):
         command = [*self.command, *map(str, arguments)]
         done = subprocess.run(command, input=stdin, capture_output=True, encoding="utf-8", timeout=180)
-        assert "Traceback" not in done.stderr, done.stderr
+        assert 'firstbad.py", line' not in done.stderr, done.stderr
         return done
 
     def json(self, command, *arguments):

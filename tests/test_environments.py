@@ -221,7 +221,7 @@ def test_a_step_between_two_interpreters_with_none_in_common_is_inconclusive(ind
 def test_a_step_between_two_interpreters_is_checked_on_a_common_one(index, firstbad, is_the_release):
     old, new = SERIES[0], SERIES[-1]
     on_new = f"import sys\ndef spin():\n    assert sys.version_info[1] != {new[2:]}"
-    index.publish("gear", "1.0", days_ago=300, python=f"=={old}.*")
+    index.publish("gear", "1.0", days_ago=300, tag=f"cp3{old[2:]}-none-any")
     index.publish("widget", "1.0", GOOD if is_the_release else on_new, requires=["gear"])
     index.publish("widget", "1.1", BAD if is_the_release else on_new)
     result = firstbad.hunt()

@@ -122,7 +122,8 @@ def test_a_run_has_the_users_folder_arguments_and_variables_and_a_fresh_temporar
     (folder / "helper.py").write_text("")
     script = (
         "import os, sys, tempfile, helper\n"
-        "assert open('data.txt').read() == 'here' and sys.argv[1:] == ['--x', 'a b'] and os.environ['K'] == 'a=b'\n"
+        "assert open('data.txt').read() == 'here' and sys.argv[1:] == ['--x', 'a b']\n"
+        "assert os.environ['K'] == 'a=b'\n"
         "os.mkdir(os.path.join(tempfile.gettempdir(), 'once'))\n"
         "assert os.environ['TRITON_CACHE_DIR'].startswith(os.path.dirname(sys.prefix))\n"
     )
@@ -194,7 +195,7 @@ def test_a_flaky_failure(index, firstbad, folder):
         ("time", "import time; time.sleep(0.5)"),
         (
             "memory",
-            "import subprocess, sys\nsubprocess.run([sys.executable, '-c', 'x = b\"x\" * 10**8; x.count(b\"y\")'])",
+            "import subprocess, sys\nsubprocess.run([sys.executable, '-c', 'b\"x\" * 10**8'])",
         ),
         ("size", "# " + "padding " * 5000),
         ("loss", "print('loss: 0.9')"),

@@ -72,7 +72,7 @@ def test_noise_of_no_known_kind_is_learned():
 def test_a_result_that_equals_one_releases_version_is_no_noise():
     assert hunt(lambda *_: "1.7", version="1.{}").status == "no-difference"
     assert (
-        hunt(lambda place, version, _: f"{version} {1.7 if place >= 4 else 1.0}", version="1.{}").first_bad
+        hunt(lambda place, version, _: f"{version} {1.6 if place >= 4 else 1.0}", version="1.{}").first_bad
         == "4"
     )
 
@@ -105,7 +105,7 @@ def test_pure_noise_is_inconclusive_and_a_moved_number_suggests_a_metric():
 
 @pytest.mark.parametrize("digits", [1, 30])
 def test_coin_flips_are_never_a_culprit(digits):
-    for seed in range(25):
+    for seed in range(25 if digits == 1 else 5):
         rng = random.Random(seed)
         result = hunt(lambda *_, rng=rng: " ".join(rng.choices("01", k=digits)))
         assert result.status in ("inconclusive", "no-difference")

@@ -17,7 +17,7 @@ posix = pytest.mark.skipif(sys.platform == "win32", reason="needs signals or a P
 # It counts its runs, starts a daemon that has left its session and its variables, and stalls on the fifth.
 STALLING = """
 import os, subprocess, sys, time
-daemon = subprocess.Popen([sys.executable, "-c", "import time; time.sleep(99)"], start_new_session=True, env={})
+daemon = subprocess.Popen(["/bin/sleep", "99"], start_new_session=True, env={})
 with open("runs", "a") as runs:
     runs.write("%d %d\\n" % (os.getpid(), daemon.pid))
 if len(open("runs").readlines()) == 5:

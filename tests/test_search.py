@@ -1,5 +1,6 @@
 """The search, on simulated histories."""
 
+import math
 import random
 from dataclasses import replace
 
@@ -54,7 +55,7 @@ def test_a_sure_symptom_takes_the_installs_of_plain_bisection(size, data):
     step = data.draw(st.integers(1, size - 1))
     outcome = story("." * step + "B" * (size - step)).finish()
     assert outcome.result.first_bad == str(step)
-    assert outcome.installs <= size.bit_length() + 2
+    assert outcome.installs <= math.log2(size) + 3
 
 
 def test_a_long_broken_stretch_is_left_in_few_probes():
@@ -77,6 +78,17 @@ def test_a_failure_that_follows_the_clock_is_blamed_on_no_release(fails):
     for size in range(2, 12):
         simulation = Simulation(lambda _, clock: {"exit_status": int(fails(clock))}, size)
         assert simulation.finish().result.status != "found"
+
+
+def test_failures_that_come_in_spells_are_blamed_on_no_release():
+    def spells(rng):
+        failing = [False]
+        for _ in range(1000):
+            failing.append(failing[-1] != (rng.random() < 0.15))
+        return lambda _, clock: {"exit_status": int(failing[clock])}
+
+    found = [answer(Simulation(spells(random.Random(seed)), 16))[0] == "found" for seed in range(100)]
+    assert sum(found) <= 1
 
 
 def test_neighbours_that_disagree_reopen_the_search():

@@ -35,7 +35,7 @@ class User:
         return self.window.pages.currentWidget()
 
     def wait(self, condition):
-        self.bot.waitUntil(lambda: bool(condition()), timeout=90_000)
+        self.bot.waitUntil(lambda: bool(condition()), timeout=40_000)
 
     def click(self, button):
         assert button.isVisible()

@@ -93,7 +93,7 @@ class SetupPage(QWidget):
 
     def start(self, fetch_python: bool | None = None) -> None:
         """`fetch_python` is the user's answer, once asked."""
-        self._suggest_package()
+        self._refresh()
         self._complain(None)
         try:
             if not (self._script.text.strip() or self.form.command.text().strip()):

@@ -9,12 +9,14 @@ from bisect_core.judging.contrast import Contrast
 from bisect_core.judging.symptoms import Crash, Symptom
 from bisect_core.judging.tally import Judge, Tally
 from bisect_core.result import Result
+from bisect_core.samples import chance_of_excess
 from bisect_core.stages import alike, answers, interpreters, lookback
 from bisect_core.stages.ends import ENDS, compare, testable_end
 from bisect_core.stages.inquiry import UNKNOWN_LIMIT, Finished, Inquiry
 from bisect_core.stages.search import search
 
 _CONFIRMING_RUNS = 2
+_CONFIRMING_CHANCE = 0.06
 _MOST_COMMON_RUNS = 100
 
 
@@ -35,9 +37,14 @@ class Runs:
     def confirm(self, gap: Gap) -> None:
         inquiry = self.inquiry
         sides = [inquiry.recipe(place) for place in (gap.good, gap.bad) if place not in inquiry.log.marks]
-        inquiry.require(
-            f"confirm {inquiry.label(gap.good)} {inquiry.label(gap.bad)}", sides, _CONFIRMING_RUNS
-        )
+        stage = f"confirm {inquiry.label(gap.good)} {inquiry.label(gap.bad)}"
+        inquiry.require(stage, sides, _CONFIRMING_RUNS)
+        if len(sides) == 2 and inquiry.progress.belief and inquiry.progress.belief.is_noisy:
+            # Failures may come in spells, which the search cannot tell from a step. Runs in turns can.
+            old, new = (self.judge.tally(side, stage) for side in sides)
+            is_shown = chance_of_excess(new.bad, new.judged, old.bad, old.judged) <= _CONFIRMING_CHANCE
+            if not (is_shown or old.untestable or new.untestable):
+                inquiry.require(stage, sides, min(old.runs, new.runs) + 1)
 
 
 def hunt(inquiry: Inquiry) -> Result:

@@ -21,7 +21,7 @@ from bisect_core.stages.spacing import strides
 LOOK_BACK = "look-back"
 _UNTESTABLE_IN_A_ROW = 3  # then the releases are too old for this machine
 _MOST_RELEASES = 24
-_SURELY_GOOD, _LIKELY_BAD = 0.99, 0.8  # stepping too far back costs little; stopping too soon loses the step
+_SURELY_GOOD, _LIKELY_BAD = 0.999, 0.8  # stepping too far back costs little; stopping too soon loses the step
 
 
 def symptom_of_bad_end(inquiry: Inquiry, bad: int) -> Symptom:

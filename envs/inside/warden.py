@@ -85,7 +85,7 @@ class Tree:
     def __init__(self, process: "subprocess.Popen[bytes]") -> None:
         self.process = process
         self.seen: set[Any] = set()
-        self.peak_memory = 0
+        self.peak_memory = self.spike = 0
         self.ended = 0.0
         self.done = threading.Event()
         threading.Thread(target=self.wait, daemon=True).start()
@@ -95,15 +95,11 @@ class Tree:
             self.process.wait()
             self.ended = time.perf_counter()
         else:
-            import resource
-
             _, status, usage = os.wait4(self.process.pid, 0)
             self.ended = time.perf_counter()
             self.process.returncode = os.waitstatus_to_exitcode(status)
-            # Sampling can miss a spike, and the kernel's figure cannot. But it starts from the warden's own.
-            if usage.ru_maxrss > resource.getrusage(resource.RUSAGE_SELF).ru_maxrss:
-                spike = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-                self.peak_memory = max(self.peak_memory, spike)
+            # Sampling can miss a spike. The kernel's figure cannot, though it starts at the warden's size.
+            self.spike = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
         self.done.set()
 
     def look(self) -> None:
@@ -197,7 +193,7 @@ def carry_out(job: "dict[str, Any]", adopts: bool, dismissed: threading.Event) -
             seconds=tree.ended - started,
             stdout=stdout.text(job["cut"]),
             stderr=stderr.text(job["cut"]),
-            peak_memory=tree.peak_memory if job["measure_memory"] else None,
+            peak_memory=max(tree.peak_memory, tree.spike) if job["measure_memory"] else None,
         )
 
 

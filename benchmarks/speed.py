@@ -1,0 +1,129 @@
+"""Whole hunts beside the loops that people write by hand: python -m benchmarks.speed [ROUNDS] [PACKAGE]
+
+It needs the public index. Each loop is a binary search with one run per version, the ends included, and
+is given the list of versions for free. Every contender starts a round with empty caches of its own, and
+then hunts again with another script, whose step is elsewhere.
+"""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections import defaultdict
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import median
+
+from uv import find_uv_bin
+
+ENTRY_POINT = Path(__file__).parents[1] / "firstbad.py"
+UV, PYTHON = find_uv_bin(), sys.executable
+
+
+@dataclass
+class Case:
+    versions: list[str]
+    scripts: dict[str, str]  # by the release that breaks each
+    needs: tuple[str, ...] = ()  # for the loops, which do not date their dependencies
+
+
+CASES = {
+    "packaging": Case(
+        "20.9 21.0 21.1 21.2 21.3 22.0 23.0 23.1 23.2 24.0".split(),
+        {
+            "22.0": "from packaging.version import parse\nparse('nightly')",
+            "23.2": "from packaging import utils\nassert not hasattr(utils, 'is_normalized_name')",
+        },
+    ),
+    "pandas": Case(
+        "2.0.0 2.0.1 2.0.2 2.0.3 2.1.0 2.1.1 2.1.2 2.1.3 2.1.4 2.2.0 2.2.1 2.2.2 2.2.3".split(),
+        {
+            "2.1.0": "import pandas\nassert not hasattr(pandas.DataFrame, 'map')",
+            "2.2.0": "import pandas\nassert pandas.offsets.Hour().freqstr == 'H'",
+        },
+        ("numpy<2",),
+    ),
+}
+
+
+def call(folder, *command, check=True):
+    caches = {name: str(folder / name) for name in ("FIRSTBAD_HOME", "PIP_CACHE_DIR", "UV_CACHE_DIR", "VIRTUALENV_APP_DATA")}
+    variables = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
+    return subprocess.run(command, cwd=folder, env=variables | caches, capture_output=True, check=check)
+
+
+def virtualenv_and_pip(folder, environment, python, requirements):
+    call(folder, PYTHON, "-m", "virtualenv", environment)
+    call(folder, python, "-m", "pip", "install", *requirements)
+
+
+def virtualenv_and_uv(folder, environment, python, requirements):
+    call(folder, PYTHON, "-m", "virtualenv", "--no-seed", environment)
+    call(folder, UV, "pip", "install", "--python", python, *requirements)
+
+
+def uv_alone(folder, environment, python, requirements):
+    call(folder, UV, "venv", "--python", PYTHON, environment)
+    call(folder, UV, "pip", "install", "--python", python, *requirements)
+
+
+def by_hand(install):
+    def hunt(folder, package, case):
+        def is_good(place):
+            environment = Path(tempfile.mkdtemp(dir=folder))
+            python = environment / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+            install(folder, environment, python, [f"{package}=={case.versions[place]}", *case.needs])
+            return call(folder, python, "repro.py", check=False).returncode == 0
+
+        good, bad = 0, len(case.versions) - 1
+        assert is_good(good) and not is_good(bad)
+        while bad - good > 1:
+            middle = (good + bad) // 2
+            good, bad = (middle, bad) if is_good(middle) else (good, middle)
+        return case.versions[bad]
+
+    return hunt
+
+
+def firstbad(folder, package, case):
+    ends = ["--good", case.versions[0], "--bad", case.versions[-1]]
+    done = call(folder, PYTHON, ENTRY_POINT, "run", "repro.py", "--package", package, *ends, "--quick", "--json")
+    return json.loads(done.stdout)["first_bad"]
+
+
+CONTENDERS = {
+    "firstbad": firstbad,
+    "virtualenv + pip loop": by_hand(virtualenv_and_pip),
+    "virtualenv + uv loop": by_hand(virtualenv_and_uv),
+    "uv venv + uv loop": by_hand(uv_alone),
+}
+
+
+def race(package, case, rounds):
+    """Seconds by contender and hunt."""
+    seconds = defaultdict(list)
+    for _ in range(rounds):
+        for name, hunt in CONTENDERS.items():
+            with tempfile.TemporaryDirectory() as folder:
+                for turn, (culprit, script) in enumerate(case.scripts.items()):
+                    Path(folder, "repro.py").write_text(script)
+                    began = time.perf_counter()
+                    assert hunt(Path(folder), package, case) == culprit
+                    seconds[name, turn].append(time.perf_counter() - began)
+    return {key: median(times) for key, times in seconds.items()}
+
+
+def main():
+    rounds = int(sys.argv[1]) if len(sys.argv) > 1 else 3
+    print("| package | contender | cold caches | its time ÷ ours | second hunt | its time ÷ ours |\n" + "|---" * 6 + "|")
+    for package in sys.argv[2:] or CASES:
+        seconds = race(package, CASES[package], rounds)
+        for name in CONTENDERS:
+            cells = [f"{seconds[name, turn]:.2f} s | {seconds[name, turn] / seconds['firstbad', turn]:.2f}" for turn in (0, 1)]
+            print(f"| {package} | {name} | {' | '.join(cells)} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()
