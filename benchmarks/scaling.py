@@ -34,7 +34,9 @@ def seconds_of(work):
 
 
 def choosing():
-    bare = median(seconds_of(lambda: subprocess.run([sys.executable, "-I", "-S", "-c", ""])) for _ in range(30))
+    bare = median(
+        seconds_of(lambda: subprocess.run([sys.executable, "-I", "-S", "-c", ""])) for _ in range(30)
+    )
     rng, choices = random.Random(0), []
     simulation = Simulation(failing(rng, 6789, 0.1, 0.6), 10_000, rng.sample(range(1, 9999), 2000))
     while True:
@@ -58,7 +60,17 @@ def peak_memory(runs):
             filename, data = wheel("widget", version, "")
             (folder / filename).write_bytes(data)
         (folder / "repro.py").write_text(SCRIPT)
-        options = ["--package", "widget", "--good", "1.0", "--no-index", "--find-links", ".", "--max-runs", str(runs)]
+        options = [
+            "--package",
+            "widget",
+            "--good",
+            "1.0",
+            "--no-index",
+            "--find-links",
+            ".",
+            "--max-runs",
+            str(runs),
+        ]
         hunt = psutil.Popen(
             [sys.executable, ENTRY_POINT, "run", "repro.py", *options, "--confidence", "0.999999999999"],
             cwd=folder,
@@ -77,4 +89,6 @@ def peak_memory(runs):
 if __name__ == "__main__":
     choosing()
     short, long = peak_memory(1000), peak_memory(10_000)
-    print(f"Peak memory of 10,000 runs over that of 1,000: {long / short:.2f} ({long / 1e6:.0f} and {short / 1e6:.0f} MB)")
+    print(
+        f"Peak memory of 10,000 runs over that of 1,000: {long / short:.2f} ({long / 1e6:.0f} and {short / 1e6:.0f} MB)"
+    )

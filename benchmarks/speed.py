@@ -49,7 +49,10 @@ CASES = {
 
 
 def call(folder, *command, check=True):
-    caches = {name: str(folder / name) for name in ("FIRSTBAD_HOME", "PIP_CACHE_DIR", "UV_CACHE_DIR", "VIRTUALENV_APP_DATA")}
+    caches = {
+        name: str(folder / name)
+        for name in ("FIRSTBAD_HOME", "PIP_CACHE_DIR", "UV_CACHE_DIR", "VIRTUALENV_APP_DATA")
+    }
     variables = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
     return subprocess.run(command, cwd=folder, env=variables | caches, capture_output=True, check=check)
 
@@ -89,7 +92,9 @@ def by_hand(install):
 
 def firstbad(folder, package, case):
     ends = ["--good", case.versions[0], "--bad", case.versions[-1]]
-    done = call(folder, PYTHON, ENTRY_POINT, "run", "repro.py", "--package", package, *ends, "--quick", "--json")
+    done = call(
+        folder, PYTHON, ENTRY_POINT, "run", "repro.py", "--package", package, *ends, "--quick", "--json"
+    )
     return json.loads(done.stdout)["first_bad"]
 
 
@@ -117,11 +122,18 @@ def race(package, case, rounds):
 
 def main():
     rounds = int(sys.argv[1]) if len(sys.argv) > 1 else 3
-    print("| package | contender | cold caches | its time ÷ ours | second hunt | its time ÷ ours |\n" + "|---" * 6 + "|")
+    print(
+        "| package | contender | cold caches | its time ÷ ours | second hunt | its time ÷ ours |\n"
+        + "|---" * 6
+        + "|"
+    )
     for package in sys.argv[2:] or CASES:
         seconds = race(package, CASES[package], rounds)
         for name in CONTENDERS:
-            cells = [f"{seconds[name, turn]:.2f} s | {seconds[name, turn] / seconds['firstbad', turn]:.2f}" for turn in (0, 1)]
+            cells = [
+                f"{seconds[name, turn]:.2f} s | {seconds[name, turn] / seconds['firstbad', turn]:.2f}"
+                for turn in (0, 1)
+            ]
             print(f"| {package} | {name} | {' | '.join(cells)} |", flush=True)
 
 
