@@ -19,10 +19,13 @@ _variables: dict[str, str] = {}
 
 def conceal(request: Request) -> Request:
     def hide(text: str) -> str:
-        _texts[redact(text)] = text
+        if HIDDEN not in text:
+            _texts[redact(text)] = text
         return redact(text)
 
-    secret = {name: value for name, value in request.variables.items() if is_secret(name, value)}
+    secret = {
+        name: value for name, value in request.variables.items() if is_secret(name, value) and value != HIDDEN
+    }
     _variables.update(secret)
     return replace(
         _map_texts(request, hide, hide), variables=request.variables | dict.fromkeys(secret, HIDDEN)
@@ -69,6 +72,12 @@ def _map_texts(request: Request, change: Callable[[str], str], change_url: Calla
         command=request.command and change(request.command),
         requirements=tuple(map(change, request.requirements)),
         constraints=tuple(map(change, request.constraints)),
+        versions=tuple(map(change_url, request.versions)),
+        repo=request.repo and change_url(request.repo),
+        build=request.build and change(request.build),
+        nightly_index=request.nightly_index and change_url(request.nightly_index),
+        wheel_url=request.wheel_url and change_url(request.wheel_url),
+        grid={name: tuple(map(change_url, values)) for name, values in request.grid.items()},
         indexes=replace(
             indexes,
             index_url=indexes.index_url and change_url(indexes.index_url),

@@ -2,9 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal
+from typing import TYPE_CHECKING, Literal, TypeAlias
 
-from bisect_core.view import View
+from bisect_core.cards import Survey
+
+if TYPE_CHECKING:  # a worker on another machine does without the stages, and so without numpy
+    from bisect_core.view import View
 
 
 @dataclass(frozen=True)
@@ -12,8 +15,9 @@ class Activity:
     """What the hunt is waiting for."""
 
     label: str
-    doing: Literal["installing", "running"]
+    doing: Literal["installing", "building", "running"]
     download_size: int | None = None
+    slot: str = ""
 
 
 @dataclass(frozen=True)
@@ -33,5 +37,19 @@ class Tested:
     seconds: float
 
 
-Event = View | Activity | Output | Tested
+@dataclass(frozen=True)
+class Notice:
+    text: str
+
+
+@dataclass(frozen=True)
+class Machine:
+    """A slot, where there is a choice of them, and what it is doing."""
+
+    name: str
+    gpus: Survey
+    doing: str
+
+
+Event: TypeAlias = "View | Activity | Output | Tested | Notice | Machine"
 Listener = Callable[[Event], None]

@@ -1,24 +1,25 @@
 """A saved hunt, opened: its store, the log read from it, and the planner over that."""
 
+import re
 import shlex
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import partial
-from pathlib import Path
 from typing import Self
 
 from packaging.version import InvalidVersion, Version
 
 from app import credentials
 from app.store import Store, resolve_id, saved_ids
-from bisect_core import report, wording
+from bisect_core import wording
 from bisect_core.errors import Problem
 from bisect_core.log import Entry, Log
-from bisect_core.model import Listing, Mark, Verdict
-from bisect_core.planner import Planner, Question
+from bisect_core.model import Listing, Mark, Recipe, Verdict
+from bisect_core.planner import Planner
 from bisect_core.request import Request
 from bisect_core.result import Result, Status
+from bisect_core.stages.inquiry import Question
 from bisect_core.view import View, view_of
 from envs.locks import try_lock
 
@@ -81,41 +82,61 @@ class Hunt:
 
     def mark(self, candidate: str, verdict: Verdict | None) -> View:
         label = self.label(candidate)
-        if verdict is None and self.log.positions[label] not in self.log.marks:
+        if verdict is None and label not in self.log.marks:
             raise Problem(f"{label} has no mark to undo")
         self.record(Mark(label, verdict))
         return self.settle()
 
     def amend(self, request: Request) -> None:
         request.check()
+        request = credentials.conceal(request)
         if request != self.log.request:
             self.record(request)
 
     def label(self, candidate: str) -> str:
-        """The candidate's own spelling of a version."""
-        labels = list(self.log.positions)
-        try:
-            return next(label for label in labels if Version(label) == Version(candidate))
-        except (InvalidVersion, StopIteration):
-            tested = list(dict.fromkeys(recipe.version for recipe in self.log.builds)) or labels
-            raise Problem(
-                f"hunt {self.id} has no candidate {candidate}; it has {wording.join(tested, 12)}"
-            ) from None
+        """The candidate's own spelling of a version or a hash."""
+        self.planner.next()
+        searches = self.planner.inquiry.shared.searches
+        known = self.log.candidates() | {one.label: one for search in searches for one in search.candidates}
+        if candidate in known:
+            return candidate
+        is_hash = re.fullmatch(r"[0-9a-f]{4,40}", candidate)
+        for label, one in known.items():
+            with suppress(InvalidVersion):
+                if (is_hash and one.recipe.commit.startswith(candidate)) or Version(label) == Version(
+                    candidate
+                ):
+                    return label
+        tested = list(dict.fromkeys(recipe.label for recipe in self.log.builds)) or list(known)
+        raise Problem(f"hunt {self.id} has no candidate {candidate}; it has {wording.join(tested, 12)}")
+
+    def diff(self) -> str | None:
+        """Of the commit that was found."""
+        result = self.view().result
+        commit = result.commit if result else None
+        replies = (reply for reply in self.log.replies.values() if reply.lookup.kind == "commit")
+        return next(
+            (reply.text for reply in replies if commit and reply.commit and reply.commit.sha == commit.sha),
+            None,
+        )
+
+    def recipe(self, candidate: str) -> Recipe:
+        """As the stages last used it."""
+        label = self.label(candidate)
+        for search in self.planner.inquiry.shared.searches:
+            if label in search.positions:
+                return search.recipe(search.positions[label])
+        return self.log.candidates()[label].recipe
 
     def _unfinished(self, question: str | None) -> Result:
         result = self.planner.unfinished()
         if question is None:
-            return replace(result, message=f"{result.message} Go on with: firstbad resume {self.id}")
-        headline = f"Is {self.log.request.name} {question} good or bad?"
+            more = "The later stages are not finished; go" if result.provisional else "Go"
+            return replace(result, message=f"{result.message} {more} on with: firstbad resume {self.id}")
+        headline = f"Is {self.log.request.project} {question} good or bad?"
         mark = f"firstbad mark {self.id} {shlex.quote(question)} good|bad|skip"
         message = f"{headline} Answer with `{mark}`, and then `firstbad resume {self.id}`."
         return replace(result, status=Status.INCONCLUSIVE, headline=headline, message=message)
-
-
-def issue_of(view: View) -> str:
-    assert view.result
-    home = Path.home()
-    return report.issue(view.request, view.result, view.sides, {str(home): "~"} if home.name else {})
 
 
 @dataclass(frozen=True)
@@ -136,12 +157,18 @@ class Summary:
     def outcome(self) -> str:
         if self.result is None:
             return "damaged" if self.damage else "not finished"
-        if self.result.first_bad:
-            return f"first bad: {self.result.first_bad}"
-        if self.result.first_fixed:
-            return f"first fixed: {self.result.first_fixed}"
+        result, blame = self.result, self.result.blame
+        if blame and blame.package != (self.request and self.request.name):
+            return f"cause: {blame.package} {blame.first_bad or ''}"
+        if result.first_bad:
+            return f"first bad: {wording.short(result.first_bad)}"
+        if result.first_fixed:
+            return f"first fixed: {wording.short(result.first_fixed)}"
         if self.status is Status.RANGE:
-            return f"one of {self.result.suspects[0]} to {self.result.suspects[-1]}"
+            return f"one of {wording.short(result.suspects[0])} to {wording.short(result.suspects[-1])}"
+        if self.status is Status.MEASURED:
+            slower = sum(one.verdict == "slower" for kernel in result.kernels for one in kernel.results)
+            return f"{wording.count(len(result.kernels), 'kernel')}, {slower or 'none'} slower"
         return self.status.replace("-", " ")
 
 

@@ -1,24 +1,22 @@
 """The one loop that drives a hunt, for the terminal and the window alike."""
 
-import tempfile
 import time
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
-from pathlib import Path
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import partial
+from queue import SimpleQueue
 
-from app import preparation
-from app.builder import Builder
-from app.events import Activity, Listener, Output, Tested
+from app.events import Activity, Listener, Machine, Notice, Output, Tested
 from app.hunts import Hunt
+from app.lookups import Lookups
+from app.workers import Lost, Task, Worker, pool
 from bisect_core import metrics
-from bisect_core.model import Probe, Recipe
+from bisect_core.errors import Unavailable
+from bisect_core.model import Build, Lookup, Observation, Probe, Recipe
 from bisect_core.request import Request
-from bisect_core.secrets import redact
 from bisect_core.view import View, outcome, view_of
-from envs import pip_config
-from envs.runner import Runner
-from envs.stopping import Stop
-from envs.workshop import Workshop
+from envs.stopping import Stop, in_background
 
 _LARGEST_GUESS = 100_000_000  # bytes; half of what is built ahead is never used
 _VIEW_INTERVAL = 0.05
@@ -26,88 +24,175 @@ _VIEW_INTERVAL = 0.05
 
 def drive(hunt: Hunt, request: Request, stop: Stop, listener: Listener) -> View:
     """Go on until there is a result or a question. `request` is the hunt's own, with its credentials."""
-    if hunt.log.result is None:
-        with _loop(hunt, request, stop, listener) as loop:
-            while isinstance(step := loop.plan(), Probe):
-                loop.carry_out(step, hunt.planner.likely)
-            return hunt.settle()
-    return hunt.view()
+    if hunt.log.result:
+        return hunt.view()
+    with running(hunt, request, stop, listener) as loop:
+        try:
+            while isinstance(step := loop.plan(), Probe | Lookup):
+                loop.meet(step)
+        except Unavailable as problem:
+            if hunt.planner.answer is None:
+                raise
+            listener(Notice(f"The later stages are not finished: {problem}."))
+        return hunt.settle()
 
 
 def rerun(hunt: Hunt, candidate: str, request: Request, stop: Stop, listener: Listener) -> View:
     """Run one candidate once more. If it did not install, that is tried again too."""
-    with _loop(hunt, request, stop, listener) as loop:
+    with running(hunt, request, stop, listener) as loop:
         loop.plan()
-        inquiry = hunt.planner.inquiry
-        recipe = inquiry.recipe(hunt.log.positions[hunt.label(candidate)])
-        loop.carry_out(Probe("rerun", recipe, inquiry.limit()), [])
+        loop.carry_out([Probe("rerun", hunt.recipe(candidate), hunt.planner.inquiry.limit())])
         return hunt.settle()
 
 
-class _Loop:
-    def __init__(self, hunt: Hunt, builder: Builder, runner: Runner, stop: Stop, listener: Listener) -> None:
-        self._hunt, self._builder, self._runner = hunt, builder, runner
-        self._stop, self._listener = stop, listener
-        self._shown = 0.0
+@contextmanager
+def running(hunt: Hunt, request: Request, stop: Stop, listener: Listener) -> Iterator["Loop"]:
+    with (
+        hunt.exclusively(),
+        pool.workers(request, hunt.log.listing, stop, lambda text: listener(Notice(text))) as workers,
+    ):
+        yield Loop(hunt, request, list(workers), stop, listener)
+
+
+class Loop:
+    """Works in rounds: each free slot gets one probe, and the next round is chosen from all their results."""
+
+    def __init__(
+        self, hunt: Hunt, request: Request, workers: list[Worker], stop: Stop, listener: Listener
+    ) -> None:
+        self._hunt, self._workers, self._stop, self._listener = hunt, workers, stop, listener
+        self._lookups = Lookups(request, hunt.log.listing, workers[0].pythons, stop)
+        self._shown, self._headline = 0.0, ""
+        for worker in workers:
+            self._tell(worker, "idle")
 
     def plan(self) -> object:
         self._stop.check()
         self._hunt.sync()
-        return self._hunt.planner.next(self._builder.ready)
+        planner = self._hunt.planner
+        planner.slots = [worker.name for worker in self._workers]
+        return planner.next({recipe for worker in self._workers for recipe in worker.ready})
 
-    def carry_out(self, probe: Probe, likely: list[Recipe]) -> None:
-        log = self._hunt.log
-        recipes = dict.fromkeys(recipe for recipe, _ in probe.turns)
-        missing = [recipe for recipe in recipes if recipe not in log.builds or log.build_error(recipe)]
-        # A timed run waits for every install, so guesses are built only while it has to wait anyway.
-        may_guess = missing or not metrics.is_timed(log.request.metric)
-        self._builder.start(missing, list(filter(self._is_worth_a_guess, likely)) if may_guess else [])
-        self._show(force=bool(missing))
-        for recipe in missing:
-            self._listener(Activity(recipe.version, "installing", self._download_size(recipe)))
-            build = self._builder.wait_for(recipe, self._stop)
-            self._hunt.record(build)
-            if build.error:
-                self._listener(Tested(recipe.version, build.error, build.seconds))
-                return
-
-        label = probe.recipe.version
-        self._listener(Activity(label, "running"))
-        for seen in self._runner.run(probe, log.builds, self._stop, lambda text: self._relay(label, text)):
-            self._hunt.record(seen)
-            run = log.runs(seen.recipe)[-1]
-            name = log.request.metric
-            number = f", {name} {metrics.show(name, run.value)}" if name and run.value is not None else ""
-            self._listener(Tested(seen.recipe.version, outcome(run) + number, seen.seconds))
-
-    def _relay(self, label: str, text: str) -> None:
-        self._listener(Output(label, redact(text, self._runner.secrets)))
-
-    def _show(self, force: bool) -> None:
-        quick = self._hunt.log.mean_run_seconds < _VIEW_INTERVAL
-        if force or not quick or time.monotonic() - self._shown > _VIEW_INTERVAL:
-            self._listener(view_of(self._hunt.planner.inquiry))
+    def meet(self, need: Probe | Lookup) -> None:
+        hunt, answer = self._hunt, self._hunt.planner.answer
+        is_news = answer is not None and answer.headline != self._headline
+        if answer and is_news:
+            self._headline = answer.headline
+            hunt.record(replace(answer, id=hunt.id))
+        is_slow = (
+            isinstance(need, Lookup)
+            or need.recipe not in hunt.log.builds
+            or hunt.log.mean_run_seconds > _VIEW_INTERVAL
+        )
+        if is_news or is_slow or time.monotonic() - self._shown > _VIEW_INTERVAL:
+            self._listener(view_of(hunt.planner.inquiry, answer and replace(answer, id=hunt.id)))
             self._shown = time.monotonic()
+        if isinstance(need, Lookup):
+            hunt.record(self._lookups.answer(need))
+        else:
+            self.carry_out([need, *hunt.planner.alongside], hunt.planner.likely)
 
-    def _download_size(self, recipe: Recipe) -> int | None:
+    def carry_out(self, probes: Sequence[Probe], likely: Sequence[Recipe] = ()) -> None:
+        news, stop = SimpleQueue[tuple[Worker, object]](), Stop()
+        busy = self._assign(probes)
+
+        def work(worker: Worker, task: Task) -> None:
+            try:
+                worker.carry_out(task, stop, lambda item: news.put((worker, item)))
+                news.put((worker, None))
+            except Exception as error:
+                news.put((worker, error))
+
+        futures = [
+            in_background(partial(work, worker, self._task(probe, likely))) for worker, probe in busy.items()
+        ]
+        try:
+            with self._stop.reacting(stop.set):
+                while busy:
+                    worker, item = news.get()
+                    if item is None or isinstance(item, Exception):
+                        del busy[worker]
+                    self._take(worker, item)
+        finally:
+            stop.set()
+            for future in futures:
+                future.result()
+
+    def _assign(self, probes: Sequence[Probe]) -> dict[Worker, Probe]:
+        """A probe goes where its environment is, if that slot is free."""
+        log, trusted = self._hunt.log, self._hunt.planner.inquiry.shared.trusted
+        busy: dict[Worker, Probe] = {}
+        for probe in probes:
+            slot = probe.conditions.slot if probe.conditions else None
+            needed = {
+                log.builds[one].python_series if one in log.builds else "".join(one.pythons[:1])
+                for one, _ in probe.turns
+            }
+            allowed = [
+                one for one in self._workers if one.name in (trusted if slot is None else [slot])
+            ] or self._workers[:1]
+            able = [
+                one for one in allowed if needed - {""} <= {python.series for python in one.pythons}
+            ] or allowed[:1]
+            free = [worker for worker in able if worker not in busy]
+            # Two slots must not both make an environment for the first time, or the log would hold two.
+            is_awaited = probe.recipe not in log.builds and any(
+                probe.recipe == other.recipe for other in busy.values()
+            )
+            if free and not is_awaited:
+                busy[max(free, key=lambda worker: probe.recipe in worker.ready)] = probe
+        return busy
+
+    def _task(self, probe: Probe, likely: Sequence[Recipe]) -> Task:
         log = self._hunt.log
-        return log.listing.candidates[log.positions[recipe.version]].download_size
+        builds = tuple(log.builds[recipe] for recipe, _ in probe.turns if recipe in log.builds)
+        # A timed run waits for every install, so guesses are built only while it has to wait anyway.
+        may_guess = len(builds) < len(probe.turns) or not (
+            metrics.is_timed(log.request.metric) or log.request.versions
+        )
+        is_alone = len(self._hunt.planner.inquiry.shared.trusted) < 2
+        return Task(
+            probe, builds, tuple(filter(self._is_worth_a_guess, likely)) if may_guess and is_alone else ()
+        )
+
+    def _take(self, worker: Worker, item: object) -> None:
+        log = self._hunt.log
+        match item:
+            case Build():
+                self._hunt.record(item)
+                if item.error:
+                    self._listener(Tested(item.recipe.label, item.error, item.seconds))
+            case Observation():
+                self._hunt.record(item)
+                run, name = log.every_run(item.recipe)[-1], log.request.metric
+                number = f", {name} {metrics.show(name, run.value)}" if name and run.value is not None else ""
+                where = f", on {worker.name}" * bool(worker.name)
+                self._listener(Tested(item.recipe.label, outcome(run) + number + where, item.seconds))
+            case Activity(label, doing):
+                size = self._download_size(label) if doing == "installing" else None
+                self._listener(Activity(label, doing, size, worker.name))
+                self._tell(worker, f"{doing} {label}")
+            case Output():
+                self._listener(item)
+            case Lost() if len(self._workers) > 1:
+                self._workers.remove(worker)
+                self._listener(Notice(f"Going on without a worker: {item}."))
+                self._tell(worker, "lost")
+            case Exception():
+                raise item
+            case None:
+                self._tell(worker, "idle")
+
+    def _tell(self, worker: Worker, doing: str) -> None:
+        if worker.name:
+            self._listener(Machine(worker.name, worker.gpus, doing))
+
+    def _download_size(self, label: str) -> int | None:
+        search = self._hunt.planner.inquiry.shared.searches[-1]
+        return search.candidates[search.positions[label]].download_size if label in search.positions else None
 
     def _is_worth_a_guess(self, recipe: Recipe) -> bool:
-        is_bad_end = recipe.version == self._hunt.log.listing.candidates[-1].label
-        return is_bad_end or ((self._download_size(recipe) or 0) <= _LARGEST_GUESS and not recipe.from_source)
-
-
-def workshop_for(request: Request) -> Workshop:
-    return Workshop(request, preparation.interpreters(request), pip_config.load())
-
-
-@contextmanager
-def _loop(hunt: Hunt, request: Request, stop: Stop, listener: Listener) -> Iterator[_Loop]:
-    with (
-        hunt.exclusively(),
-        closing(workshop_for(request)) as workshop,
-        closing(Builder(workshop, listener)) as builder,
-        tempfile.TemporaryDirectory(prefix="firstbad-", ignore_cleanup_errors=True) as scratch,
-    ):
-        yield _Loop(hunt, builder, Runner(workshop, Path(scratch)), stop, listener)
+        is_bad_end = recipe.label == self._hunt.log.listing.candidates[-1].label and not recipe.commit
+        return is_bad_end or (
+            (self._download_size(recipe.label) or 0) <= _LARGEST_GUESS and not recipe.from_source
+        )

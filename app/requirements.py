@@ -80,7 +80,7 @@ def gather(request: Request, requirement_files: Iterable[Path], from_header: Ite
     if request.command and re.search(r"\bpytest\b", request.command):
         needs.requirements.append("pytest")
 
-    extras = set(Requirement(request.package).extras)
+    extras = set(Requirement(request.package).extras) if request.package else set()
     for line in needs.requirements:
         extras |= Requirement(line).extras if _names(line, request.name) else set()
     return replace(

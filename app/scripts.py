@@ -11,10 +11,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from app import notebooks
+from bisect_core import wording
 from bisect_core.distributions import distribution_of
 from bisect_core.errors import Problem
 from bisect_core.request import Script
-from envs import files
+from envs import files, projects
+from kernels_bench import SUITES
 
 _HEADER = re.compile(r"(?m)^# /// script[ \t]*\n((?:#(?: .*)?\n)*?)# ///[ \t]*$")
 _NEWER_MODULES = {"dataclasses": 7, "importlib.metadata": 8, "graphlib": 9, "zoneinfo": 9, "tomllib": 11}
@@ -39,6 +41,16 @@ def load(path: Path) -> Script:
     if path.suffix.lower() == ".ipynb":
         text = notebooks.to_script(text, path.name)
     return Script(path.name, text, str(path.resolve()))
+
+
+def suite(name: str | None, package: str) -> Script:
+    """A ready file of kernels: the one that is named, or else the package's."""
+    name = name or projects.known(package).suite
+    if name not in SUITES:
+        raise Problem(
+            f"give a file of kernels, or a suite: {wording.join(list(SUITES), last='or')}", "script"
+        )
+    return Script(SUITES[name].name, SUITES[name].read_text(encoding="utf-8"))
 
 
 def syntax_error(script: Script) -> Problem | None:
@@ -84,6 +96,10 @@ def oldest_minor(script: Script) -> int:
                     9 * (isinstance(part, ast.Subscript) and getattr(part.value, "id", "") in _GENERICS)
                 )
     return max([oldest, *needs])
+
+
+def kernels(script: Script) -> list[str]:
+    return list(dict.fromkeys(re.findall(r"(?m)^(?:[ \t]*def[ \t]+|)bench_(\w+)[ \t]*[(=]", script.text)))
 
 
 def imported_packages(script: Script) -> list[str]:

@@ -11,7 +11,7 @@ from contextlib import closing
 from pathlib import Path
 
 from app.hunts import Hunt
-from app.loop import workshop_for
+from app.workers.local import workshop_for
 from bisect_core.errors import Problem
 from bisect_core.request import Request
 from envs.environment import Environment
@@ -34,8 +34,7 @@ _TERMINALS = {
 def enter(hunt: Hunt, candidate: str, request: Request, say: Callable[[str], None]) -> int:
     """The shell gets a copy of the environment, so nothing done in it can reach a later verdict."""
     label, stop = hunt.label(candidate), Stop()
-    hunt.planner.next()
-    recipe = hunt.planner.inquiry.recipe(hunt.log.positions[label])
+    recipe = hunt.recipe(label)
     cache_folder().mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(
         prefix="shell-", dir=cache_folder(), ignore_cleanup_errors=True
@@ -44,13 +43,13 @@ def enter(hunt: Hunt, candidate: str, request: Request, say: Callable[[str], Non
         with closing(workshop_for(request)) as workshop:
             build = hunt.log.builds.get(recipe) or workshop.build(recipe, stop, lambda _: None)
             if build.error:
-                raise Problem(f"{request.name} {label} has no environment: {build.error}")
+                raise Problem(f"{request.project} {label} has no environment: {build.error}")
             try:
                 modules = workshop.copy(build, environment, stop)
             except Refused as refused:
-                raise Problem(f"{request.name} {label} no longer installs: {refused.reason}") from None
+                raise Problem(f"{request.project} {label} no longer installs: {refused.reason}") from None
         say(
-            f"This shell has {request.name} {label} on Python {build.python}, in a copy that `exit` discards."
+            f"This shell has {request.project} {label} on Python {build.python}, in a copy that goes with it."
         )
         variables = environment.variables({**request.variables, "FIRSTBAD_MODULES": " ".join(modules)})
         shell = (

@@ -14,7 +14,7 @@ import msgspec
 from bisect_core import wording
 from bisect_core.errors import Problem, Unavailable
 from bisect_core.log import Entry
-from bisect_core.model import Build, Listing, Mark, Observation
+from bisect_core.model import Build, Listing, Mark, Observation, Reply
 from bisect_core.request import Request
 from bisect_core.result import Result
 from envs.home import data_folder
@@ -26,6 +26,7 @@ FORMAT = 1
 _KINDS: dict[str, type[Entry]] = {
     "request": Request,
     "listing": Listing,
+    "reply": Reply,
     "build": Build,
     "observation": Observation,
     "mark": Mark,
@@ -129,12 +130,15 @@ class Store:
             return _decode(body, kind), saved
 
     def result(self) -> Result | None:
-        """The result as given, unless the hunt has gone on since."""
+        """The result as given, unless the hunt has been reopened since. A first answer stands meanwhile."""
         with self._explained():
-            kind, body = self._db.execute(
-                "SELECT kind, body FROM entries ORDER BY number DESC LIMIT 1"
-            ).fetchone()
-            return _decode(body, Result) if kind == _NAMES[Result] else None
+            (last,) = self._db.execute("SELECT max(number) FROM entries").fetchone()
+            query = (
+                "SELECT number, kind, body FROM entries WHERE kind IN ('result', 'mark') ORDER BY number DESC"
+            )
+            number, kind, body = self._db.execute(query + " LIMIT 1").fetchone() or (0, "", b"")
+            result = _decode(body, Result) if kind == "result" else None
+            return result if result and (number == last or result.provisional) else None
 
     def close(self) -> None:
         self._db.close()

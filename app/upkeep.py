@@ -1,20 +1,24 @@
 """The state of this machine: `doctor`'s checks, and the cache's use of the disk."""
 
 import shutil
+from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass
 
 from app import display, hunts
+from app.workers import pool
 from bisect_core import wording
+from bisect_core.cards import Survey
 from bisect_core.errors import Problem
 from bisect_core.recipes import Python
-from bisect_core.request import Indexes
+from bisect_core.request import Indexes, Request
 from bisect_core.secrets import redact
-from envs import index, pip_config, pythons
+from envs import gpus, index, pip_config, pythons
 from envs.cache import Cache, Cached, size_limit, total_size
 from envs.home import cache_folder, data_folder
 from envs.installer import Installer, Refused
 from envs.processes import Processes
+from envs.stopping import Stop
 
 _LITTLE_SPACE = 2 * 10**9
 
@@ -49,6 +53,9 @@ def prune(limit: int) -> list[Cached]:
 
 def checks(given: Indexes) -> list[Check]:
     found = [Check("Python", True, f"{python.version} at {python.path}") for python in _by_age()]
+    found += _gpu_checks("GPU", gpus.survey())
+    if not shutil.which("git"):
+        found.append(Check("Git", False, "git is not on PATH; a search of commits needs it"))
     try:
         found += _index_checks(given)
     except (Problem, Refused) as problem:
@@ -63,6 +70,31 @@ def checks(given: Indexes) -> list[Check]:
     found += [Check("Hunts", False, summary.damage) for summary in saved if summary.damage]
     obstacle = display.obstacle()
     return [*found, Check("Window", obstacle is None, obstacle or "it can be opened")]
+
+
+def machines(ssh: Sequence[str], cluster: str | None) -> list[Check]:
+    """Connects to each, and installs its worker if need be."""
+    asked = [Request("", "", ssh=(host,)) for host in ssh] + [Request("", "", cluster=cluster)] * bool(
+        cluster
+    )
+    found = []
+    for request in asked:
+        try:
+            with pool.connected(request, Stop(), lambda _: None) as workers:
+                for worker in workers:
+                    series = wording.join([python.series for python in worker.pythons], most=12)
+                    found += [
+                        Check(worker.name, True, f"{worker.platform}, Python {series}"),
+                        *_gpu_checks(worker.name, worker.gpus),
+                    ]
+        except Problem as problem:
+            found.append(Check("Machine", False, str(problem)))
+    return found
+
+
+def _gpu_checks(topic: str, survey: Survey) -> list[Check]:
+    cards = [Check(topic, True, f"{card.title}; {card.state}; {card.uuid}") for card in survey.cards]
+    return cards or [Check(topic, not survey.is_faulty, survey.absence)]
 
 
 def _by_age() -> list[Python]:

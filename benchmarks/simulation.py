@@ -33,7 +33,7 @@ class Simulation:
     def __init__(
         self, history: History, size: int, untestable: Collection[int] = (), builds=lambda _: {}, **options
     ):
-        options = {"good": "0", "bad": str(size - 1), **options}
+        options = {"good": "0", "bad": str(size - 1), "quick": True, **options}
         candidates = tuple(Candidate(Recipe(str(place), ("3.11",))) for place in range(size))
         self.log = Log(Request("demo", ".", command="demo", **options), Listing(candidates))
         self.planner = Planner(self.log)
@@ -55,6 +55,7 @@ class Simulation:
                 self.log.add(Build(recipe, RUN_SECONDS * RUNS_PER_INSTALL, error, **facts))
             if not self.log.build_error(recipe):
                 fields = {"seconds": RUN_SECONDS, **self._history(place, self._runs)}
+                fields["aside"] = probe.conditions is not None
                 seen = Observation(
                     recipe, probe.stage, limit=probe.limit, pair=pair, is_reference=is_reference, **fields
                 )

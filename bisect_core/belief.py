@@ -125,6 +125,9 @@ class Belief:
         skipped = bisect_left(self._untestable, gap.bad) - bisect_left(self._untestable, gap.good)
         return skipped == gap.bad - gap.good - 1
 
+    def spans(self, position: int) -> bool:
+        return self._tested[0] <= position <= self._tested[-1]
+
     def chance_bad(self, position: int) -> float:
         return float(np.interp(position, self._edges, self._cumulative))
 
@@ -151,6 +154,15 @@ class Belief:
         seconds = installs[:, None] + costs.run * np.array(_BATCHES)
         worth = (self._information(np.array(options)) / seconds).max(axis=1)
         return options[int((worth * [self._chance_testable(spot) for spot in options]).argmax())]
+
+    def shared_out(self, slots: int, barred: Collection[int] = ()) -> list[int]:
+        """Positions for several slots at once, which split the belief into equal parts."""
+        shares, gap = np.arange(1, slots + 1) / (slots + 1), self.likeliest
+        if self.is_noisy:
+            spots = np.interp(shares * self._cumulative[-1], self._cumulative, self._edges)
+            return [spot for spot in spots.round().astype(int).tolist() if spot not in barred]
+        left = [spot for spot in range(gap.good + 1, gap.bad) if spot not in barred]
+        return sorted({left[int(share * len(left))] for share in shares}) if left else []
 
     def _untested_options(self) -> set[int]:
         """Positions spread by the belief, each moved off any untestable candidate."""

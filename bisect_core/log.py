@@ -7,11 +7,23 @@ from dataclasses import dataclass
 
 from bisect_core import metrics
 from bisect_core.judging.failures import Failure, failure_of
-from bisect_core.model import Build, Listing, Mark, Observation, Recipe, Verdict
+from bisect_core.model import (
+    Build,
+    Candidate,
+    Listing,
+    Lookup,
+    Mark,
+    Observation,
+    Recipe,
+    Reply,
+    Timing,
+    Verdict,
+)
 from bisect_core.request import Request
 from bisect_core.result import Result
 
-Entry = Request | Listing | Build | Observation | Mark | Result
+WITHIN = " › "  # a stage "a › b" counts for "a" too
+Entry = Request | Listing | Reply | Build | Observation | Mark | Result
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -26,6 +38,12 @@ class Run:
     output_size: int
     build: Build
     load: Callable[[], Observation]
+    slot: str
+    cards: tuple[int, ...]
+    gpu_memory: int | None
+    timings: tuple[Timing, ...]
+    notes: tuple[str, ...]
+    imported: bool | None
 
     @property
     def timed_out(self) -> bool:
@@ -36,7 +54,9 @@ class Log:
     def __init__(self, request: Request, listing: Listing) -> None:
         self.request = request
         self.listing = listing
-        self.positions = {candidate.label: place for place, candidate in enumerate(listing.candidates)}
+        self.replies: dict[Lookup, Reply] = {}
+        self.slots: set[str] = set()  # where the runs that count were made
+        self.notes: set[str] = set()
         self.builds: dict[Recipe, Build] = {}
         self.result: Result | None = None  # as given, until anything else is logged
         self.spent = 0  # runs and failed installs, which count against the limit
@@ -47,18 +67,21 @@ class Log:
         self._marks: dict[str, list[Verdict]] = defaultdict(list)
         self._runs: dict[tuple[Recipe, str | None], list[Run]] = defaultdict(list)
         self._pairs: dict[tuple[Recipe, str], list[tuple[Run, Run]]] = defaultdict(list)
-        self._half_pair: tuple[Observation, Run] | None = None
+        self._half_pairs: dict[str, tuple[Recipe, Run]] = {}
+        self._every_run: dict[Recipe, list[Run]] = defaultdict(list)
         self._run_seconds = 0.0
 
     def add(self, entry: Entry, load: Callable[[], Observation] | None = None) -> None:
         """`load` fetches an observation again. Without it, the log holds on to the output itself."""
-        self.result = entry if isinstance(entry, Result) else None
+        self.result = entry if isinstance(entry, Result) and not entry.provisional else None
         match entry:
             case Observation():
                 self._add_run(entry, load or (lambda: entry))
             case Build():
                 self.builds[entry.recipe] = entry
                 self.spent += entry.error is not None
+            case Reply():
+                self.replies[entry.lookup] = entry
             case Mark(label, None):
                 del self._marks[label][-1:]
             case Mark(label, Verdict() as verdict):
@@ -66,6 +89,19 @@ class Log:
             case Request():
                 self.request = entry
                 self.revision += 1
+                self.replies = {lookup: reply for lookup, reply in self.replies.items() if not reply.problem}
+
+    def candidates(self) -> dict[str, Candidate]:
+        """Those of every list so far, by label."""
+        listings = [*(reply.listing for reply in self.replies.values()), self.listing]
+        built = {recipe.label: Candidate(recipe) for recipe in self.builds}
+        return built | {
+            candidate.label: candidate for listing in listings for candidate in listing.candidates
+        }
+
+    def every_run(self, recipe: Recipe) -> Sequence[Run]:
+        """Also those under other conditions."""
+        return self._every_run.get(recipe, ())
 
     def runs(self, recipe: Recipe, stage: str | None = None) -> Sequence[Run]:
         return self._runs.get((recipe, stage), ())
@@ -79,8 +115,8 @@ class Log:
         return build.error if build else None
 
     @property
-    def marks(self) -> dict[int, Verdict]:
-        return {self.positions[label]: verdicts[-1] for label, verdicts in self._marks.items() if verdicts}
+    def marks(self) -> dict[str, Verdict]:
+        return {label: verdicts[-1] for label, verdicts in self._marks.items() if verdicts}
 
     @property
     def mean_run_seconds(self) -> float:
@@ -93,20 +129,27 @@ class Log:
         if failure is None and value is not None and not math.isfinite(value):
             failure = Failure("metric", f"{metric}: {value}")
         size = len(seen.stdout) + len(seen.stderr)
-        run = Run(seen.stage, seen.seconds, seen.limit, failure, value, size, build, load)
-        for stage in (None, seen.stage):
-            self._runs[seen.recipe, stage].append(run)
-
+        where = (seen.slot, seen.cards, seen.gpu_memory, seen.timings, seen.notes, seen.imported)
+        run = Run(seen.stage, seen.seconds, seen.limit, failure, value, size, build, load, *where)
+        self._runs[seen.recipe, seen.stage].append(run)
+        self._every_run[seen.recipe].append(run)
         self.spent += 1
         self._run_seconds += seen.seconds
+        if seen.pair is not None:
+            self._pair_up(seen.pair, seen, run)
+        if seen.aside:
+            scope, is_scoped, _ = seen.stage.partition(WITHIN)
+            self._runs[seen.recipe, scope].extend([run] if is_scoped else [])
+            return
+        self._runs[seen.recipe, None].append(run)
+        self.slots.add(seen.slot)
+        self.notes.update(seen.notes)
         self.imported = self.imported or seen.imported
         self.passed_over = self.passed_over or seen.passed_over
         if not seen.timed_out:
             self._forgive_slowness(seen)
         if failure is None:
             self.slowest_pass = max(self.slowest_pass or 0, seen.seconds)
-        if seen.pair is not None:
-            self._pair_up(seen, run)
 
     def _forgive_slowness(self, finished: Observation) -> None:
         """A run that finishes after an earlier limit shows that those timeouts were no hangs."""
@@ -122,13 +165,13 @@ class Log:
                 if recipe == finished.recipe:
                     runs[:] = [run for run in runs if not was_only_slow(run)]
 
-    def _pair_up(self, seen: Observation, run: Run) -> None:
+    def _pair_up(self, pair: str, seen: Observation, run: Run) -> None:
         # A half whose partner never came, because the hunt was stopped between them, is left out.
-        if self._half_pair is None or self._half_pair[0].pair != seen.pair:
-            self._half_pair = seen, run
+        if pair not in self._half_pairs:
+            self._half_pairs[pair] = seen.recipe, run
             return
-        other, other_run = self._half_pair
+        other, other_run = self._half_pairs.pop(pair)
         if seen.is_reference:
-            self._pairs[other.recipe, seen.stage].append((run, other_run))
+            self._pairs[other, seen.stage].append((run, other_run))
         else:
             self._pairs[seen.recipe, seen.stage].append((other_run, run))

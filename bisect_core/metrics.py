@@ -5,7 +5,8 @@ import re
 from bisect_core import wording
 from bisect_core.model import Build, Observation
 
-BUILT_IN = ("time", "memory", "size")
+BUILT_IN = ("time", "memory", "gpu-memory", "size")
+_IN_BYTES = BUILT_IN[1:]
 _NUMBER = r"[-+]?(?:(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d*)?(?:e[-+]?\d+)?|\.\d+|nan\b|inf(?:inity)?\b)"
 
 
@@ -17,8 +18,12 @@ def printed_pattern(name: str) -> str:
 def read(name: str, observation: Observation, build: Build) -> float | None:
     """The run's number. Of several printed ones the last counts, as for the loss of a training loop."""
     match name:
+        case "time" | "memory" if observation.timings:
+            return sum((one.seconds if name == "time" else one.memory) or 0 for one in observation.timings)
         case "time":
             return observation.seconds
+        case "gpu-memory":
+            return observation.gpu_memory
         case "memory":
             return observation.peak_memory
         case "size":
@@ -31,13 +36,13 @@ def read(name: str, observation: Observation, build: Build) -> float | None:
 
 def is_timed(name: str | None) -> bool:
     """Whether other work on the machine could move the number. A printed one may well be a timing."""
-    return name not in (None, "memory", "size")
+    return name is not None and name not in _IN_BYTES
 
 
 def show(name: str, value: float) -> str:
-    if name in ("memory", "size"):
+    if name in _IN_BYTES:
         return wording.size(value)
-    return f"{value:.3g} s" if name == "time" else f"{value:.{3 if abs(value) < 1000 else 6}g}"
+    return wording.seconds(value) if name == "time" else f"{value:.{3 if abs(value) < 1000 else 6}g}"
 
 
 def describe(name: str, ratio: float, interval: tuple[float, float]) -> str:

@@ -1,48 +1,68 @@
 """Runs the stages over a log, and says what comes next."""
 
-from collections.abc import Collection
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
+from dataclasses import replace
 
+from bisect_core.followups import sequence
 from bisect_core.log import Log
-from bisect_core.model import Probe, Recipe
+from bisect_core.model import Lookup, Probe, Recipe
 from bisect_core.result import Result
-from bisect_core.stages import answers, behaviour, by_hand, numbers
-from bisect_core.stages.inquiry import Finished, Inquiry, Pending, Progress
-
-
-@dataclass(frozen=True)
-class Question:
-    """Only the user can judge this candidate."""
-
-    label: str
+from bisect_core.stages import answers, behaviour, benchmark, by_hand, numbers
+from bisect_core.stages.inquiry import Finished, Inquiry, Pending, Question
 
 
 class Planner:
     def __init__(self, log: Log) -> None:
         self.inquiry = Inquiry(log)
+        self.slots: Sequence[str] = ()  # where probes can run
+        self.alongside: list[Probe] = []  # worth running beside the latest probe, if a slot is free
 
-    def next(self, ready: Collection[Recipe] = ()) -> Probe | Question | Result:
+    def next(self, ready: Collection[Recipe] = ()) -> Probe | Lookup | Question | Result:
         """`ready` are the environments that would cost no install."""
-        inquiry, request = self.inquiry, self.inquiry.request
-        inquiry.progress, inquiry.ready = Progress(), ready
+        inquiry = self.inquiry
+        inquiry.begin(ready, self.slots)
         try:
-            if request.by_hand:
-                return by_hand.hunt(inquiry)
-            return numbers.hunt(inquiry, request.metric) if request.metric else behaviour.hunt(inquiry)
+            return sequence.complete(inquiry, self._first_answer)
         except Finished as finished:
             return finished.result
         except Pending as pending:
-            if isinstance(pending.need, str):
-                return Question(pending.need)
-            if inquiry.log.spent + len(pending.need.turns) > request.max_runs:
-                return answers.out_of_runs(inquiry)
-            return pending.need
+            need, *others = pending.needs
+        if isinstance(need, Probe):
+            spare = (inquiry.request.max_runs - inquiry.log.spent) // len(need.turns) - 1
+            if spare < 0:
+                return self._out_of_runs()
+            self.alongside = [other for other in others if isinstance(other, Probe)][:spare]
+        return need
 
     @property
     def likely(self) -> list[Recipe]:
         """The environments that the probes after the next may well need."""
-        recipes = map(self.inquiry.recipe, self.inquiry.progress.likely)
-        return [recipe for recipe in recipes if recipe not in self.inquiry.log.builds]
+        search = self.inquiry.shared.searches[-1]
+        recipes = map(search.recipe, search.progress.likely)
+        return [recipe for recipe in recipes if recipe not in search.log.builds]
+
+    @property
+    def answer(self) -> Result | None:
+        """What is known already, while the later stages go on."""
+        story = self.inquiry.shared.story
+        return replace(story.told(), provisional=True) if story and story.is_answered else None
 
     def unfinished(self) -> Result:
-        return answers.interrupted(self.inquiry)
+        return self.answer or answers.interrupted(self.inquiry)
+
+    def _first_answer(self) -> Result:
+        inquiry, request = self.inquiry, self.inquiry.request
+        if request.versions:
+            return benchmark.hunt(inquiry)
+        if request.by_hand:
+            return by_hand.hunt(inquiry)
+        return numbers.hunt(inquiry, request.metric) if request.metric else behaviour.hunt(inquiry)
+
+    def _out_of_runs(self) -> Result:
+        inquiry, story = self.inquiry, self.inquiry.shared.story
+        if inquiry.request.versions:
+            return benchmark.conclude(inquiry)
+        if story and story.is_answered:
+            story.say("limit", "The later stages reached the limit on runs; --max-runs raises it.")
+            return story.told()
+        return answers.out_of_runs(inquiry.shared.searches[-1])

@@ -12,7 +12,7 @@ from packaging.tags import Tag
 
 from bisect_core.errors import MissingPython
 from bisect_core.model import Candidate, Listing, Recipe
-from bisect_core.releases import File, Release
+from bisect_core.releases import File, Release, is_before
 from bisect_core.request import Request
 
 DEPENDENCY_WINDOW = timedelta(days=7)
@@ -51,7 +51,22 @@ def make_listing(releases: Sequence[Release], request: Request, pythons: Sequenc
     notes = []
     if request.dated and not (releases[0].date and releases[-1].date):
         notes.append("The index gives no release dates, so today's dependencies were used.")
-    return Listing(candidates, releases[0].version > releases[-1].version, tuple(notes))
+    return Listing(candidates, is_before(releases[-1], releases[0]), tuple(notes))
+
+
+def pythons_for_dates(first: datetime, last: datetime, pythons: Sequence[Python]) -> tuple[str, ...]:
+    """For commits, which have no wheels to go by: those of their time first, and then the nearest."""
+
+    def distance(python: Python) -> tuple[float, float]:
+        released = release_date_of_python(python.minor)
+        return max((released + _ADOPTION - first).days, 0), max((last - released - _SUPPORT).days, 0)
+
+    return tuple(python.series for python in sorted(pythons, key=lambda python: sum(distance(python))))
+
+
+def suitability(python: Python, releases: Sequence[Release]) -> tuple[int, int]:
+    """How many of the releases have a wheel for it, and how many of those are of its time."""
+    return sum(bool(_wheels(python, one)) for one in releases), sum(_suits(python, one) for one in releases)
 
 
 def check_pythons(

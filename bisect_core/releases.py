@@ -41,7 +41,7 @@ class Release:
 
 def span(releases: Sequence[Release], request: Request) -> list[Release]:
     """The releases from the good end to the bad end. With no good end, from the very first."""
-    ordered = sorted(releases, key=lambda release: release.version)
+    ordered = sorted(releases, key=_order)
     bad = find(ordered, request.name, request.bad, "bad") if request.bad else newest(ordered, request.pre)
     good = find(ordered, request.name, request.good, "good") if request.good else None
     if good is bad:
@@ -50,28 +50,52 @@ def span(releases: Sequence[Release], request: Request) -> list[Release]:
             f"the good end, {request.name} {bad.version}, is {which}: there is nothing between", "good"
         )
 
-    variant = bad.version.local
-    # One build of each version: the ends' variant (+cu124) if it exists, else the plain one.
-    preferred = sorted(
-        ordered, key=lambda release: (release.version.local == variant, not release.version.local)
-    )
-    builds = {Version(release.version.public): release for release in preferred}
-    low, high = sorted(Version(end.version.public) for end in (good or bad, bad))
+    low, high = sorted(_order(end)[:2] for end in (good or bad, bad))
+    pre = request.pre or (bad.version.is_devrelease and (good or bad).version.is_devrelease)
     between = [
         release
-        for version, release in sorted(builds.items())
-        if (good is None or low < version) and version < high and (request.pre or not version.is_prerelease)
+        for release in one_build_each(ordered, bad.version.local)
+        if (good is None or low < _order(release)[:2])
+        and _order(release)[:2] < high
+        and (pre or not release.version.is_prerelease)
     ]
+    if any(commit_in(release.version) and not release.date for release in between):
+        raise Problem(
+            "these builds differ only in a hash, and the index gives no dates to order them by", "index"
+        )
     if good is None:
         if not between:
             raise Problem(f"{request.name} has no release before {bad.version}", "bad")
         return [*between, bad]
-    return [good, *(between if good.version < bad.version else between[::-1]), bad]
+    return [good, *(between if _order(good) < _order(bad) else between[::-1]), bad]
+
+
+def one_build_each(releases: Sequence[Release], variant: str | None) -> list[Release]:
+    """Of each version this variant (cu124) if it exists, else the plain one; in order."""
+    preferred = sorted(releases, key=lambda one: (one.version.local == variant, not one.version.local))
+    return sorted(
+        {(one.version.public, commit_in(one.version)): one for one in preferred}.values(), key=_order
+    )
+
+
+def commit_in(version: Version) -> str | None:
+    found = re.search(r"(?:^|\.)g(?:it)?\.?([0-9a-f]{7,40})\b", version.local or "")
+    return found[1] if found else None
+
+
+def is_before(first: Release, second: Release) -> bool:
+    return _order(first) < _order(second)
+
+
+def _order(release: Release) -> tuple[Version, float, Version]:
+    """Builds that are named after their commit, as Triton's are, sort by time alone."""
+    version, date = release.version, release.date
+    return Version(version.public), date.timestamp() if date and commit_in(version) else 0, version
 
 
 def newest(ordered: Sequence[Release], pre: bool = False) -> Release:
     """What pip would install."""
-    return max(ordered, key=lambda one: (pre or not one.version.is_prerelease, not one.yanked, one.version))
+    return max(ordered, key=lambda one: (pre or not one.version.is_prerelease, not one.yanked, _order(one)))
 
 
 def find(ordered: Sequence[Release], name: str, text: str, field: str) -> Release:

@@ -12,7 +12,8 @@ from bisect_core.errors import Problem
 
 DEFAULT_CONFIDENCE = 0.99
 DEFAULT_MAX_RUNS = 1000
-SYMPTOM_KEY = re.compile(r"crash|(stdout|stderr)(:[1-9]\d*)?")
+KERNEL_METRICS = ("time", "memory", "gpu-memory")
+SYMPTOM_KEY = re.compile(r"crash|gpu|(stdout|stderr)(:[1-9]\d*)?")
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,7 @@ class Indexes:
 
 @dataclass(frozen=True)
 class Request:
-    package: str
+    package: str  # empty in a search of commits alone, or of two environments
     folder: str
     script: Script | None = None
     args: tuple[str, ...] = ()
@@ -57,6 +58,25 @@ class Request:
     timeout: float | None = None
     confidence: float = DEFAULT_CONFIDENCE
     max_runs: int = DEFAULT_MAX_RUNS
+    quick: bool = False
+    thorough: bool = False
+    gpus: tuple[str, ...] = ()  # one slot each; a comma joins the cards that one run sees
+    variant: str | None = None
+    kernel: str | None = None  # for a file of bench_* functions; empty for all of them
+    versions: tuple[str, ...] = ()  # these make it a benchmark
+    repo: str | None = None
+    build: str | None = None
+    paths: tuple[str, ...] = ()
+    good_commit: str | None = None
+    bad_commit: str | None = None
+    nightly_index: str | None = None
+    wheel_url: str | None = None
+    no_build: bool = False
+    grid: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    shrink: bool = False
+    ssh: tuple[str, ...] = ()
+    cluster: str | None = None
+    send: tuple[str, ...] = ()
 
     @property
     def name(self) -> str:
@@ -64,12 +84,19 @@ class Request:
         return canonicalize_name(self.package.partition("[")[0].strip())
 
     @property
+    def project(self) -> str:
+        """What is searched, for a title."""
+        repository = re.split(r"[/\\:]", re.sub(r"[/\\]*(\.git)?[/\\]*$", "", self.repo or ""))[-1]
+        return self.name or repository or "environment"
+
+    @property
     def subject(self) -> str:
         return self.script.name if self.script else self.command or ""
 
     def check(self) -> None:
         """Raise a Problem for the first part that cannot be used."""
-        check_package(self.package)
+        if self.package:
+            check_package(self.package)
         if (self.script is None) == (self.command is None):
             raise Problem("give a script or --command, but not both", "script")
         for name, pattern in (("bad_if", self.bad_if), ("good_if", self.good_if)):
@@ -80,10 +107,16 @@ class Request:
         judges = (self.bad_if or self.good_if, self.metric, self.symptom, self.by_hand)
         if sum(map(bool, judges)) > 1:
             raise Problem("choose one of --bad-if/--good-if, --metric, --symptom and --by-hand", "metric")
-        if self.metric == "gpu-memory":
-            raise Problem("this version cannot measure gpu-memory; print the number instead", "metric")
+        if self.kernel and self.metric not in (None, *KERNEL_METRICS):
+            raise Problem("a kernel is measured by time, memory or gpu-memory", "metric")
+        if not self.repo and (
+            self.build or self.paths or self.wheel_url or self.good_commit or self.bad_commit
+        ):
+            raise Problem("--build, --path, --wheel-url and the ends' commits need --repo", "repo")
+        if self.wheel_url and not re.search(r"\{(commit|short)\}.*\.whl", self.wheel_url):
+            raise Problem("the URL of a commit's wheel needs {commit} or {short}, and ends in .whl", "repo")
         if self.symptom and not SYMPTOM_KEY.fullmatch(self.symptom):
-            raise Problem("--symptom takes crash, stdout, stderr or a line such as stdout:2", "symptom")
+            raise Problem("--symptom takes crash, stdout, gpu, stderr or a line such as stdout:2", "symptom")
         if self.timeout is not None and not 0 < self.timeout < math.inf:
             raise Problem("the timeout must be a number of seconds above 0", "timeout")
         if not 0.5 <= self.confidence < 1:

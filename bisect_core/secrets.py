@@ -6,7 +6,7 @@ from urllib.parse import unquote
 
 HIDDEN = "REDACTED-SECRET"
 _SHORTEST_SECRET = 6  # hiding every "1" or "true" would wreck the output
-_URL_LOGIN = re.compile(r"(?<=://)[^/\s'\"]+(?=@)")
+_URL_LOGIN = re.compile(r"(?<=://)(?<!ssh://)[^/\s'\"]+(?=@)")
 _URL_TOKEN = re.compile(
     r"(?i)([?&][\w-]*(?:token|key|signature|credential|password|secret|sig)=)([^&\s'\"#]+)"
 )

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from bisect_core import wording
 from bisect_core.judging.tokens import Printed, are_alike
-from bisect_core.report import shortened
+from bisect_core.transcripts import shortened
 from bisect_core.view import Side
 
 _CONTEXT = 8

@@ -1,22 +1,26 @@
 """A hunt as the terminal and the window show it. Neither decides anything of its own."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import partial
 
-from bisect_core import wording
-from bisect_core.log import Log, Run
-from bisect_core.model import Build, Observation, Recipe, Verdict
+from bisect_core import specifiers, wording
+from bisect_core.log import WITHIN, Log, Run
+from bisect_core.model import Build, Listing, Observation, Recipe, Verdict
 from bisect_core.request import Request
-from bisect_core.result import ProbeSummary, Result, Status
+from bisect_core.result import Difference, Kernel, ProbeSummary, Result, Status
 from bisect_core.stages.inquiry import Inquiry
 from bisect_core.stages.measuring import WARM_UP
 from bisect_core.stages.standings import summarise
+from bisect_core.transcripts import transcript
 
 _CHARTED_VALUES = 40
 _LOGGED_RUNS = 20
 _SURE_ENOUGH = 0.95
 _CONFIRMING_RUNS = 4
+_MOST_SHADED = 5000  # in a longer list, no one cell could be seen
 
 
 @dataclass(frozen=True)
@@ -39,15 +43,12 @@ class Cell:
 class Side:
     """A typical run of the good or the bad side."""
 
+    label: str
     build: Build
     seen: Observation
     outcome: str
     alike: int  # runs that were judged as this one was
     runs: int
-
-    @property
-    def label(self) -> str:
-        return self.build.recipe.version
 
     @property
     def caption(self) -> str:
@@ -56,9 +57,16 @@ class Side:
 
 
 @dataclass(frozen=True)
+class Strip:
+    title: str
+    cells: tuple[Cell, ...]  # from old to new
+
+
+@dataclass(frozen=True)
 class View:
     request: Request
-    cells: tuple[Cell, ...]  # from old to new
+    strip: Strip
+    branch: Strip | None  # commits, nightlies or a dependency's releases
     runs: int
     suspects: int
     seconds_left: float | None
@@ -66,9 +74,27 @@ class View:
     question: str | None = None  # the candidate that awaits the user's verdict
     result: Result | None = None
     sides: tuple[Side, Side] | None = None
+    differences: tuple[Difference, ...] = ()
+    kernels: tuple[Kernel, ...] = ()
+
+    @property
+    def cells(self) -> tuple[Cell, ...]:
+        return self.strip.cells
+
+    @property
+    def doing(self) -> str:
+        if self.request.versions:
+            return "Timing the kernels, in turns"
+        return f"The bad side {self.symptom}" if self.symptom else "Checking the ends"
+
+    def cell(self, label: str | None) -> Cell | None:
+        cells = (*self.cells, *(self.branch.cells if self.branch else ()))
+        return next((cell for cell in cells if cell.label == label), None)
 
     @property
     def status(self) -> str:
+        if self.request.versions or (self.result and self.result.provisional and self.suspects < 2):
+            return wording.count(self.runs, "run")
         parts = [f"{wording.count(self.suspects, 'suspect')} left", wording.count(self.runs, "run")]
         return " · ".join(
             parts + ([f"about {wording.duration(self.seconds_left)} to go"] if self.seconds_left else [])
@@ -76,7 +102,8 @@ class View:
 
 
 def view_of(inquiry: Inquiry, result: Result | None = None, question: str | None = None) -> View:
-    log, belief = inquiry.log, inquiry.progress.belief
+    latest = next((search for search in inquiry.shared.searches[::-1] if search.progress.belief), inquiry)
+    log, belief = inquiry.log, latest.progress.belief
     suspects = len(inquiry.candidates) - 1
     if belief:
         # Until a symptom shows itself flaky, people count as plain bisection does.
@@ -88,10 +115,9 @@ def view_of(inquiry: Inquiry, result: Result | None = None, question: str | None
     seconds = (
         steps * (costs.install + runs_per_step * costs.run) + _CONFIRMING_RUNS * runs_per_step * costs.run
     )
-    cells = _cells(inquiry)
     return View(
         log.request,
-        tuple(cells[::-1] if log.listing.seeks_fix else cells),
+        *_strips(inquiry),
         log.spent,
         suspects,
         seconds if log.spent else None,
@@ -99,6 +125,8 @@ def view_of(inquiry: Inquiry, result: Result | None = None, question: str | None
         question,
         result,
         _sides(inquiry) if result and result.status is not Status.INTERRUPTED else None,
+        inquiry.shared.differences,
+        inquiry.shared.kernels,
     )
 
 
@@ -111,14 +139,29 @@ def outcome(run: Run) -> str:
     )
 
 
-def history(log: Log, label: str) -> list[tuple[Build, list[Run]]]:
-    """Every environment that was made for a candidate, with its runs."""
-    return [
-        (build, list(log.runs(recipe))) for recipe, build in log.builds.items() if recipe.version == label
+def history(inquiry: Inquiry, label: str, stage: str | None = None) -> list[tuple[Build, list[Run]]]:
+    """Every environment that was made for a candidate, with its runs, or with those of one stage."""
+    log = inquiry.log
+    holders = (search for search in inquiry.shared.searches if label in search.positions)
+    labels = {label, *(search.recipe(search.positions[label]).label for search in holders)}
+    found = [
+        (
+            build,
+            [
+                run
+                for run in log.every_run(recipe)
+                if run.stage == stage or not (stage or run.stage.startswith("shrink"))
+            ],
+        )
+        for recipe, build in log.builds.items()
+        if recipe.label in labels
     ]
+    return [(build, runs) for build, runs in found if runs or build.error or not stage]
 
 
-def run_log(environments: list[tuple[Build, list[Run]]], *, with_packages: bool = False) -> str:
+def run_log(
+    environments: list[tuple[Build, list[Run]]], *, with_packages: bool = False, most: int = _LOGGED_RUNS
+) -> str:
     """A candidate's installs and latest runs, as text."""
     parts = []
     for build, runs in environments:
@@ -129,36 +172,68 @@ def run_log(environments: list[tuple[Build, list[Run]]], *, with_packages: bool 
         parts.append(" ".join([f"Python {build.python}, with dependencies as of {cutoff}.", *build.notes]))
         if with_packages:
             parts.append("\n".join(f"{package.name}=={package.version}" for package in build.packages))
-        for number, run in list(enumerate(runs, 1))[-_LOGGED_RUNS:]:
+        for number, run in list(enumerate(runs, 1))[-most:]:
             seen = run.load()
-            title = f"--- run {number} of {len(runs)}: {outcome(run)}, {run.seconds:.2f} s"
-            parts.append("\n".join(text.rstrip() for text in (title, seen.stdout, seen.stderr) if text))
+            facts = [outcome(run), f"{run.seconds:.2f} s", seen.aside and run.stage, run.slot, *seen.gpus]
+            title = f"--- run {number} of {len(runs)}: {', '.join(map(str, filter(None, facts)))}"
+            parts.append("\n".join(filter(None, [title, transcript(seen)])))
     return "\n\n".join(parts) or "It has not been run."
 
 
 def _cells(inquiry: Inquiry) -> list[Cell]:
-    log, belief, marks = inquiry.log, inquiry.progress.belief, inquiry.log.marks
-    cells = [
-        Cell(candidate.label, candidate.released, candidate.yanked, marked=marks.get(place))
-        for place, candidate in enumerate(inquiry.candidates)
-    ]
+    """From old to new."""
+    log, belief, marks = inquiry.log, inquiry.progress.belief, inquiry.marks
+    untested = partial(_untested, inquiry.listing)
+    cells = list(
+        inquiry.memo(("cells", inquiry.label(0), inquiry.label(-1), len(inquiry.candidates)), untested)
+    )
+    for place, mark in marks.items():
+        cells[place] = replace(cells[place], marked=mark)
     for place in inquiry.positions_of(log.builds):
         recipe = inquiry.recipe(place)
         runs, build = log.runs(recipe), log.builds[recipe]
-        if build.error or (runs and not log.request.by_hand):
+        if build.error or (log.every_run(recipe) and not log.request.by_hand):
             recent = (run for run in runs[-_CHARTED_VALUES:] if run.stage != WARM_UP and not run.failure)
             values = tuple(run.value for run in recent if run.value is not None)
             cells[place] = replace(cells[place], tested=summarise(inquiry, build), values=values)
-
     before, total = 0.0, 1 - belief.unchanged if belief else 0
-    for gap in belief.gaps if belief else ():
+    for gap in belief.gaps if belief and len(cells) <= _MOST_SHADED else ():
         for place in range(gap.good + 1, gap.bad + 1):
             before += (chance := gap.chance / (gap.bad - gap.good))
             if max(before, total - before) >= _SURE_ENOUGH:
                 cells[place] = replace(cells[place], inferred=Verdict.BAD if before > 0.5 else Verdict.GOOD)
-            sought = place - log.listing.seeks_fix
+            sought = place - inquiry.listing.seeks_fix
             cells[sought] = replace(cells[sought], chance=chance)
-    return cells
+    return cells[::-1] if inquiry.listing.seeks_fix else cells
+
+
+def _untested(listing: Listing) -> list[Cell]:
+    return [Cell(candidate.label, candidate.released, candidate.yanked) for candidate in listing.candidates]
+
+
+def _strips(inquiry: Inquiry) -> tuple[Strip, Strip | None]:
+    """The hunt's own list, widened to all that was tried for a fix, and the latest other list."""
+    story = inquiry.shared.story
+    main = story.search if story and inquiry.listing.noun == "environment" else inquiry
+    cells = _cells(main)
+    if story and story.timeline:
+        whole, seen = story.timeline
+        own, verdicts = {cell.label: cell for cell in cells}, specifiers.inferred(seen, len(whole.candidates))
+        start = min(min(seen), whole.positions.get(cells[0].label, 0))
+        cells = [
+            replace(cell, inferred=verdicts.get(place), chance=own.get(cell.label, cell).chance)
+            for place, cell in enumerate(_cells(whole))
+            if start <= place <= max(seen)
+        ]
+    shown = {cell.label for cell in cells}
+    others = (search for search in inquiry.shared.searches[::-1] if not search.positions.keys() <= shown)
+    other = next((search for search in others if search.progress.belief and search is not inquiry), None)
+    return _strip(main, cells), _strip(other, _cells(other)) if other else None
+
+
+def _strip(inquiry: Inquiry, cells: list[Cell]) -> Strip:
+    noun = wording.count(len(cells), inquiry.listing.noun)
+    return Strip(noun if inquiry.listing.noun == "environment" else f"{noun} of {inquiry.name}", tuple(cells))
 
 
 def _sides(inquiry: Inquiry) -> tuple[Side, Side] | None:
@@ -166,14 +241,24 @@ def _sides(inquiry: Inquiry) -> tuple[Side, Side] | None:
     ran = sorted(
         place for place in inquiry.positions_of(inquiry.log.builds) if inquiry.log.runs(inquiry.recipe(place))
     )
-    recipes = inquiry.progress.sides or (len(ran) > 1 and (inquiry.recipe(ran[0]), inquiry.recipe(ran[-1])))
-    if not recipes or not all(map(inquiry.log.runs, recipes)):
+    story = inquiry.shared.story
+    recipes = story.sides if story else len(ran) > 1 and (inquiry.recipe(ran[0]), inquiry.recipe(ran[-1]))
+    if not recipes or not all(usual_runs(inquiry.log, recipe) for recipe in recipes):
         return None
-    return _side(inquiry, recipes[0], Verdict.GOOD), _side(inquiry, recipes[1], Verdict.BAD)
+    good, bad = _side(inquiry, recipes[0], Verdict.GOOD), _side(inquiry, recipes[1], Verdict.BAD)
+    if story:
+        return replace(good, label=story.search.label(story.gap.good)), replace(
+            bad, label=story.search.label(story.gap.bad)
+        )
+    return good, bad
+
+
+def usual_runs(log: Log, recipe: Recipe) -> Sequence[Run]:
+    return log.runs(recipe) or [run for run in log.every_run(recipe) if WITHIN in run.stage]
 
 
 def _side(inquiry: Inquiry, recipe: Recipe, wanted: Verdict) -> Side:
-    runs, judge = inquiry.log.runs(recipe), inquiry.progress.judge
+    runs, judge = usual_runs(inquiry.log, recipe), inquiry.progress.judge
     alike = [run for run in runs if judge and judge.symptom.judge(run).verdict is wanted]
     alike = alike or [run for run in runs if outcome(run) == outcome(runs[-1])]
-    return Side(alike[-1].build, alike[-1].load(), outcome(alike[-1]), len(alike), len(runs))
+    return Side(recipe.label, alike[-1].build, alike[-1].load(), outcome(alike[-1]), len(alike), len(runs))

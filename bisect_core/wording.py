@@ -1,11 +1,13 @@
 """Small pieces of English."""
 
 import math
+import re
 from collections.abc import Sequence
 
 
 def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}" + "s" * (number != 1)
+    plural = re.sub(r"(?<=[^aeiou])y$", "ie", noun) + ("es" if noun.endswith("s") else "s")
+    return f"{number:,} {noun if number == 1 else plural}"
 
 
 def join(items: Sequence[str], most: int = 6, last: str = "and") -> str:
@@ -44,3 +46,15 @@ def size(amount: float) -> str:
         if amount >= scale:
             return f"{amount / scale:.{int(amount < 100 * scale)}f} {unit}"
     return f"{amount / 1e3:.0f} kB"
+
+
+def seconds(amount: float) -> str:
+    """To three digits, in the unit that suits."""
+    units = ((1, "s"), (1e-3, "ms"), (1e-6, "µs"))
+    scale, unit = next((pair for pair in units if abs(amount) >= 0.9995 * pair[0]), (1e-9, "ns"))
+    return f"{amount / scale:.{3 if amount < 999 else 6}g} {unit}" if amount else "0 s"
+
+
+def short(candidate: str) -> str:
+    """A hash as people quote it."""
+    return candidate[:12] if re.fullmatch(r"[0-9a-f]{40,64}", candidate) else candidate

@@ -7,14 +7,18 @@ a fingerprint that is checked before every use.
 import os
 import re
 import shutil
+import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import msgspec
+from packaging.utils import canonicalize_name
 
 from bisect_core.errors import Problem
+from bisect_core.model import Metadata
+from bisect_core.recipes import Python
 from envs import files, integrity
 from envs.environment import Environment
 from envs.home import cache_folder, data_folder
@@ -31,6 +35,7 @@ class Seal:
     fingerprint: str
     sizes: dict[str, int]  # by `name-version…`; environments share these files by links
     modules: dict[str, list[str]]  # by package
+    metadata: dict[str, Metadata]
     own_size: int = 0  # bytecode and JIT caches
 
 
@@ -59,7 +64,7 @@ class Cache:
 
     @contextmanager
     def use(
-        self, key: str, title: str, create: Callable[[Environment], None], stop: Stop
+        self, key: str, title: str, python: Python, create: Callable[[Environment], None], stop: Stop
     ) -> Iterator[tuple[Environment, Seal]]:
         """Have the environment to oneself, made anew if it is missing, unfinished or changed."""
         environment = Environment(self.folder / "envs" / key)
@@ -69,7 +74,7 @@ class Cache:
                 self._seal_path(key).unlink(missing_ok=True)
                 try:
                     create(environment)
-                    seal = _make_seal(environment, title)
+                    seal = _make_seal(environment, title, python)
                     files.write_atomically(self._seal_path(key), msgspec.json.encode(seal))
                 except BaseException:
                     shutil.rmtree(environment.folder, ignore_errors=True)
@@ -88,6 +93,11 @@ class Cache:
                         self._seal_path(key), msgspec.json.encode(replace(seal, own_size=own_size))
                     )
             lock.release()
+
+    def packages(self) -> set[str]:
+        """The `name-version` of each package that need not be downloaded again."""
+        parts = (name.rpartition("-")[0].partition("-") for name in _packages(self.entries()))
+        return {f"{canonicalize_name(name)}-{version}" for name, _, version in parts}
 
     def entries(self) -> list[Cached]:
         """The least recently used first."""
@@ -110,6 +120,8 @@ class Cache:
                 if total_size(kept) > limit and entry.key not in in_use and self._remove(entry.key):
                     kept.remove(entry)
                     evicted.append(entry)
+            for folder in self.folder.glob("repos/*") if evicted or not limit else ():
+                self._prune_builds(folder, kept[0].used if kept else time.time())
         # The space comes back only once uv's own links are gone too.
         gone = _packages(evicted) - _packages(kept)
         with suppress(Refused):
@@ -119,6 +131,12 @@ class Cache:
             elif gone:
                 installer.run("cache", "clean", *{name.partition("-")[0] for name in gone})
         return evicted
+
+    def _prune_builds(self, repository: Path, before: float) -> None:
+        """A clone, with its trees and wheels, goes once it is older than every environment."""
+        with suppress(OSError):
+            if (repository / "used").stat().st_mtime < before and repository.name not in self._claims.held():
+                shutil.rmtree(repository, ignore_errors=True)
 
     def _remove(self, key: str) -> bool:
         if lock := try_lock(self._lock_path(key)):
@@ -173,11 +191,12 @@ def _fingerprint(environment: Environment) -> str | None:
         return None
 
 
-def _make_seal(environment: Environment, title: str) -> Seal:
-    sizes, modules = {}, {}
+def _make_seal(environment: Environment, title: str, python: Python) -> Seal:
+    sizes, modules, metadata = {}, {}, {}
     for name, folder, rows in integrity.records(environment.site):
         # Scripts and uv's own records hold the environment's path, which is no part of the package's size.
         size = sum(int(size) for path, _, size in rows if size.isdigit() and not path.startswith(".."))
         sizes[f"{folder.stem}-{size}"] = size
         modules[name] = integrity.modules_of(name, rows)
-    return Seal(title, integrity.fingerprint(environment.prefix), sizes, modules)
+        metadata[name] = integrity.metadata_of(folder, python.version)
+    return Seal(title, integrity.fingerprint(environment.prefix), sizes, modules, metadata)

@@ -14,8 +14,8 @@ from bisect_core.recipes import Python
 from envs import integrity
 from envs.home import cache_folder
 from envs.installer import FOREIGN, Installer, Refused
+from envs.lock import Lock
 from envs.processes import INSIDE
-from envs.resolver import Lock
 
 _OLDEST_FOR_VIRTUALENV = 10
 # By default these are shared between environments, and some are not keyed by the library's version.
@@ -64,9 +64,7 @@ class Environment:
         private: bool = False,
     ) -> None:
         """A private environment shares no file with any other, so it is safe to change."""
-        shutil.rmtree(self.folder, ignore_errors=True)
-        self.folder.mkdir(parents=True)
-        self._create_empty(python, installer)
+        self.create_empty(python, installer)
         lock_file = self.folder / "pylock.toml"
         lock_file.write_text(lock.text, encoding="utf-8")
         install = [
@@ -113,7 +111,9 @@ class Environment:
         variables["PATH"] = os.pathsep.join([str(self.programs), variables.get("PATH", os.defpath)])
         return variables
 
-    def _create_empty(self, python: Python, installer: Installer) -> None:
+    def create_empty(self, python: Python, installer: Installer) -> None:
+        shutil.rmtree(self.folder, ignore_errors=True)
+        self.folder.mkdir(parents=True)
         if python.minor < _OLDEST_FOR_VIRTUALENV:
             # virtualenv has dropped the interpreters that old releases need.
             installer.run("venv", "--quiet", "--no-project", "--python", python.path, self.prefix)

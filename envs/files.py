@@ -41,3 +41,12 @@ def write_atomically(path: Path, data: bytes) -> None:
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def encoding_of(data: bytes) -> tuple[bytes, str]:
+    """The byte order mark and the codec, for a file that is to be written back as it was."""
+    marks = {codecs.BOM_UTF8: "utf-8", codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
+    for mark, encoding in marks.items():
+        if data.startswith(mark):
+            return mark, encoding
+    return b"", "utf-8" if b"\0" not in data[:2] else "utf-16-be" if data[0] == 0 else "utf-16-le"

@@ -2,11 +2,11 @@
 
 import os
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from uv import find_uv_bin
+import uv
 
 from bisect_core import wording
 from bisect_core.errors import Unavailable
@@ -18,7 +18,8 @@ from envs.pip_config import PipConfig, index_urls
 from envs.processes import Job, Processes
 from envs.stopping import Stop
 
-_UV = find_uv_bin()  # not safe to call from several threads
+# A worker that was sent over SSH has it beside the packages. The search is not safe in several threads.
+UV = str(next(Path(uv.__file__).parents[1].glob("bin/uv"), None) or uv.find_uv_bin())
 _UNKNOWN_PACKAGE = re.compile(r"([\w.-]+) was not found in the package registry")
 _NO_LOGIN = re.compile(r"\b40[13] (Unauthorized|Forbidden)|authentication credentials|Missing credentials")
 _NO_NETWORK = re.compile(
@@ -46,6 +47,8 @@ FOREIGN = ("PYTHONPATH", "PYTHONHOME", "VIRTUAL_ENV", "PYTHONPYCACHEPREFIX", "PY
 class Refused(Exception):
     """uv cannot resolve or install this, and trying again would not help."""
 
+    verb = "install"
+
     def __init__(self, log: str) -> None:
         self.log = log
 
@@ -62,12 +65,14 @@ class Installer:
     processes: Processes
     stop: Stop = field(default_factory=Stop)
     on_output: Callable[[str], None] = lambda _: None
+    first_index: str = ""  # of a nightly or a variant: it alone serves the packages that it has
+    own_variables: Mapping[str, str] = field(default_factory=dict)
 
     def run(self, *arguments: str | Path) -> str:
         """uv's standard output."""
         folder = cache_folder()
         folder.mkdir(parents=True, exist_ok=True)
-        job = Job([_UV, *map(str, arguments)], str(folder), self._variables())
+        job = Job([UV, *map(str, arguments)], str(folder), self.variables())
         ended = self.processes.run(
             job, self.stop, self.on_output if "compile" not in arguments else lambda _: None
         )
@@ -93,17 +98,19 @@ class Installer:
 
     @property
     def index_options(self) -> Sequence[str]:
+        if self.first_index:
+            return ["--index-strategy", "first-index"]
         return (
             ["--no-index"] if self.indexes.no_index else ["--index-strategy", "unsafe-best-match"]
         )  # as pip
 
     @property
     def _urls(self) -> list[str]:
-        return [*index_urls(self.indexes), *self.indexes.find_links]
+        return [self.first_index, *index_urls(self.indexes), *self.indexes.find_links]
 
-    def _variables(self) -> dict[str, str]:
+    def variables(self) -> dict[str, str]:
         """The indexes go by variable, since other users of the machine can read a command line."""
-        config, urls = self.config, index_urls(self.indexes)
+        config, urls = self.config, [*filter(None, [self.first_index]), *index_urls(self.indexes)]
         settings = {
             "UV_CACHE_DIR": str(cache_folder() / "uv"),
             "UV_NO_CONFIG": "1",
@@ -124,4 +131,9 @@ class Installer:
             if name not in FOREIGN and (not name.startswith("UV_") or name.startswith(_PASSED_ON))
         }
         defaults = {"UV_HTTP_TIMEOUT": str(max(round(2 * config.timeout), 1)), "UV_HTTP_RETRIES": "2"}
-        return defaults | inherited | {name: value for name, value in settings.items() if value}
+        return (
+            defaults
+            | inherited
+            | {name: value for name, value in settings.items() if value}
+            | {**self.own_variables}
+        )

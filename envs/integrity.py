@@ -6,9 +6,14 @@ import hashlib
 import os
 from collections.abc import Iterator
 from contextlib import suppress
+from email.parser import HeaderParser
 from pathlib import Path
 
+from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
+
+from bisect_core.model import Metadata
+from bisect_core.secrets import redact
 
 _NEVER_THE_PACKAGE = {"test", "tests", "docs", "doc", "examples", "benchmarks", "scripts", "tools", "utils"}
 
@@ -73,3 +78,22 @@ def modules_of(name: str, rows: list[list[str]]) -> list[str]:
 def _digest(path: Path) -> str:
     with path.open("rb") as file:
         return base64.urlsafe_b64encode(hashlib.file_digest(file, "sha256").digest()).decode().rstrip("=")
+
+
+def metadata_of(folder: Path, python_version: str) -> Metadata:
+    """`folder` is a package's .dist-info."""
+    headers = HeaderParser().parsestr((folder / "METADATA").read_text(encoding="utf-8", errors="replace"))
+    setting = {
+        "python_version": ".".join(python_version.split(".")[:2]),
+        "python_full_version": python_version,
+        "extra": "",
+    }
+    requires = []
+    for line in headers.get_all("Requires-Dist", []):
+        with suppress(ValueError):
+            requirement = Requirement(line)
+            if requirement.marker is None or requirement.marker.evaluate(setting):
+                requires.append(f"{requirement.name}{requirement.specifier}")
+    links = [line.partition(",")[::2] for line in headers.get_all("Project-URL", [])]
+    links += [("homepage", url) for url in headers.get_all("Home-page", [])]
+    return Metadata(tuple(requires), {label.strip().lower(): redact(url.strip()) for label, url in links})

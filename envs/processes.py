@@ -46,10 +46,18 @@ class Processes:
         self._idle: list[subprocess.Popen[bytes]] = []
         self._lock = threading.Lock()
 
-    def run(self, job: Job, stop: Stop, on_output: Callable[[str], None] = lambda _: None) -> Ended:
+    def run(
+        self,
+        job: Job,
+        stop: Stop,
+        on_output: Callable[[str], None] = lambda _: None,
+        on_start: Callable[[int], None] = lambda _: None,
+    ) -> Ended:
+        """`on_start` gets the number of the process that all of the job's descend from."""
         with self._lock:
             warden = self._idle.pop() if self._idle else _hire()
         assert warden.stdin and warden.stdout
+        on_start(warden.pid)
         try:
             with suppress(OSError):
                 warden.stdin.write(json.dumps({**asdict(job), "cut": CUT}).encode() + b"\n")

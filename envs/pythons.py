@@ -14,6 +14,8 @@ from pathlib import Path
 
 from packaging import tags
 
+from bisect_core import wording
+from bisect_core.errors import MissingPython, Problem
 from bisect_core.recipes import Python, release_date_of_python
 from envs.home import data_folder
 
@@ -118,3 +120,15 @@ def _tags(minor: int, flags: str) -> frozenset[tags.Tag]:
 @cache
 def _platforms() -> list[str]:
     return list(tags.platform_tags())
+
+
+def available(spec: str | None) -> dict[str, Python]:
+    """By series: the one that was asked for, or else all."""
+    if spec is None:
+        return {python.series: python for python in installed()}
+    if python := named(spec):
+        return {python.series: python}
+    if any(f"{spec}.".startswith(f"{python.series}.") for python in fetchable()):
+        raise MissingPython(f"Python {spec} is not installed", spec, essential=True)
+    have = wording.join([python.series for python in installed()], most=12)
+    raise Problem(f"{spec} is no CPython of 3.{OLDEST_MINOR} or newer; installed: {have}", "python")

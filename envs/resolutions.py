@@ -12,8 +12,8 @@ from bisect_core.request import Request
 from bisect_core.secrets import redact
 from envs import files
 from envs.home import cache_folder
+from envs.lock import Lock
 from envs.pip_config import local_path
-from envs.resolver import Lock
 
 
 class Resolutions:

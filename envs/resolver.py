@@ -1,94 +1,104 @@
 """Resolves a recipe to exact files."""
 
-import hashlib
 import re
 import tempfile
-import tomllib
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import datetime
-from functools import cached_property
 from pathlib import Path
-from typing import Any
+from urllib.parse import unquote, urlsplit
 
 from packaging.requirements import InvalidRequirement, Requirement
-from packaging.utils import canonicalize_name
+from packaging.utils import canonicalize_name, parse_wheel_filename
 
 from bisect_core import wording
-from bisect_core.model import Package, Recipe
+from bisect_core.model import Recipe
 from bisect_core.recipes import Python
 from bisect_core.request import Request
 from bisect_core.secrets import without_logins
+from envs import projects
 from envs.installer import Installer, Refused
+from envs.lock import Lock
 
 _HIDDEN_BY_CUTOFF = re.compile(r"`([\w.-]+)` was filtered by `exclude-newer")
 _WITHOUT_DATE = re.compile(r"`([\w.-]+?)-\d[^`]*` is missing an upload date")
 
 
-@dataclass(frozen=True)
-class Lock:
-    """The exact files of an environment, as a pylock.toml, and the Python series that they are for."""
-
-    series: str
-    text: str
-    notes: tuple[str, ...] = ()
-    lasting: bool = False  # resolving again on another day would give the same
-
-    @cached_property
-    def _entries(self) -> list[dict[str, Any]]:
-        return list(tomllib.loads(self.text).get("packages", []))
-
-    @property
-    def packages(self) -> tuple[Package, ...]:
-        return tuple(Package(entry["name"], entry.get("version", "")) for entry in self._entries)
-
-    @property
-    def names(self) -> set[str]:
-        return {package.name for package in self.packages}
-
-    @property
-    def built(self) -> list[str]:
-        """The packages that have no wheel."""
-        return [entry["name"] for entry in self._entries if "sdist" in entry and not entry.get("wheels")]
-
-    @property
-    def has_folders(self) -> bool:
-        """Whether anything comes from a folder of sources, which can change under the same name."""
-        return any("directory" in entry for entry in self._entries)
-
-    def key(self, python: Python) -> str:
-        files = [
-            [file.get("hashes") or file for file in entry.get("wheels") or [entry.get("sdist") or entry]]
-            for entry in self._entries
-        ]
-        return hashlib.sha256(repr((python.path, python.version, self.packages, files)).encode()).hexdigest()[
-            :20
-        ]
-
-
 class Resolver:
-    def __init__(self, request: Request, pythons: Mapping[str, Python], installer: Installer) -> None:
-        self._request, self._pythons, self._installer = request, pythons, installer
+    """`wheel` is the URL of the file to test, where that is on no index."""
 
-    def resolve(self, recipe: Recipe) -> Lock:
+    def __init__(self, request: Request, recipe: Recipe, installer: Installer, wheel: str = "") -> None:
+        self._request, self._recipe, self._installer = request, recipe, installer
+        self.subject = name_of_wheel(wheel) if wheel else recipe.package or request.name
+        named = request.package if self.subject == request.name else self.subject
+        # On the index of a variant, ==2.5.1 is 2.5.1+cu124.
+        release = f"{named}{'==' if recipe.index else '==='}{recipe.version}"
+        self._own = [f"{named} @ {wheel}"] if wheel else [release] if recipe.version else []
+        companions = projects.known(self.subject).companions if recipe.version else ()
+        self._constraints = [
+            *(request.constraints if not recipe.held else ()),
+            *(
+                line.replace("{version}", recipe.version.partition("+")[0])
+                for line in companions
+                if "{" in line or "dev" in recipe.version
+            ),
+        ]
+
+    def resolve(self, interpreters: Mapping[str, Python]) -> Lock:
         """Wheels on any of its interpreters if that can be had, and else with something built from source."""
-        pythons = [self._pythons[series] for series in recipe.pythons if series in self._pythons]
+        recipe = self._recipe
+        pythons = [interpreters[series] for series in recipe.pythons if series in interpreters]
         if not pythons:
             raise Refused("it has no wheel or source for this platform and the interpreters here")
-        attempts = [] if recipe.from_source else [(python, True) for python in pythons]
+        attempts = [] if recipe.from_source and not recipe.commit else [(python, True) for python in pythons]
         refusals = []
         for python, wheels_only in [*attempts, *((python, False) for python in pythons[:2])]:
             try:
-                lock = self._as_of_its_day(recipe, python, wheels_only)
+                lock = (self._holding if recipe.held else self._as_of_its_day)(recipe, python, wheels_only)
                 return lock if wheels_only else self._with_later_wheels(lock, python)
             except Refused as refused:
                 refusals.append(refused)
         raise refusals[len(attempts)]
 
+    def wheels_only(self, python: Python) -> Lock:
+        return self._as_of_its_day(self._recipe, python, True)
+
+    def _holding(self, recipe: Recipe, python: Python, wheels_only: bool) -> Lock:
+        """What is held is installed whether or not it fits together, as it was on the user's machine."""
+        held = {package.name: package.requirement for package in recipe.held}
+        more = [line for line in self._request.requirements if _name(line) not in (*held, "")]
+        if wanted := [*self._own, *(name for name in recipe.undeclared if name not in held), *more]:
+            needed = self._preferring(held, python, wanted, wheels_only)
+            held = held | {
+                name: line
+                for name, line in needed.items()
+                if name == self.subject or "@" not in held.get(name, "")
+            }
+        pins = [line if "@" in line else line.replace("==", "===") for line in held.values()]
+        lock = self._compile(python, pins, wheels_only, options=["--no-deps"])
+        return replace(lock, lasting=not wanted and not any("@" in line for line in pins))
+
+    def _preferring(
+        self, held: dict[str, str], python: Python, wanted: list[str], wheels_only: bool
+    ) -> dict[str, str]:
+        """The needs of `wanted`: as held where they allow it, and else as of the cut-off if possible."""
+
+        def attempt(cutoff: datetime | None, exempt: Collection[str]) -> dict[str, str]:
+            preferred = [line for line in held.values() if "@" not in line]
+            lines = self._run(python, wanted, wheels_only, cutoff, exempt, preferred=preferred).splitlines()
+            return {_name(line): line for line in lines if _name(line)}
+
+        needed = attempt(None, ())
+        kept = {name for name, line in needed.items() if held.get(name) == line}
+        if self._recipe.cutoff and needed.keys() - kept - {self.subject}:
+            with suppress(Refused):
+                return attempt(self._recipe.cutoff, kept)
+        return needed
+
     def _as_of_its_day(self, recipe: Recipe, python: Python, wheels_only: bool) -> Lock:
         request = self._request
-        wanted = [f"{request.package}==={recipe.version}", *request.requirements, *recipe.undeclared]
+        wanted = [*self._own, *request.requirements, *recipe.undeclared]
         if recipe.cutoff is None:
             return self._compile(python, wanted, wheels_only)
         refused = Refused("")
@@ -97,6 +107,8 @@ class Resolver:
                 return self._despite_missing_dates(python, wanted, wheels_only, recipe.cutoff, exempt)
             except Refused as error:
                 refused = error
+        if recipe.commit:  # it may need what was released only later
+            return self._compile(python, wanted, wheels_only)
         raise refused
 
     def _exemptions(self, recipe: Recipe, python: Python, wheels_only: bool) -> Iterator[set[str]]:
@@ -106,11 +118,10 @@ class Resolver:
         needs = self._needs(python, pins, wheels_only)
         named = {_name(line) for line in [*pins, *filter(_is_pin, request.constraints)]} - {""}
         shared: set[str] = set()
-        if needs - named:
+        if self._own and needs - named:
             # What the release needs too stays of its day if it can: today's would break an old release.
-            alone = [f"{request.package}==={recipe.version}"]
             with suppress(Refused):
-                shared = self._compile(python, alone, wheels_only, recipe.cutoff, named).names
+                shared = self._compile(python, self._own, wheels_only, recipe.cutoff, named).names
         tried = named | (needs - shared)
         yield tried
         if needs - tried:
@@ -137,12 +148,14 @@ class Resolver:
                     raise
                 undated |= hidden
         note = f"The index gives no dates for {wording.join(sorted(undated))}, so today's was used."
-        lasting = not (exempt or undated or lock.has_folders) and cutoff < datetime.now(cutoff.tzinfo)
+        lasting = not (
+            exempt or undated or any(package.url for package in lock.packages)
+        ) and cutoff < datetime.now(cutoff.tzinfo)
         return replace(lock, notes=(note,) if undated else (), lasting=lasting)
 
     def _with_later_wheels(self, lock: Lock, python: Python) -> Lock:
         """A cut-off hides wheels that an old version got later. Keep the versions, and take those."""
-        if lock.built and not any("@" in line or not _name(line) for line in self._request.requirements):
+        if lock.built and not any(package.url for package in lock.packages):
             pins = [f"{package.name}==={package.version}" for package in lock.packages]
             lock = replace(lock, text=self._compile(python, pins, False, options=["--no-deps"]).text)
         built = [
@@ -162,6 +175,22 @@ class Resolver:
         alone: bool = False,
         options: Sequence[str] = (),
     ) -> Lock:
+        options = [*options, "--format", "pylock.toml"]
+        text = self._run(python, requirements, wheels_only, cutoff, exempt, alone=alone, options=options)
+        return Lock(python.series, without_logins(text))
+
+    def _run(
+        self,
+        python: Python,
+        requirements: Sequence[str],
+        wheels_only: bool,
+        cutoff: datetime | None,
+        exempt: Collection[str],
+        *,
+        alone: bool = False,
+        options: Sequence[str] = (),
+        preferred: Sequence[str] | None = None,
+    ) -> str:
         """With `alone`, the searched package and what only it needs are left out."""
         options = [*options, *self._installer.index_options, "--python", python.path]
         # A folder or a repository of the user's has to be built whatever the rule for releases.
@@ -169,18 +198,24 @@ class Resolver:
             options += ["--only-binary", ":all:"]
         if cutoff:
             options += ["--exclude-newer", cutoff.isoformat()]
-            for name in {self._request.name, *exempt}:
+            for name in {self.subject, *exempt} - {""}:
                 options += ["--exclude-newer-package", f"{name}=false"]
-        lists = {"": requirements, "--constraints": self._request.constraints}
-        lists["--excludes"] = [self._request.name] if alone else []
+        lists = {"": requirements, "--constraints": self._constraints}
+        lists["--excludes"] = [self.subject] if alone and self.subject else []
+        if preferred is not None:
+            lists["--output-file"] = ["", *preferred]  # uv keeps to what the file held, where it can
+            options += ["--no-annotate"]
         with tempfile.TemporaryDirectory(prefix="firstbad-") as folder:
             for number, (option, lines) in enumerate(lists.items()):
-                if lines:
+                if lines or not option:
                     path = Path(folder, f"{number}.txt")
                     path.write_text("\n".join(lines), encoding="utf-8")
                     options += [option, str(path)] if option else [str(path)]
-            text = self._installer.run("pip", "compile", "--format", "pylock.toml", "--no-header", *options)
-        return Lock(python.series, without_logins(text))
+            return self._installer.run("pip", "compile", "--no-header", *options)
+
+
+def name_of_wheel(url: str) -> str:
+    return parse_wheel_filename(unquote(urlsplit(url).path.rpartition("/")[2]))[0]
 
 
 def _parse(line: str) -> Requirement | None:

@@ -1,5 +1,6 @@
 """Carries out a probe on this machine."""
 
+import json
 import os
 import re
 import shlex
@@ -9,16 +10,21 @@ import sys
 import tempfile
 import uuid
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import replace
 from pathlib import Path
 
+import msgspec
+
 from bisect_core import metrics
+from bisect_core.cards import Card
 from bisect_core.errors import Problem
-from bisect_core.model import Build, Observation, Probe, Recipe
+from bisect_core.model import Build, Conditions, Observation, Probe, Recipe, Timing
 from bisect_core.request import Request, Script
 from bisect_core.secrets import redact, secrets_in
 from envs.environment import Environment
+from envs.gpus import Gpus, pinned
+from envs.gpus.watch import Watch
 from envs.pip_config import index_urls
 from envs.processes import INSIDE, Ended, Job
 from envs.stopping import Stop
@@ -29,9 +35,16 @@ _CRASHES = ("SIGILL", "SIGABRT", "SIGBUS", "SIGFPE", "SIGKILL", "SIGSEGV")
 _DEFAULTS = {"PYTHONUNBUFFERED": "1", "PYTHONFAULTHANDLER": "1", "PYTHONIOENCODING": "utf-8"}
 
 
+# These would take a whole card at once, and so hide what a release really uses.
+_NO_PREALLOCATION = {"XLA_PYTHON_CLIENT_PREALLOCATE": "false", "TF_FORCE_GPU_ALLOW_GROWTH": "true"}
+
+
 class Runner:
-    def __init__(self, workshop: Workshop, scratch: Path) -> None:
+    """One slot. `harness` times a file of kernels; `gpu` names the cards to pin runs to."""
+
+    def __init__(self, workshop: Workshop, gpus: Gpus, scratch: Path, harness: Path, gpu: str | None) -> None:
         self._workshop, self._request, self._scratch = workshop, workshop.request, scratch
+        self._gpus, self._watch, self._harness, self._gpu = gpus, Watch(gpus), harness, gpu
         indexes = self._request.indexes
         urls = [*index_urls(indexes), *indexes.find_links, *self._request.requirements]
         self.secrets = secrets_in({**os.environ, **self._request.variables}, urls)
@@ -40,38 +53,51 @@ class Runner:
         self, probe: Probe, builds: Mapping[Recipe, Build], stop: Stop, on_output: OnOutput
     ) -> Iterator[Observation]:
         machine, pair = self._workshop.machine, uuid.uuid4().hex[:12] if probe.reference else None
-        is_timed = pair and metrics.is_timed(self._request.metric)
-        with machine.alone(stop) if is_timed else machine.claim("run", stop):
+        choice = (probe.conditions and probe.conditions.gpu) or self._gpu
+        cards = self._gpus.survey().find(choice) if choice else []
+        is_timed = bool(self._request.versions or (pair and metrics.is_timed(self._request.metric)))
+        with ExitStack() as held:
+            held.enter_context(machine.alone(stop) if is_timed else machine.claim("run", stop))
+            if is_timed:
+                held.enter_context(self._watch.reserved(cards, stop))
             for recipe, is_reference in probe.turns:
-                seen = self._run_once(probe, builds[recipe], stop, on_output)
-                yield replace(seen, pair=pair, is_reference=is_reference)
+                seen = self._run_once(probe, builds[recipe], cards, stop, on_output)
+                notes = self._watch.notes(cards) if is_timed else ()
+                yield replace(seen, pair=pair, is_reference=is_reference, notes=notes)
 
-    def _run_once(self, probe: Probe, build: Build, stop: Stop, on_output: OnOutput) -> Observation:
-        request, report = self._request, self._scratch / "report"
+    def _run_once(
+        self, probe: Probe, build: Build, cards: list[Card], stop: Stop, on_output: OnOutput
+    ) -> Observation:
+        request, report, watch = self._request, self._scratch / "report", self._watch
+        conditions = probe.conditions or Conditions()
         if not Path(request.folder).is_dir():
             raise Problem(f"the folder that the hunt runs in, {request.folder}, is gone")
         with (
             self._workshop.open(build, stop, on_output) as (environment, seal),
             tempfile.TemporaryDirectory(prefix="fb-", ignore_cleanup_errors=True) as temporary,
         ):
-            modules = seal.modules.get(request.name, [])
+            modules = seal.modules.get(build.subject, [])
             own = dict.fromkeys(("TMPDIR", "TEMP", "TMP"), temporary) | request.variables
             own |= {"FIRSTBAD_MODULES": " ".join(modules), "FIRSTBAD_REPORT": str(report)}
-            variables = _DEFAULTS | environment.variables(own)
+            variables = self._variables(environment.variables(own), conditions, cards)
             report.write_bytes(b"")
             job = Job(
-                self._command(environment, variables),
-                request.folder,
+                self._command(environment, variables, conditions),
+                temporary if conditions.errand else request.folder,
                 variables,
                 probe.limit,
                 _patterns(request),
-                measure_memory=request.metric == "memory",
+                measure_memory=request.metric == "memory" and request.kernel is None,
             )
-            ended = self._workshop.processes.run(job, stop, on_output)
-        facts = report.read_text(encoding="utf-8").splitlines()
-        crash = None if ended.timed_out else _signal(ended, via_shell=request.command is not None)
+            with watch.watching():
+                ended = self._workshop.processes.run(job, stop, on_output, watch.follow)
+        facts = report.read_text(encoding="utf-8", errors="replace").splitlines()
+        crash = None if ended.timed_out else _signal(ended, via_shell=isinstance(job.command, str))
         interpreter = Path(self._workshop.pythons[build.python_series].path).parent
         library = interpreter / "Lib" if sys.platform == "win32" else interpreter.with_name("lib") / "python3"
+        ending = (
+            "it hangs" if ended.timed_out else f"it crashes with {crash}" if crash else f"exit {ended.status}"
+        )
         return Observation(
             build.recipe,
             probe.stage,
@@ -86,27 +112,69 @@ class Runner:
             peak_memory=ended.peak_memory,
             folders=(str(environment.folder), str(library), temporary),
             imported="imported" in facts if modules else None,
-            passed_over=next(
-                (fact.removeprefix("passed over ") for fact in facts if fact != "imported"), None
+            passed_over=next(iter(_told(facts, "passed over ")), None),
+            aside=probe.conditions is not None,
+            cards=tuple(sorted(watch.used)),
+            gpus=tuple(
+                card.title
+                for card in watch.cards
+                if conditions.errand or card.index in (watch.used or [one.index for one in cards])
             ),
+            gpu_memory=sum(watch.used.values()) or None,
+            timings=_timings([redact(fact, self.secrets) for fact in _told(facts, "kernel ")], ending),
         )
 
-    def _command(self, environment: Environment, variables: Mapping[str, str]) -> list[str] | str:
-        script = self._request.script
-        if script is None:
-            command = self._request.command or ""
-            _refuse_outside_program(command, environment, variables["PATH"], self._request.folder)
+    def _variables(self, usual: dict[str, str], conditions: Conditions, cards: list[Card]) -> dict[str, str]:
+        variables = _DEFAULTS | (_NO_PREALLOCATION if self._request.metric == "gpu-memory" else {}) | usual
+        for name, value in conditions.variables:
+            variables.pop(name, None)
+            variables |= {name: value} if value else {}
+        return pinned(variables, cards) if cards else variables
+
+    def _command(
+        self, environment: Environment, variables: Mapping[str, str], conditions: Conditions
+    ) -> list[str] | str:
+        request, python = self._request, str(environment.python)
+        if conditions.errand:
+            return [python, "-c", conditions.errand]
+        if request.script is None:
+            command = request.command or ""
+            _refuse_outside_program(command, environment, variables["PATH"], request.folder)
             return command
-        python, args = str(environment.python), self._request.args
-        if script.path and _is_as_saved(script):
-            return [python, script.path, *args]
+        script = replace(request.script, text=conditions.script or request.script.text)
+        if script.path and request.kernel is None and _is_as_saved(script):
+            return [python, script.path, *request.args]
         # A notebook, a pasted script, or one that was edited or removed since the hunt began.
         copy = self._scratch / "script" / Path(script.name).with_suffix(".py").name
         copy.parent.mkdir(exist_ok=True)
         copy.write_text(script.text, encoding="utf-8")
         original = script.path if script.path and script.path.endswith(".py") else str(copy)
-        folder = str(Path(script.path).parent) if script.path else self._request.folder
-        return [python, str(INSIDE / "launcher.py"), str(copy), original, folder, *args]
+        folder = str(Path(script.path).parent) if script.path else request.folder
+        if request.kernel is None:
+            return [python, str(INSIDE / "launcher.py"), str(copy), original, folder, *request.args]
+        orders = {
+            "only": request.kernel,
+            "skipped": conditions.skipped_kernels,
+            "check": conditions.checks_kernels,
+            "memory": request.metric == "memory",
+            "strict": not request.versions,
+            "expects_gpu": bool(self._gpu),
+        }
+        return [python, str(self._harness), str(copy), original, folder, json.dumps(orders), *request.args]
+
+
+def _told(facts: list[str], kind: str) -> list[str]:
+    return [fact.removeprefix(kind) for fact in facts if fact.startswith(kind)]
+
+
+def _timings(reports: list[str], ending: str) -> tuple[Timing, ...]:
+    """The harness reports a kernel as planned, as begun (an empty error) and as done."""
+    latest = {}
+    for report in reports:
+        with suppress(msgspec.DecodeError):
+            timing = msgspec.json.decode(report, type=Timing)
+            latest[timing.key] = replace(timing, error=ending) if timing.error == "" else timing
+    return tuple(latest.values())
 
 
 def _is_as_saved(script: Script) -> bool:

@@ -1,8 +1,9 @@
-"""Charts, drawn on a matplotlib Figure."""
+"""The look of all charts, and the chart of a hunt for a number."""
 
-from collections.abc import Mapping
+from dataclasses import dataclass
 from statistics import median
 
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, NullFormatter
 
@@ -14,18 +15,35 @@ _MARKERS = {Verdict.GOOD: "o", Verdict.BAD: "X"}  # so that colour is not the on
 _WIDE_RANGE = 8
 
 
-def draw_numbers(
-    figure: Figure, view: View, colours: Mapping[Verdict | None, str], ink: str, grid: str
-) -> None:
+@dataclass(frozen=True)
+class Look:
+    paper: str = "#ffffff"
+    ink: str = "#1b2030"
+    grid: str = "#e9ecf1"
+    good: str = "#0b7a72"
+    bad: str = "#bd3a15"
+
+
+def dress(axes: Axes, look: Look, *, grid: bool = True) -> None:
+    axes.set_facecolor("none")
+    if grid:
+        axes.grid(axis="y", color=look.grid)
+    axes.set_axisbelow(True)
+    axes.tick_params(colors=look.ink, length=0, which="both", labelsize=9)
+    for spine in axes.spines.values():
+        spine.set_visible(False)
+
+
+def draw_numbers(figure: Figure, view: View, look: Look) -> None:
     """Each measured release's runs, and a line through their medians."""
-    name = view.request.metric or ""
+    name, ink = view.request.metric or "", look.ink
+    colours: dict[Verdict | None, str] = {Verdict.GOOD: look.good, Verdict.BAD: look.bad}
     cells = [cell for cell in view.cells if cell.values]
     medians = [median(cell.values) for cell in cells]
-    figure.clear()
-    axes = figure.add_subplot(facecolor="none")
+    axes = figure.add_subplot()
     axes.plot(medians, color=ink, linewidth=1, alpha=0.5, zorder=1)
     for place, (cell, middle) in enumerate(zip(cells, medians, strict=True)):
-        colour, count = colours[cell.verdict], len(cell.values)
+        colour, count = colours.get(cell.verdict, ink), len(cell.values)
         spread = [place + 0.3 * ((run + 0.5) / count - 0.5) for run in range(count)]
         axes.scatter(spread, cell.values, s=12, color=colour, alpha=0.35, linewidths=0)
         axes.scatter(
@@ -48,8 +66,4 @@ def draw_numbers(
     axes.yaxis.set_minor_formatter(NullFormatter())
     axes.set_ylabel(f"{name}, one dot for each run", color=ink, size=9, parse_math=False)
     axes.margins(x=0.08, y=0.18)
-    axes.grid(axis="y", color=grid)
-    axes.set_axisbelow(True)
-    axes.tick_params(colors=ink, length=0, which="both", labelsize=9)
-    for spine in axes.spines.values():
-        spine.set_visible(False)
+    dress(axes, look)

@@ -1,54 +1,37 @@
 """What each command does."""
 
+import shlex
 import sys
 from argparse import Namespace
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import asdict, replace
 from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from app import credentials, demo, hunts, loop, preparation, scripts, shell, upkeep
-from app.cli import printing
+from app import amendments, credentials, demo, hunts, loop, preparation, scripts, shell, upkeep
+from app.cli import printing, requests
 from app.cli.main import INTERRUPTED
 from app.cli.progress import watching
 from app.hunts import Hunt
-from bisect_core import wording
+from bisect_core import tables, wording
 from bisect_core.errors import MissingPython, Problem, Unavailable
 from bisect_core.model import Verdict
-from bisect_core.request import Indexes, Request, parse_variables
+from bisect_core.request import Request, parse_variables
 from bisect_core.result import Status
 from bisect_core.view import View, history
 from envs import cache, pip_config
 from envs.stopping import Stop
 
+Show = Callable[[View, Namespace], int]
+
 
 def run(options: Namespace) -> int:
-    if options.command is not None and options.args:
-        raise Problem("with --command, the arguments go inside the command")
-    script = scripts.load(options.script) if options.script else None
-    if script is None and options.command is None:
-        raise Problem("give a script or --command (see `firstbad run --help`)")
-    imported = scripts.imported_packages(script) if script and not options.package else []
-    if not options.package and len(imported) != 1:
-        choice = f": the script imports {wording.join(imported)}" if imported else ""
-        raise (script and scripts.syntax_error(script)) or Problem(f"name the package with --package{choice}")
-    request = Request(
-        options.package or imported[0],
-        str(Path.cwd()),
-        script,
-        tuple(options.args),
-        options.command,
-        requirements=tuple(options.requirements),
-        dated=options.deps == "dated",
-        variables=parse_variables(options.env),
-        indexes=_indexes(options),
-        **_given(
-            options, "good", "bad", "pre", "python", "fetch_python", "timeout", "confidence", "max_runs"
-        ),
-        **_given(options, "bad_if", "good_if", "metric", "symptom", "by_hand"),
-    )
-    return _start(request, options.files, options)
+    return _start(requests.for_run(options), options.files, options)
+
+
+def bench(options: Namespace) -> int:
+    return _start(requests.for_bench(options), options.files, options)
 
 
 def run_demo(options: Namespace) -> int:
@@ -57,15 +40,47 @@ def run_demo(options: Namespace) -> int:
         f"This script works with {demo.PACKAGE} {demo.GOOD}, and not with {demo.BAD}:\n\n{script.text}"
     )
     request = Request(
-        demo.PACKAGE, str(Path.cwd()), script, good=demo.GOOD, bad=demo.BAD, indexes=_indexes(options)
+        demo.PACKAGE,
+        str(Path.cwd()),
+        script,
+        good=demo.GOOD,
+        bad=demo.BAD,
+        quick=True,
+        indexes=requests.indexes(options),
     )
     return _start(replace(request, fetch_python=options.fetch_python), [], options)
 
 
 def resume(options: Namespace) -> int:
     with Hunt.open(options.id) as hunt:
-        hunt.amend(replace(hunt.log.request, **_given(options, "max_runs", "confidence", "symptom")))
-        return _drive(hunt, hunt.log.request if hunt.log.result else _revealed(hunt, options), options)
+        changes = {name: value for name, value in requests.given(options).items() if name != "args"}
+        return _go_on(hunt, changes | ({"quick": False} if options.thorough else {}), options, _show_result)
+
+
+def grid(options: Namespace) -> int:
+    with Hunt.open(options.id) as hunt:
+        return _go_on(hunt, {"grid": amendments.parse_grid(options.vary)}, options, _show_grid)
+
+
+def shrink(options: Namespace) -> int:
+    with Hunt.open(options.id) as hunt:
+        script = hunt.log.request.script
+        if options.out and script and script.path and options.out.resolve() == Path(script.path):
+            raise Problem(f"{options.out} is the original, which is never changed; choose another file")
+        return _go_on(hunt, {"shrink": True}, options, _show_shrunk)
+
+
+def pin(options: Namespace) -> int:
+    from app import pinning
+
+    with Hunt.open(options.id) as hunt:
+        plan = pinning.plan(hunt, options.file)
+    if options.write:
+        plan.apply()
+    print(printing.harmless(plan.diff), end="")
+    for line in plan.warnings or [f"{options.file} avoids the bad releases already."] * (not plan.diff):
+        printing.note(line)
+    return 0
 
 
 def rerun(options: Namespace) -> int:
@@ -82,7 +97,7 @@ def list_hunts(options: Namespace) -> int:
         {
             "id": summary.id,
             "started": datetime.fromtimestamp(summary.started).astimezone().isoformat(timespec="seconds"),
-            "package": summary.request.name,
+            "package": summary.request.project,
             "script": summary.request.subject,
             "status": summary.status,
             "outcome": summary.outcome,
@@ -118,19 +133,23 @@ def show(options: Namespace) -> int:
         view = hunt.view()
         if options.candidate:
             label = hunt.label(options.candidate)
-            printing.candidate(view, label, history(hunt.log, label), options.json)
+            printing.candidate(view, label, history(hunt.planner.inquiry, label), options.json)
             return 0
-        printing.result(view, options.json)
-        return _exit_status(view)
+        if options.diff:
+            print(printing.harmless(hunt.diff() or ""), end="\n" if hunt.diff() else "")
+            return 0 if hunt.diff() else 1
+        return _show_result(view, options)
 
 
 def report(options: Namespace) -> int:
+    from app import reporting
+
     with Hunt.open(options.id) as hunt:
-        issue = hunts.issue_of(hunt.view())
-    if options.out:
-        options.out.mkdir(parents=True, exist_ok=True)
-        (options.out / "issue.md").write_text(issue, encoding="utf-8")
-    print(issue, end="")
+        reporting.collect(hunt, Stop())
+        issue = reporting.write(hunt, options.template, plain=options.plain, shrunk=not options.original)
+        if options.out:
+            reporting.save_bundle(hunt, options.out, issue.text, shrunk=not options.original)
+    printing.issue(issue, with_links=options.links)
     return 0
 
 
@@ -157,7 +176,7 @@ def manage_cache(options: Namespace) -> int:
 
 
 def doctor(options: Namespace) -> int:
-    checks = upkeep.checks(_indexes(options))
+    checks = upkeep.checks(requests.indexes(options)) + upkeep.machines(options.ssh or (), options.cluster)
     if options.json:
         printing.as_json(checks)
     else:
@@ -169,19 +188,28 @@ def _start(request: Request, requirement_files: list[Path], options: Namespace) 
     request, listing = preparation.prepare(request, requirement_files, _offer_python, printing.note)
     with Hunt.create(request, listing) as hunt:
         printing.note(
-            f"Hunt {hunt.id}: {wording.count(len(listing.candidates), 'release')} of {request.name}."
+            f"Hunt {hunt.id}: {wording.count(len(listing.candidates), listing.noun)}"
+            + f" of {request.project}" * (listing.noun != "environment")
+            + "."
         )
-        return _drive(hunt, request, options)
+        return _drive(hunt, request, options, _show_result)
 
 
-def _drive(hunt: Hunt, request: Request, options: Namespace) -> int:
+def _go_on(hunt: Hunt, changes: dict[str, Any], options: Namespace, show: Show) -> int:
+    amendments.amend(hunt, changes, printing.note)
+    return _drive(hunt, hunt.log.request if hunt.log.result else _revealed(hunt, options), options, show)
+
+
+def _drive(hunt: Hunt, request: Request, options: Namespace, show: Show) -> int:
     try:
         while True:
             with watching(echo=request.by_hand) as listener:
                 view = loop.drive(hunt, request, Stop(), listener)
             if not (view.question and _is_interactive()):
                 break
-            answer = _ask(f"Is {request.name} {view.question} [g]ood, [b]ad, to [s]kip, or to [r]un again? ")
+            answer = _ask(
+                f"Is {request.project} {view.question} [g]ood, [b]ad, to [s]kip, or to [r]un again? "
+            )
             if verdict := {verdict[0]: verdict for verdict in Verdict}.get(answer):
                 hunt.mark(view.question, verdict)
             elif answer == "r":
@@ -195,22 +223,52 @@ def _drive(hunt: Hunt, request: Request, options: Namespace) -> int:
         return INTERRUPTED
     except Unavailable as problem:
         raise Problem(f"{problem}. Then go on with: firstbad resume {hunt.id}") from None
+    return show(view, options)
+
+
+def _show_result(view: View, options: Namespace) -> int:
     printing.result(view, options.json)
-    return _exit_status(view)
+    for path in getattr(options, "chart", ()):
+        from kernels_bench import exports
+
+        exports.save(view, path, options.chart_kind)
+    return 0 if view.result and view.result.status in (Status.FOUND, Status.MEASURED) else 1
 
 
-def _exit_status(view: View) -> int:
-    return 0 if view.result and view.result.status is Status.FOUND else 1
+def _show_grid(view: View, options: Namespace) -> int:
+    assert view.result
+    grid = view.result.grid
+    if grid is None or not grid.summary:
+        raise Problem(view.result.message)
+    if options.json:
+        printing.as_json({"id": view.result.id, "message": grid.summary, **asdict(grid)})
+    else:
+        printing.table(tables.grid(grid))
+        print(
+            printing.harmless(
+                f"\n{grid.summary} For the logs: firstbad show {view.result.id} {shlex.quote(grid.bad)}"
+            )
+        )
+    return 0
 
 
-def _given(options: Namespace, *names: str) -> dict[str, Any]:
-    return {name: getattr(options, name) for name in names if getattr(options, name) is not None}
-
-
-def _indexes(options: Namespace) -> Indexes:
-    return Indexes(
-        options.index_url, tuple(options.extra_index_url), tuple(options.find_links), options.no_index
-    )
+def _show_shrunk(view: View, options: Namespace) -> int:
+    assert view.result
+    assert view.request.script
+    shrunk = view.result.shrunk_script
+    if shrunk is None:
+        printing.note(view.result.message)
+        return 1
+    if options.out:
+        options.out.parent.mkdir(parents=True, exist_ok=True)
+        options.out.write_text(shrunk, encoding="utf-8")
+    before, after = (len(text.splitlines()) for text in (view.request.script.text, shrunk))
+    printing.note(f"From {wording.count(before, 'line')} to {after}. The report now shows the short script.")
+    if options.json:
+        printing.as_json({"id": view.result.id, "script": shrunk, "lines": after, "original_lines": before})
+    elif not options.out:
+        print(shrunk, end="")
+    return 0
 
 
 def _revealed(hunt: Hunt, options: Namespace) -> Request:
@@ -234,6 +292,10 @@ def _offer_python(missing: MissingPython) -> bool:
 
 COMMANDS: dict[str, Callable[[Namespace], int]] = {
     "run": run,
+    "bench": bench,
+    "grid": grid,
+    "shrink": shrink,
+    "pin": pin,
     "demo": run_demo,
     "resume": resume,
     "rerun": rerun,

@@ -1,7 +1,7 @@
 """A hunt on a terminal, drawn with rich."""
 
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from statistics import median
 
@@ -13,10 +13,10 @@ from rich.table import Table
 from rich.text import Text
 
 from app.cli.printing import SHOWN_LINES, harmless
-from app.events import Activity, Event, Listener, Output
-from bisect_core import metrics, side_by_side, wording
+from app.events import Activity, Event, Listener, Machine, Notice, Output
+from bisect_core import metrics, side_by_side, tables, wording
 from bisect_core.model import Verdict
-from bisect_core.view import Cell, View
+from bisect_core.view import Cell, Strip, View
 
 _COLOURS = {Verdict.GOOD: "green", Verdict.BAD: "red", Verdict.SKIP: "yellow", None: "bright_black"}
 _SIGNS = {Verdict.GOOD: "✓", Verdict.BAD: "✗", Verdict.SKIP: "?", None: "·"}
@@ -26,8 +26,9 @@ _LIVE_ROWS = 12
 
 
 class _LiveProgress:
-    def __init__(self, width: int) -> None:
-        self._width = width
+    def __init__(self, console: Console) -> None:
+        self._console, self._width = console, console.width
+        self._machines: dict[str, str] = {}
         self._view: View | None = None
         self._spinner = Spinner("dots")
         self._lines: deque[str] = deque(maxlen=3)
@@ -41,6 +42,10 @@ class _LiveProgress:
                     text=Text(f"{doing} {label}" + (f" ({wording.size(size)})" if size else ""))
                 )
                 self._lines.clear()
+            case Notice(text):
+                self._console.print(Text(harmless(text)))
+            case Machine(name, _, doing):
+                self._machines[name] = doing
             case Output(_, text):
                 self._lines.extend(harmless(text).strip().splitlines()[-3:])
 
@@ -48,11 +53,22 @@ class _LiveProgress:
         view = self._view
         if view is None:
             return self._spinner
-        symptom = f"The bad side {view.symptom}" if view.symptom else "Checking the ends"
+        machines = " · ".join(f"{name}: {doing}" for name, doing in list(self._machines.items()))
         return Group(
-            Text(symptom, "bold", no_wrap=True, overflow="ellipsis"),
-            _strip(view, self._width),
-            _tested(view, _LIVE_ROWS),
+            Text(
+                harmless(view.result.headline if view.result else view.doing),
+                "bold",
+                no_wrap=True,
+                overflow="ellipsis",
+            ),
+            *([_rows(tables.kernels(view.kernels))] if view.request.versions else _strips(view, self._width)),
+            *([_rows(tables.differences(view.differences))] if view.differences and not view.result else []),
+            *(
+                []
+                if view.request.versions
+                else [_tested(view, (view.branch or view.strip).cells, _LIVE_ROWS)]
+            ),
+            *([Text(machines, "dim")] if machines else []),
             Text(view.status, "dim"),
             self._spinner,
             *(Text(line, "dim", no_wrap=True, overflow="ellipsis") for line in list(self._lines)),
@@ -62,7 +78,7 @@ class _LiveProgress:
 @contextmanager
 def live_progress() -> Iterator[Listener]:
     console = Console(stderr=True)
-    progress = _LiveProgress(console.width)
+    progress = _LiveProgress(console)
     with Live(progress, console=console, transient=True, refresh_per_second=8, redirect_stdout=False):
         yield progress
 
@@ -71,7 +87,7 @@ def draw_result(view: View) -> None:
     assert view.result
     console = Console(highlight=False)
     console.print(Text(harmless(view.result.headline), "bold"), Text(harmless(view.result.details)), sep="\n")
-    console.print(_strip(view, console.width), _tested(view, len(view.cells)))
+    console.print(*_strips(view, console.width), _tested(view, view.cells, len(view.cells)))
     if view.sides:
         outputs = Table(box=box.ROUNDED, expand=True, border_style="dim")
         for side, colour in zip(view.sides, ("green", "red"), strict=True):
@@ -84,7 +100,19 @@ def draw_result(view: View) -> None:
         console.print(outputs)
 
 
-def _strip(view: View, width: int) -> Text:
+def _strips(view: View, width: int) -> list[Text]:
+    branch = [Text(view.branch.title, "dim"), _strip(view.branch, width)] if view.branch else []
+    return [_strip(view.strip, width), *branch]
+
+
+def _rows(rows: list[list[str]]) -> Table:
+    table = Table.grid(padding=(0, 2))
+    for place, row in enumerate(rows[: _LIVE_ROWS + 1]):
+        table.add_row(*(Text(harmless(cell), no_wrap=True) for cell in row), style="" if place else "dim")
+    return table
+
+
+def _strip(view: Strip, width: int) -> Text:
     """The releases in a row, under the belief about each. Where they are too many, one sign holds several."""
     per_sign = -(-len(view.cells) // (width - 2))
     groups = [view.cells[start : start + per_sign] for start in range(0, len(view.cells), per_sign)]
@@ -101,8 +129,8 @@ def _strip(view: View, width: int) -> Text:
     return strip.append(f"\n{first} {last.rjust((len(groups) - 1) * room - len(first))}\n", "dim")
 
 
-def _tested(view: View, most: int) -> Table:
-    cells = [cell for cell in view.cells if cell.verdict]
+def _tested(view: View, listed: Sequence[Cell], most: int) -> Table:
+    cells = [cell for cell in listed if cell.verdict]
     centre = max(range(len(cells)), key=lambda place: cells[place].chance, default=0)
     largest = max((abs(median(cell.values)) for cell in cells if cell.values), default=0)
     table = Table.grid(padding=(0, 2))

@@ -1,19 +1,26 @@
 """Results, as JSON or as text."""
 
 import re
+import shlex
 import sys
 from collections.abc import Sequence
 from datetime import datetime
+from typing import TYPE_CHECKING
 
 import msgspec
 
 from app.upkeep import Usage
-from bisect_core import wording
+from bisect_core import tables, wording
 from bisect_core.log import Run
 from bisect_core.model import Build
-from bisect_core.report import transcript
+from bisect_core.request import Request
 from bisect_core.result import Status
+from bisect_core.transcripts import transcript
 from bisect_core.view import View, outcome, run_log
+from kernels_bench import SUITES
+
+if TYPE_CHECKING:
+    from bisect_core.report.issue import Issue
 
 _CONTROL = re.compile(r"\x1b\[[\d;?]*[A-Za-z]|[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 SHOWN_LINES = 15
@@ -41,10 +48,21 @@ def table(rows: Sequence[Sequence[str]]) -> None:
 def result(view: View, as_data: bool, *, brief: bool = False) -> None:
     assert view.result
     if as_data:
-        as_json(view.result)
+        as_json(view.result.as_benchmark() if view.request.versions else view.result)
         return
     if brief:
         print(harmless(view.result.message))
+        return
+    if view.request.versions:
+        print(harmless(view.result.message) + "\n")
+        table(tables.kernels(view.result.kernels) if view.result.kernels else [])
+        for kernel in view.result.kernels:
+            if slow := next((one for one in kernel.results if one.verdict == "slower"), None):
+                ends = ["--good", kernel.results[0].candidate, "--bad", slow.candidate]
+                print(
+                    "\nTo find where: firstbad run", shlex.join(_kernel_hunt(view.request, kernel.key, ends))
+                )
+                break
         return
     if sys.stdout.isatty():
         from app.cli.drawing import draw_result
@@ -52,36 +70,77 @@ def result(view: View, as_data: bool, *, brief: bool = False) -> None:
         draw_result(view)
     else:
         _plain_result(view)
+    if commit := view.result.commit:
+        print(harmless(f"\ncommit {commit.sha}\n{commit.subject}\n{commit.author}, {commit.date}"))
+        print(
+            harmless(
+                "\n".join(filter(None, [commit.link, *(f"  {file}" for file in commit.files[:SHOWN_LINES])]))
+            )
+        )
+        print(f"For its diff: firstbad show {view.result.id} --diff")
     if view.result.status in (Status.FOUND, Status.RANGE):
         print(f"\nFor an issue to paste: firstbad report {view.result.id}")
+
+
+def _kernel_hunt(request: Request, key: str, ends: list[str]) -> list[str]:
+    script = request.script
+    file = script and (
+        script.path or next((str(path) for path in SUITES.values() if path.name == script.name), None)
+    )
+    source = ["--package", request.package] if request.package else ["--repo", request.repo or ""]
+    return [file or "FILE", *source, *ends, "--metric", "time", "--kernel", key]
+
+
+def issue(made: "Issue", *, with_links: bool) -> None:
+    """What is for the user goes to standard error, the warnings first."""
+    for warning in made.warnings:
+        note(warning)
+    print(made.text, end="", flush=True)
+    if made.removed:
+        note(f"Removed, to be safe to publish: {wording.join(made.removed, len(made.removed))}.")
+    if made.tracker:
+        note(f"It belongs at {made.tracker}" + (f", in the form {made.form.file}" if made.form else ""))
+    url, is_partial = made.new_issue_url(made.text)
+    if with_links and url:
+        note(f"Search for duplicates: {made.duplicates_url or made.tracker}")
+        note(f"File it{', pasting what the link cannot carry' * is_partial}: {url}")
 
 
 def _plain_result(view: View) -> None:
     assert view.result
     print(harmless(view.result.message) + "\n")
+    order = {
+        cell.label: place
+        for place, cell in enumerate((*view.cells, *(view.branch.cells if view.branch else ())))
+    }
     table(
         [
             [
-                probe.candidate,
+                wording.short(probe.candidate),
                 probe.verdict,
                 f"{probe.failures} of {probe.runs} bad",
                 f"Python {probe.python or '-'}",
                 probe.reason or "",
             ]
-            for cell in view.cells
-            for probe in view.result.probes
-            if probe.candidate == cell.label
+            for probe in sorted(
+                view.result.probes, key=lambda probe: order.get(wording.short(probe.candidate), len(order))
+            )
         ]
     )
     for side in view.sides or ():
         print(f"\n--- {side.label}: {side.outcome}")
-        print("\n".join(harmless(transcript(side)).splitlines()[-SHOWN_LINES:]))
+        print("\n".join(harmless(transcript(side.seen)).splitlines()[-SHOWN_LINES:]))
 
 
 def candidate(view: View, label: str, history: list[tuple[Build, list[Run]]], as_data: bool) -> None:
-    verdict = next(cell.verdict for cell in view.cells if cell.label == label)
+    probes = view.result.probes if view.result else ()
+    cell, tested = (
+        view.cell(label),
+        (probe.verdict for probe in probes if wording.short(probe.candidate) == label),
+    )
+    verdict = cell.verdict if cell else next(tested, None)
     if not as_data:
-        print(f"{view.request.name} {label}: {verdict or 'no verdict'}\n")
+        print(f"{view.request.project} {label}: {verdict or 'no verdict'}\n")
         print(harmless(run_log(history, with_packages=True)))
         return
     environments = [
@@ -99,7 +158,19 @@ def candidate(view: View, label: str, history: list[tuple[Build, list[Run]]], as
 
 def _run_data(run: Run) -> dict[str, object]:
     seen = run.load()
-    fields = ("stage", "seconds", "exit_status", "signal", "timed_out", "stdout", "stderr")
+    fields = (
+        "stage",
+        "seconds",
+        "exit_status",
+        "signal",
+        "timed_out",
+        "stdout",
+        "stderr",
+        "slot",
+        "cards",
+        "gpu_memory",
+        "notes",
+    )
     return {"outcome": outcome(run), "value": run.value, **{name: getattr(seen, name) for name in fields}}
 
 

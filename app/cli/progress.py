@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from app.cli.printing import harmless, note
-from app.events import Activity, Event, Listener, Output, Tested
+from app.events import Activity, Event, Listener, Notice, Output, Tested
 from bisect_core import wording
+from bisect_core.result import Result
 from bisect_core.view import View
 
 
@@ -15,11 +16,18 @@ class PlainProgress:
         self._echo = echo
         self._symptom: str | None = None
         self._suspects: int | None = None
+        self._headline = ""
 
     def __call__(self, event: Event) -> None:
         match event:
-            case Activity(label, "installing"):
-                note(f"{label}: installing")
+            case Activity(label, "installing" | "building" as doing):
+                note(f"{label}: {doing}")
+            case Notice(text):
+                note(text)
+            case View(result=Result(headline=headline)):
+                if headline != self._headline:
+                    note(f"{headline} Going on; Ctrl-C keeps this answer.")
+                self._headline = headline
             case Output(_, text) if self._echo:
                 print(harmless(text), end="", file=sys.stderr, flush=True)
             case Tested(label, outcome, seconds):

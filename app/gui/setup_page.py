@@ -227,6 +227,8 @@ class SetupPage(QWidget):
         has_field, in_script = self.form.show_error(problem), problem and problem.field == "script"
         show_problem(self.script_error, problem if in_script else None)
         show_problem(self.error, None if has_field or in_script else problem)
+        if in_script:
+            self.editor.setFocus()
         if problem and has_field:
             target = self.form.errors[problem.field or ""]
             QTimer.singleShot(30, self, lambda: self._scroll.ensureWidgetVisible(target))

@@ -1,6 +1,7 @@
 """Small makers of widgets and layouts. Every label is plain text, so a user's words never become markup."""
 
 import html
+import re
 from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import Qt
@@ -43,7 +44,9 @@ def show_text(target: QLabel, text: str) -> None:
 
 def show_problem(target: QLabel, problem: Problem | None) -> None:
     text = str(problem or "")
-    show_text(target, text and wording.sentence(wording.capital(text)))
+    # A message may start with the name of a file or a package, which keeps its spelling.
+    starts_with_name = re.match(r"\S*[./\\]\w|\S+ (has|had) ", text) and not text.startswith(("it ", "this "))
+    show_text(target, text and wording.sentence(text if starts_with_name else wording.capital(text)))
 
 
 def tooltip(text: str) -> str:

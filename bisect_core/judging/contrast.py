@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from bisect_core.judging.failures import Failure
 from bisect_core.judging.outputs import OutputStudy, Reading
-from bisect_core.judging.symptoms import Crash, Pattern, Symptom, is_expected
+from bisect_core.judging.symptoms import Crash, Pattern, Symptom, WrongCard, is_expected
 from bisect_core.log import Run
 from bisect_core.model import Verdict
 from bisect_core.request import Request
@@ -13,6 +13,7 @@ from bisect_core.samples import chance_of_excess
 
 _SWAPPED_CHANCE = 0.02
 _MOST_LINES_OFFERED = 20
+_RUNS_ON_A_CARD = 3
 
 
 @dataclass(frozen=True)
@@ -68,7 +69,8 @@ class Study:
         outputs = [reading.symptom for reading in (stdout, stderr) if reading.symptom]
         lines = [output.by_line()[:_MOST_LINES_OFFERED] for output in outputs]
         parts: list[Symptom] = [line for several in lines if len(several) > 1 for line in several]
-        return Contrast([*symptoms, *outputs], parts, swapped, baseline, shared, stdout, stderr)
+        symptoms += filter(None, [stdout.symptom, None if baseline else _wrong_card(*usual), stderr.symptom])
+        return Contrast(symptoms, parts, swapped, baseline, shared, stdout, stderr)
 
     def _hits(self, symptom: Symptom, runs: Sequence[Run]) -> int:
         for run in runs:
@@ -95,6 +97,13 @@ def constant_failure(runs: Sequence[Run]) -> Failure | None:
     """How every one of the runs failed, if they all failed alike."""
     first = runs[0].failure if runs else None
     return first if first and all(first.is_like(run.failure) for run in runs) else None
+
+
+def _wrong_card(*sides: Sequence[Run]) -> WrongCard | None:
+    """Each side must keep to its cards, since a very short use of one can be missed."""
+    good, bad = ({run.cards for run in side} for side in sides)
+    is_steady = len(good) == len(bad) == 1 and min(map(len, sides)) >= _RUNS_ON_A_CARD
+    return WrongCard(good.pop(), bad.pop()) if is_steady and good != bad else None
 
 
 def _shared_failure(baseline: Failure | None, bad: Sequence[Run]) -> str | None:

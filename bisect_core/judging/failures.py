@@ -17,6 +17,13 @@ _FRAME = re.compile(r'File "([^"<]+)", line (\d+), in (\S+)')
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _MISSING_MODULE = re.compile(r"No module named '?([\w.]+)")
 _MISSING_COMMAND = re.compile(r"([\w.-]+)'?(?:: (?:command )?not found| is not recognized)")
+_UNFIT = re.compile(
+    r"no kernel image is available[\w ]*|driver on your system is too old"
+    r"|driver version is insufficient[\w ]*"
+    r"|CUDA capability sm_\d+ is not compatible|PTX was compiled with an unsupported toolchain"
+    r"|cudaErrorInsufficientDriver|CUDA_ERROR_NO_BINARY_FOR_GPU|hipErrorNoBinaryForGpu"
+    r"|forward compatibility was attempted on non supported HW"
+)
 _NEW_FEATURE = re.compile(
     r"^(ImportError|ModuleNotFoundError|AttributeError|NotImplementedError)$|unexpected keyword argument"
 )
@@ -30,7 +37,7 @@ _FILLER = frozenset(
 
 @dataclass(frozen=True, slots=True)
 class Failure:
-    kind: str  # exception, exit, signal, hang, or metric for a number that is not finite
+    kind: str  # exception, exit, signal, hang; metric for a number that is not finite; unfit for the GPU
     name: str  # the exception's type, the exit status or the signal
     message: str = ""
     place: str | None = None  # the last line of the user's own code on the way there
@@ -49,11 +56,13 @@ class Failure:
                 return f"crashes with {self.name}"
             case "metric":
                 return f"prints {self.name}"
+            case "unfit":
+                return f"cannot use this driver or card ({self.name})"
         return "hangs"
 
     @property
     def declines(self) -> bool:
-        return (self.kind, self.name) == ("exit", str(CANNOT_TEST))
+        return self.kind == "unfit" or (self.kind, self.name) == ("exit", str(CANNOT_TEST))
 
     @property
     def missing(self) -> str | None:
@@ -92,6 +101,9 @@ def words(text: str, *, fold: bool = True) -> set[str]:
 
 
 def failure_of(seen: Observation) -> Failure | None:
+    # Such a build often only warns, and goes on without the card.
+    if unfit := _UNFIT.search(seen.stderr):
+        return Failure("unfit", unfit[0])
     if seen.timed_out:
         return Failure("hang", "timeout")
     if seen.signal:

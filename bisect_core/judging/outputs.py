@@ -140,8 +140,7 @@ class OutputStudy:
     def read(self, good: Sequence[Run], bad: Sequence[Run], baseline: Failure | None) -> Reading:
         if not (good and bad):
             return Reading()
-        choices = good[:_MODEL_CHOICES]
-        typical = min(choices, key=lambda run: sum(len(self._compare(run, other)) for other in choices))
+        typical = self._typical(good)
         good_changes = [self._compare(typical, run) for run in good]
         bad_changes = [self._compare(typical, run) for run in bad]
         model = self._model(self._printed[typical], good_changes)
@@ -170,6 +169,14 @@ class OutputStudy:
             moved_number=_moved_number(model, good_changes, bad_changes),
         )
 
+    def model(self, good: Sequence[Run]) -> Model:
+        typical = self._typical(good)
+        return self._model(self._printed[typical], [self._compare(typical, run) for run in good])
+
+    def _typical(self, good: Sequence[Run]) -> Run:
+        choices = good[:_MODEL_CHOICES]
+        return min(choices, key=lambda run: sum(len(self._compare(run, other)) for other in choices))
+
     def _compare(self, model: Run, run: Run) -> Changes:
         if (model, run) not in self._changes:
             if model not in self._printed:
@@ -183,7 +190,7 @@ class OutputStudy:
         worded = {
             place for found in good_changes for place, tokens in found.items() if not _is_number(tokens)
         }
-        numeric = {place for place in noise - worded if _is_number(_own_tokens(output, place))}
+        numeric = {place for place in noise - worded if _is_number(own_tokens(output, place))}
         return Model(self._stream, output, frozenset(noise), frozenset(numeric), frozenset(seen))
 
     def _symptom(
@@ -205,7 +212,7 @@ def _is_number(tokens: Tokens) -> bool:
     return len(tokens) == 1 and tokens[0].is_number
 
 
-def _own_tokens(output: Printed, place: Place) -> Tokens:
+def own_tokens(output: Printed, place: Place) -> Tokens:
     if place.slot == LINES_BEFORE:
         return ()
     return output.tokens(place.line)[place.slot // 2 : place.slot // 2 + place.slot % 2]
@@ -221,7 +228,7 @@ def _is_all_noise(model: Model) -> bool:
 
 def _moved_number(model: Model, good_changes: list[Changes], bad_changes: list[Changes]) -> str | None:
     for place in sorted(model.numeric_noise):
-        own = _own_tokens(model.output, place)
+        own = own_tokens(model.output, place)
         good, bad = (
             [float(tokens[0].text) for found in side if _is_number(tokens := found.get(place, own))]
             for side in (good_changes, bad_changes)

@@ -5,6 +5,7 @@ from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
+from bisect_core import wording
 from bisect_core.judging.failures import Failure
 from bisect_core.log import Run
 from bisect_core.model import Verdict
@@ -27,6 +28,8 @@ class Symptom(Hashable, Protocol):
 
 
 def unrelated(failure: Failure) -> Judgement:
+    if failure.kind == "unfit":
+        return Judgement(Verdict.SKIP, f"this build {failure.summary}")
     if failure.declines:
         return Judgement(Verdict.SKIP, "the script says that it cannot test this one (exit 125)")
     return Judgement(Verdict.SKIP, f"fails in another way: it {failure.summary}")
@@ -82,3 +85,27 @@ class Pattern:
         if self.bad_if and self.good_if:
             return Judgement(Verdict.SKIP, "prints neither of the two patterns")
         return GOOD if self.bad_if else BAD
+
+
+@dataclass(frozen=True)
+class WrongCard:
+    """The bad side runs on other GPUs than the good side does."""
+
+    good: tuple[int, ...]
+    bad: tuple[int, ...]
+
+    @property
+    def description(self) -> SymptomSummary:
+        return SymptomSummary("output", f"runs on {_cards(self.bad)}, not {_cards(self.good)}", "gpu")
+
+    def judge(self, run: Run) -> Judgement:
+        if run.failure:
+            return unrelated(run.failure)
+        known = {self.good: GOOD, self.bad: BAD}
+        return known.get(
+            run.cards, Judgement(Verdict.SKIP, f"is like neither end: it runs on {_cards(run.cards)}")
+        )
+
+
+def _cards(cards: tuple[int, ...]) -> str:
+    return wording.join([f"card {card}" for card in cards]) or "the CPU alone"

@@ -1,6 +1,8 @@
 """Counts of verdicts, kept up to date as runs arrive."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Self
 
 from bisect_core.judging.symptoms import Judgement, Symptom
 from bisect_core.log import Log
@@ -15,6 +17,13 @@ class Tally:
     bad: int = 0
     unrelated: int = 0
     reason: str | None = None
+
+    @classmethod
+    def of(cls, judgements: Iterable[Judgement]) -> Self:
+        tally = cls()
+        for judgement in judgements:
+            tally.add(judgement)
+        return tally
 
     @property
     def judged(self) -> int:

@@ -13,9 +13,18 @@ from bisect_core.stages import answers
 from bisect_core.stages.ends import ENDS, compare
 from bisect_core.stages.inquiry import Finished, Inquiry
 from bisect_core.stages.spacing import spread
+from bisect_core.stages.story import Sides
 
 SAMPLES = 16
 _NOTABLE_SLOWDOWN = 2
+
+
+class TodaysDependencies(Finished):
+    """The bad end is bad only with today's dependencies, so one of those is to be found instead."""
+
+    def __init__(self, sides: Sides, result: Result) -> None:
+        super().__init__(result)
+        self.sides = sides
 
 
 def weighty(contrast: Contrast) -> Symptom | None:
@@ -26,8 +35,8 @@ def weighty(contrast: Contrast) -> Symptom | None:
 def try_todays_dependencies(inquiry: Inquiry, good: int | None, bad: int) -> Contrast | None:
     """The user has today's dependencies. If those tell the ends apart, the hunt goes on with them."""
     dated = inquiry.recipe(bad)
-    today = replace(dated, cutoff=None)
-    if dated.cutoff is None:
+    today = replace(dated, cutoff=None, held=())
+    if dated.cutoff is None or inquiry.listing.noun == "environment":
         return None
     inquiry.progress.likely = []
     inquiry.require("today", [today], 1)
@@ -39,21 +48,21 @@ def try_todays_dependencies(inquiry: Inquiry, good: int | None, bad: int) -> Con
     as_of = "with the dependencies of its day"
     label, summary = inquiry.label(bad), symptom.description.summary
     if good is not None:
-        good_today = replace(inquiry.recipe(good), cutoff=None)
+        good_today = replace(inquiry.recipe(good), cutoff=None, held=())
         contrast = compare(inquiry, "today-ends", good_today, today, persist=False)
         if weighty(contrast) and not contrast.baseline:
             inquiry.progress.today = True
             inquiry.progress.notes.append(f"It takes today's dependencies: {label} is good {as_of}.")
             return contrast
     inquiry.judge_by(symptom)
-    raise Finished(
+    raise TodaysDependencies(
+        (dated, today),
         answers.inconclusive(
             inquiry,
-            f"Today's dependencies are the difference, not {inquiry.request.name} itself.",
+            f"Today's dependencies are the difference, not {inquiry.name} itself.",
             f"{label} is good {as_of}, but with today's it {summary}.",
             f"These differ: {wording.join(changed, most=len(changed))}.",
-            f"Search one of them with --package, and --with {inquiry.request.name}=={label}.",
-        )
+        ),
     )
 
 

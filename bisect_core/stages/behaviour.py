@@ -1,50 +1,15 @@
 """The hunt for a change in what the script does: a failure, or other output."""
 
-from dataclasses import dataclass
-from typing import NoReturn
-
 from bisect_core import wording
-from bisect_core.belief import Belief, Gap
+from bisect_core.belief import Gap
 from bisect_core.judging.contrast import Contrast
 from bisect_core.judging.symptoms import Crash, Symptom
-from bisect_core.judging.tally import Judge, Tally
+from bisect_core.judging.tally import Judge
 from bisect_core.result import Result
-from bisect_core.samples import chance_of_excess
-from bisect_core.stages import alike, answers, interpreters, lookback
+from bisect_core.stages import alike, answers, lookback, slots
+from bisect_core.stages.by_symptom import BySymptom, Runs, find_step
 from bisect_core.stages.ends import ENDS, compare, testable_end
 from bisect_core.stages.inquiry import UNKNOWN_LIMIT, Finished, Inquiry
-from bisect_core.stages.search import search
-
-_CONFIRMING_RUNS = 2
-_CONFIRMING_CHANCE = 0.06
-_MOST_COMMON_RUNS = 100
-
-
-@dataclass
-class Runs:
-    """Evidence in which one run is one verdict."""
-
-    inquiry: Inquiry
-    judge: Judge
-
-    def tally(self, position: int) -> Tally:
-        return self.judge.tally(self.inquiry.recipe(position))
-
-    def probe(self, position: int) -> NoReturn:
-        # A suspect that seemed to hang gets its second chance with more time.
-        self.inquiry.run("search", self.inquiry.recipe(position), patient=self.tally(position).untestable)
-
-    def confirm(self, gap: Gap) -> None:
-        inquiry = self.inquiry
-        sides = [inquiry.recipe(place) for place in (gap.good, gap.bad) if place not in inquiry.log.marks]
-        stage = f"confirm {inquiry.label(gap.good)} {inquiry.label(gap.bad)}"
-        inquiry.require(stage, sides, _CONFIRMING_RUNS)
-        if len(sides) == 2 and inquiry.progress.belief and inquiry.progress.belief.is_noisy:
-            # Failures may come in spells, which the search cannot tell from a step. Runs in turns can.
-            old, new = (self.judge.tally(side, stage) for side in sides)
-            is_shown = chance_of_excess(new.bad, new.judged, old.bad, old.judged) <= _CONFIRMING_CHANCE
-            if not (is_shown or old.untestable or new.untestable):
-                inquiry.require(stage, sides, min(old.runs, new.runs) + 1)
 
 
 def hunt(inquiry: Inquiry) -> Result:
@@ -55,9 +20,11 @@ def hunt(inquiry: Inquiry) -> Result:
         judge = inquiry.judge_by(symptom)
         others = [other for other in [*contrast.symptoms, *contrast.parts] if other is not symptom]
         inquiry.progress.other_symptoms = tuple(other.description for other in others)
-        if gap := search(inquiry, Runs(inquiry, judge), good, bad, inquiry.request.confidence):
-            _confirm_on_one_python(inquiry, judge, gap)
-            return answers.step(inquiry, gap, *_evidence(inquiry, judge, gap, bad))
+        oracle = BySymptom(inquiry, judge, (inquiry.recipe(good), inquiry.recipe(bad)))
+        slots.qualify(inquiry, oracle, oracle.sides)
+        if gap := find_step(Runs(inquiry, judge), good, bad):
+            oracle.sides = inquiry.recipe(gap.good), inquiry.recipe(gap.bad)
+            return answers.step(inquiry, gap, oracle, *_evidence(inquiry, judge, gap, bad))
     if not symptoms:
         return alike.explain(inquiry, good, bad, contrast)
     old, new = (judge.tally(inquiry.recipe(end)) for end in (good, bad))
@@ -137,26 +104,6 @@ def _chosen(inquiry: Inquiry, contrast: Contrast) -> list[Symptom]:
         inquiry.progress.other_symptoms = tuple(symptom.description for symptom in offered.values())
         raise Finished(answers.inconclusive(inquiry, f"The ends do not differ in {key}."))
     return [offered[key]]
-
-
-def _confirm_on_one_python(inquiry: Inquiry, judge: Judge, gap: Gap) -> None:
-    sides = interpreters.on_one_python(inquiry, gap)
-    if sides == (inquiry.recipe(gap.good), inquiry.recipe(gap.bad)) or gap.bad - gap.good > 1:
-        return
-    if sides:
-        inquiry.require(interpreters.COMMON_PYTHON, sides, _CONFIRMING_RUNS)
-        old, new = map(judge.tally, sides)
-        unchanged = Belief({0: (old.good, old.bad), 1: (new.good, new.bad)}).unchanged
-        if not (old.untestable or new.untestable):
-            if old.rate < new.rate and 1 - unchanged >= inquiry.request.confidence:
-                python = inquiry.log.builds[sides[0]].python_series
-                inquiry.progress.notes.append(f"Both were confirmed on Python {python}.")
-                inquiry.progress.sides = sides
-                return
-            runs = min(len(inquiry.log.runs(side, interpreters.COMMON_PYTHON)) for side in sides)
-            if unchanged < 0.9 and runs < _MOST_COMMON_RUNS:
-                inquiry.require(interpreters.COMMON_PYTHON, sides, runs + 1)
-    raise Finished(answers.doubtful(inquiry, gap, interpreters.doubt(inquiry, gap, sides and sides[0])))
 
 
 def _evidence(inquiry: Inquiry, judge: Judge, gap: Gap, bad_end: int) -> list[str]:

@@ -4,13 +4,15 @@ from dataclasses import dataclass
 from typing import NoReturn
 
 from bisect_core.belief import Gap
+from bisect_core.judging.symptoms import Judgement
 from bisect_core.judging.tally import Tally
-from bisect_core.model import Probe, Verdict
+from bisect_core.model import Conditions, Probe, Recipe, Verdict
 from bisect_core.result import Result
 from bisect_core.stages import answers
-from bisect_core.stages.inquiry import Inquiry, Pending
+from bisect_core.stages.inquiry import Inquiry, Pending, Question
 from bisect_core.stages.search import search
 from bisect_core.stages.spacing import strides
+from bisect_core.stages.story import Sides
 
 STAGE = "by-hand"
 _A_DAY = 86_400.0  # the script may wait for as long as the person looks
@@ -24,10 +26,7 @@ class Person:
         return Tally(reason=self.inquiry.log.build_error(self.inquiry.recipe(position)))
 
     def probe(self, position: int) -> NoReturn:
-        recipe = self.inquiry.recipe(position)
-        if self.inquiry.log.runs(recipe):
-            raise Pending(self.inquiry.label(position))
-        raise Pending(Probe(STAGE, recipe, self.inquiry.request.timeout or _A_DAY))
+        _ask(self.inquiry, self.inquiry.recipe(position))
 
     def confirm(self, gap: Gap) -> None:
         """The person has seen both sides, and can rerun either."""
@@ -35,7 +34,37 @@ class Person:
     def verdict(self, position: int) -> Verdict:
         if self.tally(position).untestable:
             return Verdict.SKIP
-        return self.inquiry.log.marks.get(position) or self.probe(position)
+        return self.inquiry.marks.get(position) or self.probe(position)
+
+
+@dataclass
+class ByEye:
+    """An oracle that asks."""
+
+    inquiry: Inquiry
+
+    def verdict(self, stage: str, recipe: Recipe, conditions: Conditions | None = None) -> Judgement:
+        if error := self.inquiry.log.build_error(recipe):
+            return Judgement(Verdict.SKIP, error)
+        return Judgement(self.inquiry.log.marks.get(recipe.label) or _ask(self.inquiry, recipe))
+
+    def contrast(self, stage: str, sides: Sides, conditions: Conditions) -> tuple[Judgement, Judgement]:
+        return (Judgement(Verdict.SKIP, "only a person can judge it"),) * 2
+
+    def find(self, stage: str, inquiry: Inquiry, good: int, bad: int) -> Gap | None:
+        return search(inquiry, Person(inquiry), good, bad, inquiry.request.confidence)
+
+    def for_a_fix(self) -> "ByEye":
+        return self
+
+    def keeps(self, stage: str, script: str) -> bool:
+        return False
+
+
+def _ask(inquiry: Inquiry, recipe: Recipe) -> NoReturn:
+    if inquiry.log.runs(recipe):
+        raise Pending(Question(recipe.label))
+    raise Pending(Probe(STAGE, recipe, inquiry.request.timeout or _A_DAY))
 
 
 def hunt(inquiry: Inquiry) -> Result:
@@ -49,4 +78,4 @@ def hunt(inquiry: Inquiry) -> Result:
     gap = None if good is None else search(inquiry, person, good, bad, inquiry.request.confidence)
     if gap is None:
         return answers.inconclusive(inquiry, "No release was judged good.", "Try an older --good.")
-    return answers.step(inquiry, gap)
+    return answers.step(inquiry, gap, ByEye(inquiry))

@@ -29,7 +29,7 @@ _ON_A_HINT = (Budget(30), Budget(200, 60))
 def testable_end(inquiry: Inquiry, stage: str, end: int, other: int) -> int:
     """The end itself, or else its nearest neighbour that can be tested."""
     side, inwards = ("good", 1) if end < other else ("bad", -1)
-    if inquiry.log.marks.get(end) is (Verdict.BAD if end < other else Verdict.GOOD):
+    if inquiry.marks.get(end) is (Verdict.BAD if end < other else Verdict.GOOD):
         headline = f"You overruled {inquiry.label(end)}, so the hunt has no {side} end."
         raise Finished(answers.inconclusive(inquiry, headline, f"Undo the mark, or give another --{side}."))
     for place in range(end, other, inwards)[: _STAND_INS + 1]:
@@ -37,6 +37,7 @@ def testable_end(inquiry: Inquiry, stage: str, end: int, other: int) -> int:
             inquiry.require(stage, [inquiry.recipe(place)], 1)
             if end < other:
                 _supply_undeclared(inquiry, stage, place)
+                _hold_dependencies(inquiry, stage, place)
             if place != end:
                 inquiry.progress.notes.append(
                     f"{inquiry.label(place)} stood in for {inquiry.label(end)}, which cannot be tested: "
@@ -47,13 +48,20 @@ def testable_end(inquiry: Inquiry, stage: str, end: int, other: int) -> int:
     raise Finished(answers.inconclusive(inquiry, headline, f"Reason: {inquiry.obstacle(end)}."))
 
 
+def _hold_dependencies(inquiry: Inquiry, stage: str, good: int) -> None:
+    """Between commits, nothing else should change that need not."""
+    if inquiry.listing.noun == "commit" and not inquiry.progress.held:
+        inquiry.progress.held = inquiry.log.builds[inquiry.recipe(good)].others
+        inquiry.require(stage, [inquiry.recipe(good)], 1)
+
+
 def _supply_undeclared(inquiry: Inquiry, stage: str, good: int) -> None:
     """Old releases import what everybody had then, without asking for it: torch 1.4.0 imports numpy."""
     progress = inquiry.progress
     while (runs := inquiry.log.runs(inquiry.recipe(good))) and (failure := runs[0].failure):
         name = distribution_of(failure.missing or "")
         # Installing whatever goes by a module's name could run a stranger's code.
-        if not failure.in_library or name not in WELL_KNOWN - {inquiry.request.name, *progress.undeclared}:
+        if not failure.in_library or name not in WELL_KNOWN - {inquiry.name, *progress.undeclared}:
             return
         progress.undeclared += (name,)
         progress.notes.append(f"{name} was added: {inquiry.label(good)} imports it without requiring it.")
@@ -79,7 +87,11 @@ def compare(inquiry: Inquiry, stage: str, good: Recipe, bad: Recipe, *, persist:
         return contrast
     if contrast.hint and "stdout" not in keys and within(bad_runs, _ON_A_HINT):
         inquiry.require(stage, (good, bad), min(len(good_runs), len(bad_runs)) + 1)
-    if persist and not contrast.shared and within(bad_runs, _BRIEF if "stdout" in keys else THOROUGH):
+    if (
+        persist
+        and not contrast.shared
+        and within(bad_runs, _BRIEF if {"stdout", "gpu"} & {*keys} else THOROUGH)
+    ):
         # The good end runs now and then, which shows what is only noise.
         inquiry.run(stage, good if 3 * len(good_runs) < len(bad_runs) else bad)
     return contrast

@@ -5,18 +5,23 @@ runs that probe, and the stages start again from the top. They reach the same po
 which is also all that resuming takes.
 """
 
-from collections.abc import Callable, Collection, Hashable, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
+from copy import copy
 from dataclasses import dataclass, field, replace
+from functools import partial
 from statistics import median
-from typing import Any, NoReturn, TypeVar
+from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
 
 from bisect_core.belief import Belief, Costs
-from bisect_core.judging.symptoms import Symptom
+from bisect_core.judging.symptoms import Judgement, Symptom, unrelated
 from bisect_core.judging.tally import Judge, Tally
 from bisect_core.log import Log
-from bisect_core.model import Probe, Recipe, Verdict
+from bisect_core.model import Build, Conditions, Listing, Lookup, Package, Probe, Recipe, Reply, Verdict
 from bisect_core.request import Request
-from bisect_core.result import MetricChange, Result, SymptomSummary
+from bisect_core.result import Difference, Kernel, MetricChange, Result, SymptomSummary
+
+if TYPE_CHECKING:
+    from bisect_core.stages.story import Story
 
 T = TypeVar("T")
 
@@ -27,11 +32,21 @@ _SLOWDOWN_ALLOWANCE = 20  # a hunt for a slowdown must sit through it
 _BYTES_PER_SECOND = 30e6  # a guess, until an install has been measured
 
 
-class Pending(Exception):
-    """More evidence is needed: a probe, or the user's verdict on a candidate."""
+@dataclass(frozen=True)
+class Question:
+    """Only the user can judge this candidate."""
 
-    def __init__(self, need: Probe | str) -> None:
-        self.need = need
+    label: str
+
+
+Need = Probe | Lookup | Question
+
+
+class Pending(Exception):
+    """More evidence is needed. The first need is the most pressing; the others may be met beside it."""
+
+    def __init__(self, *needs: Need) -> None:
+        self.needs = needs
 
 
 class Finished(Exception):
@@ -41,12 +56,27 @@ class Finished(Exception):
         self.result = result
 
 
+def together(attempts: Iterable[Callable[[], T]]) -> list[T]:
+    """Do things that do not depend on each other, so that several slots can serve them at once."""
+    found, needs = [], list[Need]()
+    for attempt in attempts:
+        try:
+            found.append(attempt())
+        except Pending as pending:
+            needs += pending.needs
+    if needs:
+        raise Pending(*needs)
+    return found
+
+
 @dataclass
 class Progress:
-    """How far the stages came on their latest pass, for the result and the display."""
+    """How far the search of one list came on its latest pass, for the result and the display."""
 
     today: bool = False  # the search uses today's dependencies
     undeclared: tuple[str, ...] = ()  # added to every environment
+    held: tuple[Package, ...] = ()  # kept still in every environment
+    clean: bool = False  # every commit is built in a fresh tree
     judge: Judge | None = None
     symptom: SymptomSummary | None = None
     other_symptoms: tuple[SymptomSummary, ...] = ()
@@ -58,41 +88,104 @@ class Progress:
     notes: list[str] = field(default_factory=list)
 
 
+@dataclass
+class Pass:
+    """What all the searches of one pass through the stages share."""
+
+    ready: Collection[Recipe] = ()  # environments that need no install
+    slots: Sequence[str] = ()  # where probes can run now
+    trusted: Sequence[str] = ()  # those whose verdicts count
+    searches: list["Inquiry"] = field(default_factory=list)  # the hunt's own, and then those that follow
+    verdicts: dict[Recipe, Judgement] = field(default_factory=dict)  # reached outside any search
+    story: "Story | None" = None
+    differences: tuple[Difference, ...] = ()
+    kernels: tuple[Kernel, ...] = ()
+
+
 class Inquiry:
+    """A log, seen through one list of candidates."""
+
     def __init__(self, log: Log) -> None:
         self.log = log
-        self.candidates = log.listing.candidates
-        self.progress = Progress()
-        self.ready: Collection[Recipe] = ()  # environments that need no install
         self._memo: dict[Hashable, Any] = {}
-        self._revision = log.revision
+        self._take(log.listing)
+        self.begin()
+
+    def begin(self, ready: Collection[Recipe] = (), slots: Sequence[str] = ()) -> None:
+        if self._memo.get("revision") != self.log.revision:
+            self._memo = {"revision": self.log.revision}
+        self.progress, self.shared = Progress(), Pass(ready, slots, slots[:1], [self])
+
+    def over(self, listing: Listing) -> "Inquiry":
+        """The same hunt, on another list."""
+        other, own = copy(self), self.progress
+        other._take(listing)
+        other.progress = Progress(judge=own.judge, symptom=own.symptom)
+        self.shared.searches.append(other)
+        return other
+
+    def _take(self, listing: Listing) -> None:
+        self.listing, self.candidates = listing, listing.candidates
+        self.positions = {candidate.label: place for place, candidate in enumerate(listing.candidates)}
+        self._by_recipe = self.positions | {
+            candidate.recipe.label: place
+            for place, candidate in enumerate(listing.candidates)
+            if candidate.title
+        }
 
     @property
     def request(self) -> Request:
         return self.log.request
 
+    @property
+    def name(self) -> str:
+        return self.listing.name or self.request.project
+
+    @property
+    def marks(self) -> dict[int, Verdict]:
+        return {
+            self.positions[label]: mark for label, mark in self.log.marks.items() if label in self.positions
+        }
+
     def label(self, position: int) -> str:
         return self.candidates[position].label
 
+    def exact(self, position: int) -> str:
+        """A candidate as the JSON names it."""
+        candidate = self.candidates[position]
+        return candidate.recipe.commit or candidate.label.removeprefix(f"{self.name} ")
+
     def recipe(self, position: int) -> Recipe:
-        recipe = self.candidates[position].recipe
-        if self.progress.undeclared:
-            recipe = replace(recipe, undeclared=self.progress.undeclared)
-        return replace(recipe, cutoff=None) if self.progress.today else recipe
+        recipe, progress = self.candidates[position].recipe, self.progress
+        if progress.undeclared:
+            recipe = replace(recipe, undeclared=(*recipe.undeclared, *progress.undeclared))
+        if progress.clean:
+            recipe = replace(recipe, clean=True)
+        if progress.today:
+            return replace(recipe, cutoff=None)
+        return replace(recipe, held=progress.held) if progress.held else recipe
 
     def positions_of(self, recipes: Collection[Recipe]) -> list[int]:
         """Where these recipes stand in the search. Those made for a cross-check stand nowhere."""
-        places = ((self.log.positions.get(recipe.version), recipe) for recipe in recipes)
+        places = ((self._by_recipe.get(recipe.label), recipe) for recipe in recipes)
         return [place for place, recipe in places if place is not None and self.recipe(place) == recipe]
 
     def memo(self, key: Hashable, make: Callable[[], T]) -> T:
         """Keep work from one pass to the next."""
-        if self._revision != self.log.revision:
-            self._revision, self._memo = self.log.revision, {}
         if key not in self._memo:
             self._memo[key] = make()
         found: T = self._memo[key]
         return found
+
+    def look_up(self, lookup: Lookup) -> Reply:
+        if lookup not in self.log.replies:
+            raise Pending(lookup)
+        return self.log.replies[lookup]
+
+    def built(self, stage: str, recipe: Recipe) -> Build:
+        if recipe not in self.log.builds:
+            self.run(stage, recipe)
+        return self.log.builds[recipe]
 
     def judge_by(self, symptom: Symptom) -> Judge:
         """Make this the symptom that the hunt goes by."""
@@ -104,10 +197,10 @@ class Inquiry:
         """Why a candidate cannot be tested, whatever the symptom turns out to be."""
         recipe = self.recipe(position)
         runs = self.log.runs(recipe)
-        if self.log.marks.get(position) is Verdict.SKIP:
+        if self.marks.get(position) is Verdict.SKIP:
             return "you marked it as untestable"
-        if runs and all(run.failure and run.failure.declines for run in runs):
-            return "the script says that it cannot test this one (exit 125)"
+        if runs and runs[0].failure and all(run.failure and run.failure.declines for run in runs):
+            return unrelated(runs[0].failure).reason
         return self.log.build_error(recipe)
 
     def limit(self) -> float:
@@ -122,11 +215,17 @@ class Inquiry:
         symptom = self.progress.symptom
         return limit * PATIENCE if symptom and symptom.kind != "hang" else limit
 
-    def run(self, stage: str, recipe: Recipe, *, patient: bool = False) -> NoReturn:
+    def run(
+        self, stage: str, recipe: Recipe, conditions: Conditions | None = None, *, patient: bool = False
+    ) -> NoReturn:
         patient = patient and self.request.timeout is None
-        raise Pending(Probe(stage, recipe, self.limit() * (PATIENCE if patient else 1)))
+        raise Pending(
+            Probe(stage, recipe, self.limit() * (PATIENCE if patient else 1), conditions=conditions)
+        )
 
-    def require(self, stage: str, recipes: Sequence[Recipe], runs: int) -> None:
+    def require(
+        self, stage: str, recipes: Sequence[Recipe], runs: int, conditions: Conditions | None = None
+    ) -> None:
         """Have this many runs of each recipe that installs, in turns, with any hang confirmed."""
         waiting = [recipe for recipe in recipes if not self.log.build_error(recipe)]
         counts = {recipe: len(self.log.runs(recipe, stage)) for recipe in waiting}
@@ -134,10 +233,13 @@ class Inquiry:
         if fewest < runs:
             # A B B A: a script that fails on every other run must not look like a bad release.
             turns = waiting[::-1] if fewest % 2 else waiting
-            recipe = next(recipe for recipe in turns if counts[recipe] == fewest)
-            self.run(stage, recipe, patient=self._has_unconfirmed_hang(recipe))
+            together(
+                partial(self.run, stage, one, conditions, patient=self._has_unconfirmed_hang(one))
+                for one in turns
+                if counts[one] == fewest
+            )
         for recipe in waiting:
-            if runs > 1 and self._has_unconfirmed_hang(recipe):
+            if runs > 1 and conditions is None and self._has_unconfirmed_hang(recipe):
                 self.run(stage, recipe, patient=True)
 
     def _has_unconfirmed_hang(self, recipe: Recipe) -> bool:

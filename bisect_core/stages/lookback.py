@@ -100,7 +100,7 @@ def _lack(inquiry: Inquiry, place: int) -> Failure | None:
 
 def _verdict(inquiry: Inquiry, judge: Judge, place: int, bad: int) -> Verdict:
     """Whether a release fails less often than the bad end does."""
-    if mark := inquiry.log.marks.get(place):
+    if mark := inquiry.marks.get(place):
         return mark
     recipes = [inquiry.recipe(place), inquiry.recipe(bad)]
     inquiry.require(LOOK_BACK, recipes, 1)

@@ -7,7 +7,8 @@ from typing import NoReturn
 
 from bisect_core import metrics
 from bisect_core.log import Run
-from bisect_core.model import Probe, Recipe
+from bisect_core.model import Conditions, Probe, Recipe
+from bisect_core.request import KERNEL_METRICS
 from bisect_core.samples import Estimate, estimate
 from bisect_core.stages.ends import Budget, within
 from bisect_core.stages.inquiry import Inquiry, Pending
@@ -58,13 +59,15 @@ class Meter:
     def estimate(self, recipe: Recipe, *stages: str, looks: int = 1) -> Estimate:
         return estimate(self.differences(recipe, *stages), 1 - (1 - self._inquiry.request.confidence) / looks)
 
-    def read(self, stage: str, reference: Recipe, recipe: Recipe) -> NoReturn:
+    def read(
+        self, stage: str, reference: Recipe, recipe: Recipe, conditions: Conditions | None = None
+    ) -> NoReturn:
         for side in (reference, recipe):
             if not self.is_warm(side):
                 self._inquiry.run(WARM_UP, side)
         # Who goes first follows A B B A, so that an advantage of the second run cancels out.
         reference_first = len(self._inquiry.log.pairs(recipe, stage)) % 4 in (0, 3)
-        raise Pending(Probe(stage, recipe, self._inquiry.limit(), reference, reference_first))
+        raise Pending(Probe(stage, recipe, self._inquiry.limit(), reference, reference_first, conditions))
 
     def measure(
         self,
@@ -89,7 +92,7 @@ class Meter:
         self.read(stage, reference, recipe)
 
     def has_moved(self, change: Estimate) -> bool:
-        floor = self._same if self.name in ("time", "memory") else 0
+        floor = self._same if self.name in KERNEL_METRICS else 0
         return abs(change.value) > max(change.margin, floor)
 
     def ratio(self, change: Estimate) -> tuple[float | None, tuple[float, float] | None]:
@@ -107,8 +110,8 @@ class Meter:
         if ratio is None or interval is None or not self._logarithmic:
             return f"moves {self.name} by {change.value:+.3g} ({change.low:+.3g} to {change.high:+.3g})"
         moved = metrics.describe(self.name, ratio, interval)
-        if self.name == "memory":
-            return f"peaks in memory {moved}"
+        if self.name in ("memory", "gpu-memory"):
+            return f"peaks in {self.name.replace('gpu-', 'GPU ')} {moved}"
         return f"is {moved}" if self.name in ("time", "size") else f"has “{self.name}” {moved}"
 
     def describe_sameness(self, change: Estimate) -> str:

@@ -16,21 +16,23 @@ from bisect_core.belief import Belief, Gap
 from bisect_core.judging.symptoms import BAD, GOOD, Judgement, unrelated
 from bisect_core.judging.tally import Tally
 from bisect_core.log import Run
-from bisect_core.model import Recipe, Verdict
+from bisect_core.model import Conditions, Recipe, Verdict
 from bisect_core.result import MetricChange, MetricStep, Result, SymptomSummary
 from bisect_core.samples import Estimate
-from bisect_core.stages import answers, behaviour, interpreters
+from bisect_core.stages import answers, behaviour, interpreters, slots
 from bisect_core.stages.alike import SAMPLES
 from bisect_core.stages.ends import ENDS, testable_end
-from bisect_core.stages.inquiry import Inquiry
+from bisect_core.stages.inquiry import Finished, Inquiry
 from bisect_core.stages.measuring import WARM_UP, Meter, Patience
 from bisect_core.stages.search import search
 from bisect_core.stages.spacing import spread, strides
+from bisect_core.stages.story import Sides
 
 _SMALLEST_SHARE = 0.1
 _MOST_STEPS = 6
 _ATTEMPTS = 3
 _RANKING_READINGS = 40
+_VERDICT_READINGS = (3, 30)
 
 
 @dataclass(frozen=True)
@@ -77,11 +79,11 @@ class Readings:
         tally = Tally()
         for run in log.runs(recipe, WARM_UP):
             if not self.meter.has_number(run):
-                tally.add(self._why_not(run))
+                tally.add(_why_not(self.meter, run))
         earlier = log.pairs(recipe, self.stretch.stage) if position == self.stretch.bad else ()
         for reference, run in chain(earlier, log.pairs(recipe, self.stage)):
             if not self.meter.has_number(run):
-                tally.add(self._why_not(run))
+                tally.add(_why_not(self.meter, run))
             elif self.meter.has_number(reference):
                 tally.add(
                     BAD if self.meter.difference(reference, run) / self.stretch.change.value > 0.5 else GOOD
@@ -94,10 +96,70 @@ class Readings:
     def confirm(self, gap: Gap) -> None:
         """A step is confirmed by measuring it, which is done once the search has settled."""
 
-    def _why_not(self, run: Run) -> Judgement:
-        return (
-            unrelated(run.failure) if run.failure else Judgement(Verdict.SKIP, f"prints no {self.meter.name}")
-        )
+
+@dataclass
+class ByNumber:
+    """An oracle to which an environment is bad when it is nearer to the bad side than to the good one."""
+
+    inquiry: Inquiry
+    meter: Meter
+    sides: Sides
+    change: Estimate
+
+    def verdict(self, stage: str, recipe: Recipe, conditions: Conditions | None = None) -> Judgement:
+        return GOOD if recipe == self.sides[0] else self._against(stage, self.sides[0], recipe, conditions)
+
+    def contrast(self, stage: str, sides: Sides, conditions: Conditions) -> tuple[Judgement, Judgement]:
+        bad = self._against(stage, *sides, conditions)
+        return GOOD if self.meter.is_warm(sides[0]) else bad, bad
+
+    def find(self, stage: str, inquiry: Inquiry, good: int, bad: int) -> Gap | None:
+        ends = inquiry.recipe(good), inquiry.recipe(bad)
+        inquiry.require(WARM_UP, ends, 1)
+        if not all(map(self.meter.is_warm, ends)):
+            return None
+        stage = f"{stage} {ends[0].label}"
+        change = self.meter.measure(stage, *ends)
+        if not _follows(change, self.change):
+            return None
+        step = _find_step(inquiry, self.meter, Stretch(good, bad, change, stage))
+        if step and step.doubt:
+            raise Finished(answers.doubtful(inquiry, step.gap, step.doubt))
+        # A lesser step on the way is not the one that was asked about.
+        return step.gap if step and step.size > abs(change.value) / 3 else None
+
+    def for_a_fix(self) -> "ByNumber":
+        return self
+
+    def keeps(self, stage: str, script: str) -> bool:
+        return self._against(stage, *self.sides, Conditions(script=script)) == BAD
+
+    def _against(
+        self, stage: str, reference: Recipe, recipe: Recipe, conditions: Conditions | None
+    ) -> Judgement:
+        log, meter = self.inquiry.log, self.meter
+        self.inquiry.require(WARM_UP, (reference, recipe), 1)
+        for side in (reference, recipe):
+            if not meter.is_warm(side):
+                error = log.build_error(side)
+                return (
+                    Judgement(Verdict.SKIP, error) if error else _why_not(meter, log.runs(side, WARM_UP)[0])
+                )
+        pairs, readings = log.pairs(recipe, stage), len(meter.differences(recipe, stage))
+        if readings >= _VERDICT_READINGS[0]:
+            moved = meter.estimate(recipe, stage, looks=3)
+            low, high = sorted(end / self.change.value for end in (moved.low, moved.high))
+            if low > 0.5 or high < 0.5:
+                return BAD if low > 0.5 else GOOD
+        if len(pairs) > 2 * readings + 1:
+            return _why_not(meter, next(run for pair in pairs for run in pair if not meter.has_number(run)))
+        if readings >= _VERDICT_READINGS[1]:
+            return Judgement(Verdict.SKIP, f"its {meter.name} is between that of the two sides")
+        meter.read(stage, reference, recipe, conditions)
+
+
+def _why_not(meter: Meter, run: Run) -> Judgement:
+    return unrelated(run.failure) if run.failure else Judgement(Verdict.SKIP, f"gives no {meter.name}")
 
 
 def hunt(inquiry: Inquiry, name: str) -> Result:
@@ -111,6 +173,10 @@ def hunt(inquiry: Inquiry, name: str) -> Result:
         return behaviour.hunt(inquiry)
     for end in (bad,) if good is None else (good, bad):
         if all(run.value is None for run in inquiry.log.runs(inquiry.recipe(end))):
+            if name == "gpu-memory":
+                return answers.inconclusive(
+                    inquiry, f"On {inquiry.label(end)} the script was seen on no GPU."
+                )
             silent = f"On {inquiry.label(end)} the script prints no number called {name}."
             return answers.inconclusive(inquiry, silent, f"Print it as “{name}: 1.23” or “{name}=1.23”.")
 
@@ -119,6 +185,8 @@ def hunt(inquiry: Inquiry, name: str) -> Result:
     if isinstance(whole, Result):
         return whole
     inquiry.progress.symptom = SymptomSummary("metric", meter.describe(whole.change), "metric")
+    ends = inquiry.recipe(whole.good), inquiry.recipe(whole.bad)
+    slots.qualify(inquiry, ByNumber(inquiry, meter, ends, whole.change), ends)
     return _conclude(inquiry, meter, whole, *_find_steps(inquiry, meter, whole))
 
 
@@ -179,7 +247,7 @@ def _find_steps(inquiry: Inquiry, meter: Meter, whole: Stretch) -> tuple[list[St
             continue
         steps.append(step)
         for good, bad in ((stretch.good, step.gap.good), (step.gap.bad, stretch.bad)):
-            if good < bad and not inquiry.log.marks.keys() & {step.gap.good, step.gap.bad}:
+            if good < bad and not inquiry.marks.keys() & {step.gap.good, step.gap.bad}:
                 stage = f"rest {inquiry.label(good)} {inquiry.label(bad)}"
                 rest = meter.measure(
                     stage,
@@ -206,7 +274,7 @@ def _find_step(inquiry: Inquiry, meter: Meter, stretch: Stretch) -> Step | None:
             return None
         stage = f"confirm {inquiry.label(gap.good)} {inquiry.label(gap.bad)}"
         change = meter.measure(stage, *own, negligible=_SMALLEST_SHARE / 2 * abs(stretch.change.value))
-        if inquiry.log.marks.keys() & {gap.good, gap.bad} or _follows(change, stretch.change):
+        if inquiry.marks.keys() & {gap.good, gap.bad} or _follows(change, stretch.change):
             return _on_one_python(
                 inquiry, meter, Step(gap, change, stage, own, readings, inquiry.progress.belief)
             )
@@ -287,4 +355,4 @@ def _conclude(inquiry: Inquiry, meter: Meter, whole: Stretch, steps: list[Step],
         said += [overall, f"That came in {len(steps)} steps: {shares}; {bad} {rank}."]
     if whole.change.value < 0 and meter.name in metrics.BUILT_IN:
         said.append("That is a change for the better, so the ends may be swapped.")
-    return answers.step(inquiry, largest.gap, *said)
+    return answers.step(inquiry, largest.gap, ByNumber(inquiry, meter, largest.sides, largest.change), *said)

@@ -1,5 +1,6 @@
 """The one search: it serves sure, flaky and numeric symptoms, and verdicts given by hand."""
 
+from functools import partial
 from itertools import pairwise
 from typing import NoReturn, Protocol
 
@@ -7,7 +8,7 @@ from bisect_core.belief import Belief, Gap
 from bisect_core.judging.tally import Tally
 from bisect_core.model import Verdict
 from bisect_core.stages import answers
-from bisect_core.stages.inquiry import Finished, Inquiry
+from bisect_core.stages.inquiry import Finished, Inquiry, together
 
 _WORTH_CONFIRMING = 0.7  # confirming runs are evidence too, so they need not wait for full confidence
 _CAUTION = 3  # real rates are not drawn from the prior, so the search stops at a fraction of the allowed risk
@@ -26,7 +27,7 @@ class Evidence(Protocol):
 
 def search(inquiry: Inquiry, evidence: Evidence, good: int, bad: int, confidence: float) -> Gap | None:
     """Find the step between two positions, or None if nothing changed between them."""
-    marks = {place: verdict for place, verdict in inquiry.log.marks.items() if good <= place <= bad}
+    marks = {place: verdict for place, verdict in inquiry.marks.items() if good <= place <= bad}
     tallies = {
         place: evidence.tally(place) for place in {good, bad, *inquiry.positions_of(inquiry.log.builds)}
     }
@@ -48,9 +49,14 @@ def search(inquiry: Inquiry, evidence: Evidence, good: int, bad: int, confidence
             return gap
 
     barred = [place for place, tally in tallies.items() if tally.untestable]
-    place = belief.best_probe(inquiry.costs(), inquiry.positions_of(inquiry.ready), [*marks, *barred])
+    place = belief.best_probe(inquiry.costs(), inquiry.positions_of(inquiry.shared.ready), [*marks, *barred])
     if place is None:
-        raise Finished(answers.inconclusive(inquiry, "None of the releases in question can be run again."))
+        raise Finished(answers.inconclusive(inquiry, "None of the suspects can be run again."))
+    if (slots := len(inquiry.shared.trusted)) > 1:
+        places = belief.shared_out(slots, {*marks, *barred}) or [place]
+        # Shares of the belief alone could leave out the one release that would settle it.
+        places[0] = place if belief.is_noisy else places[0]
+        together(partial(evidence.probe, one) for one in places)
     edges = [gap.good, place, gap.bad] if gap.good < place < gap.bad else [gap.good, gap.bad]
     inquiry.progress.likely = [(low + high) // 2 for low, high in pairwise(edges) if high - low > 1]
     evidence.probe(place)

@@ -51,6 +51,21 @@ def put_pythonpath_last() -> None:
     sys.path.sort(key=lambda entry: entry in theirs)
 
 
+def show_warning(message: object, category: type, *_: object, **__: object) -> None:
+    """With the last line of the user's own code on the way there, to match it with a later failure."""
+    import json
+
+    frame, ours = sys._getframe(1), ("<", sys.prefix, os.path.dirname(os.__file__))
+    while frame.f_back and frame.f_code.co_filename.startswith(ours):
+        frame = frame.f_back
+    place = "%s:%d" % (os.path.basename(frame.f_code.co_filename), frame.f_lineno)
+    sys.stderr.write("\nfirstbad-warning %s\n" % json.dumps([category.__name__, str(message), place]))
+
+
+if os.environ.get("FIRSTBAD_WARNINGS"):
+    import warnings
+
+    warnings.showwarning = show_warning
 if MODULES:
     sys.meta_path.insert(0, Witness)  # type: ignore[arg-type]
     put_pythonpath_last()

@@ -4,10 +4,9 @@ from collections.abc import Sequence
 from concurrent.futures import Future, wait
 from dataclasses import dataclass
 
-from app.events import Listener, Output
 from bisect_core.model import Build, Recipe
 from envs.stopping import Stop, in_background
-from envs.workshop import Workshop
+from envs.workshop import OnOutput, Workshop
 
 SLOTS = 3
 
@@ -19,11 +18,14 @@ class _Task:
 
 
 class Builder:
-    def __init__(self, workshop: Workshop, listener: Listener) -> None:
-        self._workshop, self._listener = workshop, listener
+    def __init__(
+        self,
+        workshop: Workshop,
+    ) -> None:
+        self._workshop = workshop
         self._tasks: dict[Recipe, _Task] = {}
         self._dropped: list[_Task] = []
-        self._awaited: Recipe | None = None
+        self._listeners: dict[Recipe, OnOutput] = {}
         self._cached = workshop.cached()
 
     @property
@@ -46,8 +48,8 @@ class Builder:
                     continue
                 self._begin(recipe)
 
-    def wait_for(self, recipe: Recipe, stop: Stop) -> Build:
-        task, self._awaited = self._tasks[recipe], recipe
+    def wait_for(self, recipe: Recipe, stop: Stop, on_output: OnOutput) -> Build:
+        task, self._listeners = self._tasks[recipe], {recipe: on_output}
         with stop.reacting(task.stop.set):
             return task.future.result()
 
@@ -58,8 +60,8 @@ class Builder:
 
     def _begin(self, recipe: Recipe) -> None:
         def relay(text: str) -> None:
-            if recipe == self._awaited:
-                self._listener(Output(recipe.version, text))
+            if listener := self._listeners.get(recipe):
+                listener(text)
 
         stop = Stop()
         self._tasks[recipe] = _Task(in_background(lambda: self._workshop.build(recipe, stop, relay)), stop)

@@ -1,0 +1,37 @@
+"""The slots of a hunt. Wherever one is, it carries out a probe with the same `LocalWorker`."""
+
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from app.events import Activity, Output
+from bisect_core.cards import Survey
+from bisect_core.errors import Unavailable
+from bisect_core.model import Build, Observation, Probe, Recipe
+from bisect_core.recipes import Python
+from envs.stopping import Stop
+
+Emit = Callable[[Build | Observation | Activity | Output], None]
+
+
+@dataclass(frozen=True)
+class Task:
+    probe: Probe
+    builds: tuple[Build, ...]  # those of its environments that the hunt has made before, wherever that was
+    likely: tuple[Recipe, ...] = ()  # worth building ahead
+
+
+class Lost(Unavailable):
+    """A worker is gone. What it did not report is done elsewhere."""
+
+
+class Worker(Protocol):
+    name: str
+    gpus: Survey
+    pythons: Sequence[Python]
+
+    @property
+    def ready(self) -> Collection[Recipe]:
+        """The recipes that would cost it no install."""
+
+    def carry_out(self, task: Task, stop: Stop, emit: Emit) -> None: ...

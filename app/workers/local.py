@@ -1,0 +1,100 @@
+"""Slots on this machine: one, or one for each of several cards."""
+
+import tempfile
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from app.events import Activity, Output
+from app.workers import Emit, Task
+from app.workers.builder import Builder
+from bisect_core import metrics
+from bisect_core.model import Conditions, Probe, Recipe
+from bisect_core.recipes import Python
+from bisect_core.request import Request
+from bisect_core.secrets import redact
+from envs import pip_config, pythons
+from envs.gpus import Gpus
+from envs.runner import Runner
+from envs.stopping import Stop
+from envs.workshop import Workshop
+from kernels_bench import HARNESS
+
+
+class LocalWorker:
+    def __init__(self, name: str, workshop: Workshop, runner: Runner, gpus: Gpus, *, warms_up: bool) -> None:
+        """With `warms_up`, the hunt's own warm-up run may have been on another machine."""
+        self.name, self.gpus = name, gpus.survey()
+        self.pythons: Sequence[Python] = list(workshop.pythons.values())
+        self._builder, self._runner, self._warms_up = Builder(workshop), runner, warms_up
+        self._has_run: set[Recipe] = set()
+
+    @property
+    def ready(self) -> Collection[Recipe]:
+        return self._builder.ready | self._has_run
+
+    def carry_out(self, task: Task, stop: Stop, emit: Emit) -> None:
+        probe, builds = task.probe, {build.recipe: build for build in task.builds if not build.error}
+        missing = list(dict.fromkeys(recipe for recipe, _ in probe.turns if recipe not in builds))
+
+        def relay(recipe: Recipe, text: str) -> None:
+            emit(Output(recipe.label, redact(text, self._runner.secrets)))
+
+        self._builder.start(missing, task.likely)
+        for recipe in missing:
+            emit(Activity(recipe.label, "building" if recipe.from_source else "installing"))
+            builds[recipe] = self._builder.wait_for(recipe, stop, partial(relay, recipe))
+            emit(builds[recipe])
+            if builds[recipe].error:
+                return
+        emit(Activity(probe.recipe.label, "running"))
+        for recipe, _ in probe.turns:
+            if self._warms_up and probe.reference and recipe not in self._has_run:
+                list(
+                    self._runner.run(
+                        Probe("", recipe, probe.limit, conditions=probe.conditions or Conditions()),
+                        builds,
+                        stop,
+                        lambda _: None,
+                    )
+                )
+            self._has_run.add(recipe)
+        for seen in self._runner.run(probe, builds, stop, partial(relay, probe.recipe)):
+            emit(replace(seen, slot=self.name))
+
+    def close(self) -> None:
+        self._builder.close()
+
+
+def workshop_for(request: Request) -> Workshop:
+    chosen = pythons.available(request.python)
+    # A grid may ask for others than the one that the hunt was given.
+    for series in set(request.grid.get("python", ())) - chosen.keys():
+        chosen |= pythons.available(series)
+    return Workshop(request, chosen, pip_config.load())
+
+
+@contextmanager
+def local_workers(
+    request: Request, name: str = "", moved: Mapping[str, str] | None = None
+) -> Iterator[list[LocalWorker]]:
+    """`name` is what the other machine calls this one, and `moved` where its files are here."""
+    is_timed = request.versions or metrics.is_timed(request.metric)
+    choices = request.gpus[: 1 if is_timed or request.by_hand else None] or (None,)
+    with ExitStack() as stack:
+        workshop, gpus = stack.enter_context(closing(workshop_for(request))), stack.enter_context(Gpus())
+        workshop.moved.update(moved or {})
+        workers = []
+        for choice in choices:
+            cards = gpus.survey().find(choice) if choice else []
+            own = name or ("GPU " + ",".join(str(card.index) for card in cards)) * (len(choices) > 1)
+            scratch = stack.enter_context(
+                tempfile.TemporaryDirectory(prefix="firstbad-", ignore_cleanup_errors=True)
+            )
+            runner = Runner(workshop, gpus, Path(scratch), HARNESS, choice)
+            workers.append(
+                stack.enter_context(closing(LocalWorker(own, workshop, runner, gpus, warms_up=bool(name))))
+            )
+        yield workers

@@ -1,0 +1,1 @@
+"""The stages after the first answer. Each adds to the story of the step."""

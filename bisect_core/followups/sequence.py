@@ -1,0 +1,82 @@
+"""The order of the later stages, and their limit on downloads."""
+
+from collections.abc import Callable
+
+from bisect_core import wording
+from bisect_core.followups import advice, commits, culprits, deprecation, fixes, grid, shrinking
+from bisect_core.model import Probe
+from bisect_core.result import Result, Status
+from bisect_core.stages.alike import TodaysDependencies
+from bisect_core.stages.inquiry import Finished, Inquiry, Need, Pending
+from bisect_core.stages.story import Story
+
+DOWNLOAD_LIMIT = 5 * 10**9
+
+
+def complete(inquiry: Inquiry, first_answer: Callable[[], Result]) -> Result:
+    request = inquiry.request
+    try:
+        result = first_answer()
+    except TodaysDependencies as today:
+        if request.quick:
+            raise
+        result = culprits.among_todays_dependencies(inquiry, today)
+    story, noun = inquiry.shared.story, inquiry.listing.noun
+    if story is None:
+        return result
+    if noun == "environment":
+        story = culprits.between_environments(story)
+    elif noun == "commit":
+        story = commits.settle(story)
+    if story.result.first_bad and noun != "commit" and not (request.quick or request.by_hand):
+        if noun == "release":
+            _within_limit(story, "whose fault it is", culprits.cross)
+        _within_limit(story, "whether it was announced", deprecation.look)
+        _within_limit(story, "whether it is fixed", fixes.trace)
+    if noun == "release" and (request.repo or request.nightly_index) and story.result.status is Status.FOUND:
+        commits.after_releases(story)
+    if not request.quick:
+        story.update(advice=advice.next_step(story))
+    if request.grid:
+        grid.vary(story)
+    if request.shrink:
+        shrinking.shrink(story)
+    return story.told()
+
+
+def _within_limit(story: Story, question: str, stage: Callable[[Story], None]) -> None:
+    try:
+        stage(story)
+    except Finished as finished:
+        story.say(question, f"It is left open {question}. {finished.result.message}")
+    except Pending as pending:
+        if needs := _affordable(story, pending):
+            raise Pending(*needs) from None
+        limit = wording.size(DOWNLOAD_LIMIT)
+        story.say(
+            "limit", f"Not all of that is checked, as it needs over {limit} of downloads: use --thorough."
+        )
+
+
+def _affordable(story: Story, pending: Pending) -> list[Need]:
+    log, first = story.search.log, story.search.shared.searches[0]
+    if log.request.thorough:
+        return list(pending.needs)
+    sizes = {
+        candidate.recipe.label: candidate.download_size or 0
+        for candidate in story.search.shared.searches[-1].candidates
+    }
+    later = [build.downloaded for recipe, build in log.builds.items() if not first.positions_of([recipe])]
+    spent, needs = sum(later), list[Need]()
+    for need in pending.needs:
+        if (
+            isinstance(need, Probe)
+            and need.recipe not in log.builds
+            and need.recipe not in first.shared.ready
+        ):
+            # Its dependencies are unknown before it is resolved, and likely weigh what the last ones did.
+            spent += max([sizes.get(need.recipe.label, 0), *later[-1:]])
+            if spent > DOWNLOAD_LIMIT:
+                break
+        needs.append(need)
+    return needs

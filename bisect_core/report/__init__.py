@@ -1,0 +1,1 @@
+"""The issue and its bundle, as text."""

@@ -1,0 +1,1 @@
+"""Runs inside a tested environment: the standard library alone, on Python 3.6+."""
