@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 from app.hunts import Hunt
@@ -50,6 +51,17 @@ def parse_grid(settings: Iterable[str]) -> dict[str, tuple[str, ...]]:
         if not grid[name]:
             raise Problem(f"{name} needs at least one value", "grid")
     return grid
+
+
+def check_shrunk_path(request: Request, path: Path) -> None:
+    if request.script and request.script.path and path.resolve() == Path(request.script.path):
+        raise Problem(f"{path} is the original, which is never changed; choose another file")
+
+
+def save_shrunk(request: Request, shrunk: str, path: Path) -> None:
+    check_shrunk_path(request, path)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(shrunk, encoding="utf-8")
 
 
 def suggested_repository(view: View) -> str | None:

@@ -2,14 +2,16 @@
 
 import math
 import random
+from collections import Counter
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
 
 from bisect_core.log import Log
-from bisect_core.model import Build, Candidate, Listing, Observation, Probe, Recipe
+from bisect_core.model import Build, Candidate, Listing, Lookup, Observation, Probe, Recipe, Reply, Timing
 from bisect_core.planner import Planner
 from bisect_core.request import Request
-from bisect_core.result import Result
+from bisect_core.result import KernelResult, Result
 
 RUN_SECONDS = 0.05
 RUNS_PER_INSTALL = 20
@@ -31,24 +33,42 @@ class Outcome:
 
 class Simulation:
     def __init__(
-        self, history: History, size: int, untestable: Collection[int] = (), builds=lambda _: {}, **options
+        self,
+        history: History,
+        size: int,
+        untestable: Collection[int] = (),
+        builds=lambda _: {},
+        slots=1,
+        **options,
     ):
         options = {"good": "0", "bad": str(size - 1), "quick": True, **options}
         candidates = tuple(Candidate(Recipe(str(place), ("3.11",))) for place in range(size))
         self.log = Log(Request("demo", ".", command="demo", **options), Listing(candidates))
         self.planner = Planner(self.log)
         self._history, self._untestable, self._builds = history, untestable, builds
-        self._runs = 0
+        self._runs, self.rounds = 0, Counter()  # rounds by stage
+        self.planner.slots = [f"worker {slot}" for slot in range(slots)] if slots > 1 else []
 
     def finish(self) -> Outcome:
-        while isinstance(step := self.planner.next(), Probe):
-            self.carry_out(step)
+        while isinstance(step := self.planner.next(), Probe | Lookup):
+            if isinstance(step, Lookup):
+                self.log.add(self.look_up(step))
+                continue
+            self.rounds[step.stage.partition(" ")[0]] += 1
+            for probe in [step, *self.planner.alongside][: len(self.planner.slots) or 1]:
+                self.carry_out(probe)
         return Outcome(step, self._runs, len(self.log.builds))
+
+    def place_of(self, recipe: Recipe) -> int:
+        return int(recipe.version)
+
+    def look_up(self, lookup: Lookup) -> Reply:
+        return Reply(lookup)
 
     def carry_out(self, probe: Probe):
         pair = str(self._runs) if probe.reference else None
         for recipe, is_reference in probe.turns:
-            place = int(recipe.version)
+            place = self.place_of(recipe)
             if recipe not in self.log.builds:
                 error = "does not install" if place in self._untestable else None
                 facts = {"python": "3.11.0", **self._builds(recipe)}
@@ -61,6 +81,40 @@ class Simulation:
                 )
                 self.log.add(seen)
                 self._runs += 1
+
+
+class ReleaseHistory(Simulation):
+    """A whole hunt, follow-ups included. `truth` has each version's week, and whether it is bad."""
+
+    def __init__(self, truth: dict[str, tuple[int, bool]], good: str, bad: str, size: int = 0, **options):
+        self._versions, start = list(truth), datetime(2024, 1, 1, tzinfo=UTC)
+        self._all = tuple(
+            Candidate(Recipe(version, ("3.11",)), start + timedelta(weeks=week), download_size=size)
+            for version, (week, _) in truth.items()
+        )
+        verdicts = [{"exit_status": int(is_bad)} for _, is_bad in truth.values()]
+        super().__init__(lambda place, _: verdicts[place], 2, builds=lambda _: {"downloaded": size})
+        own = self._all[self._versions.index(good) : self._versions.index(bad) + 1]
+        self.log = Log(Request("demo", ".", command="demo", good=good, bad=bad, **options), Listing(own))
+        self.planner = Planner(self.log)
+
+    def place_of(self, recipe: Recipe) -> int:
+        return self._versions.index(recipe.version)
+
+    def look_up(self, lookup: Lookup) -> Reply:
+        return Reply(lookup, listing=Listing(self._all if lookup.kind == "releases" else ()))
+
+
+def benchmark(rng: random.Random, levels: list[float], noise: float) -> tuple[KernelResult, ...]:
+    """One kernel, whose processes each have a speed of their own."""
+
+    def history(place, _):
+        return {
+            "timings": (Timing("kernel", "kernel", seconds=levels[place] * rng.lognormvariate(0, noise)),)
+        }
+
+    (kernel,) = Simulation(history, len(levels), versions=("any",)).finish().result.kernels
+    return kernel.results
 
 
 def failing(rng: random.Random, step: int, before: float, after: float) -> History:

@@ -30,7 +30,7 @@ class Card:
     def state(self) -> str:
         memory = "memory not reported"
         if self.memory is not None and self.used is not None:
-            memory = f"{self.used >> 20} of {self.memory >> 20} MiB used"
+            memory = f"{self.used >> 20} of {self.memory >> 20} MiB"
         load = "load not reported" if self.load is None else f"load {self.load}%"
         return ", ".join([memory, load, *["throttled"] * self.is_throttled])
 

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -69,7 +69,7 @@ def heat_map(figure: Figure, kernels: Sequence[Kernel], choice: Choice) -> list[
     strength = np.sign(changes) * (0.3 + 0.7 * np.abs(changes) / reach)
     edges = (np.arange(len(labels) + 1) - 0.5, np.arange(len(kernels) + 1) - 0.5)
     axes.pcolormesh(*edges, strength, cmap=shades, vmin=-1, vmax=1, edgecolors=look.paper, linewidth=1.5)
-    width, height = _points(figure) * (0.8, 0.85) / (len(labels), len(kernels))
+    width, height = 0.8 * _points(figure)[0] / len(labels), 0.85 * _points(figure)[1] / len(kernels)
     size, spots = min(10, height * 0.75, width / 4.2), []
     for row, kernel in enumerate(kernels):
         for column, result in enumerate(kernel.results):
@@ -212,9 +212,9 @@ def _panels(
     return made
 
 
-def _points(figure: Figure) -> "np.ndarray[Any, Any]":
+def _points(figure: Figure) -> tuple[float, float]:
     """Its width and height. It may be a part of another figure."""
-    return np.array([figure.bbox.width, figure.bbox.height]) * (72 / float(figure.dpi))
+    return figure.bbox.width * 72 / figure.dpi, figure.bbox.height * 72 / figure.dpi
 
 
 def _show_seconds(axes: Axes) -> None:

@@ -16,12 +16,13 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 JSON = "application/vnd.pypi.simple.v1+json"
 
 
-def wheel(name, version, code, requires=(), tag="py3-none-any", python=None, files=None):
+def wheel(name, version, code, requires=(), tag="py3-none-any", python=None, files=None, links=()):
     """The file name and the bytes of a wheel whose package is `code`."""
     stem = f"{name}-{version}"
     metadata = [f"Metadata-Version: 2.1\nName: {name}\nVersion: {version}\n"]
     metadata += [f"Requires-Dist: {requirement}\n" for requirement in requires]
     metadata += [f"Requires-Python: {python}\n"] if python else []
+    metadata += [f"Project-URL: {link}\n" for link in links]
     contents = {
         f"{name}/__init__.py": f"__version__ = {version!r}\n{code}\n",
         **(files or {}),
@@ -77,6 +78,7 @@ class Index:
         self.login = None
         self.trouble = lambda path: None  # returns an HTTP status to fail with
         self.requests = []
+        self.pages = {}  # anything else to serve, by path
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), self._handler())
         self._server.handle_error = lambda *_: None  # a cancelled install hangs up
         self.address = f"127.0.0.1:{self._server.server_port}"
@@ -128,6 +130,8 @@ class Index:
         return "text/html", "<br>".join(anchors)
 
     def _answer(self, path):
+        if path in self.pages:
+            return "text/plain", self.pages[path]
         kind, _, name = path.strip("/").partition("/")
         if kind == "files" and name in self.files:
             return "application/zip", self.files[name].data

@@ -87,7 +87,7 @@ def test_from_an_empty_window_to_a_copied_issue(index, user, folder, monkeypatch
     user.click(user.setup.start_button)
     user.see("widget 1.2 is the first bad release")
     assert not user.setup.demo_button.isVisible()
-    assert user.page.comparison.text.toPlainText().split() == ["1.1", "1.2", "0", "2"]
+    assert user.page.tabs.comparison.text.toPlainText().split() == ["1.1", "1.2", "0", "2"]
 
     user.click(user.page.header.copy_button)
     assert QApplication.clipboard().text().startswith("# Regression in widget 1.2: prints 2 instead of 0")
@@ -119,7 +119,7 @@ def test_errors_appear_beside_their_fields(index, user):
     user.paste(SCRIPT)
     for edit, text, part, words in [
         (user.form.good.lineEdit(), "0.7", "good", "no release 0.7"),
-        (user.form.timeout, "soon", "timeout", "not a number"),
+        (user.form.options.timeout, "soon", "timeout", "not a number"),
         (user.form.package.lineEdit(), "widgte", "package", "did you mean widget"),
     ]:
         edit.setText(text)
@@ -144,7 +144,7 @@ def test_a_release_can_be_inspected_rerun_and_overruled_with_undo(index, user):
 
     user.choose("1.1")
     user.press(Qt.Key.Key_Right)
-    release = user.page.release
+    release = user.page.tabs.release
     user.wait(lambda: "ValueError" in release.log.toPlainText())
     assert release.packages.topLevelItem(0).text(1) == "1.2"
     runs = user.page.strip.cells[2].tested.runs
@@ -167,7 +167,7 @@ def test_a_shell_opens_in_the_users_terminal(index, user, folder, monkeypatch):
     user.start()
     user.see("widget 1.1 is the first bad release")
     user.choose("1.0")
-    user.click(user.page.release.shell_button)
+    user.click(user.page.tabs.release.shell_button)
     user.wait(lambda: (folder / "seen").exists() and (folder / "seen").read_text() == "0\n")
 
 
@@ -175,12 +175,12 @@ def test_a_hunt_is_stopped_and_then_resumed_in_another_window(index, user, folde
     index.history(GOOD, GOOD, BAD)
     (folder / "stall").touch()
     user.start("import os, time\nprint('under way')\nwhile os.path.exists('stall'): time.sleep(1)\n" + SCRIPT)
-    user.wait(lambda: "under way" in user.page.log.toPlainText())
+    user.wait(lambda: "under way" in user.page.tabs.log.toPlainText())
     assert user.page.header.activity.text() == "Running 1.0"
     user.press(Qt.Key.Key_Escape)
     user.see("The hunt is not finished")
     user.click(user.page.header.resume_button)
-    user.wait(lambda: user.page.log.toPlainText().count("under way") == 2)
+    user.wait(lambda: user.page.tabs.log.toPlainText().count("under way") == 2)
     user.window.close()
 
     (folder / "stall").unlink()
@@ -218,13 +218,13 @@ def test_numbers_are_charted_in_both_themes(index, user):
     index.history(GOOD, GOOD, f"{GOOD}\n#{'x' * 9000}")
     user.start(meaning=user.form.meaning.findText("The install is larger"))
     user.see("widget 1.2 is the first bad release")
-    assert user.page.tabs.currentWidget() is user.page.chart
+    assert user.page.tabs.currentWidget() is user.page.tabs.chart
     for name, colours in [("dark", theme.DARK), ("light", theme.LIGHT)]:
         user.click(user.window.sidebar.theme_button)
         assert theme.choice() == name
 
         def is_drawn(colours=colours):
-            image = user.page.chart.grab().toImage()
+            image = user.page.tabs.chart.grab().toImage()
             seen = {
                 image.pixelColor(x, y).name()
                 for x in range(0, image.width(), 3)

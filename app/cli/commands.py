@@ -64,9 +64,8 @@ def grid(options: Namespace) -> int:
 
 def shrink(options: Namespace) -> int:
     with Hunt.open(options.id) as hunt:
-        script = hunt.log.request.script
-        if options.out and script and script.path and options.out.resolve() == Path(script.path):
-            raise Problem(f"{options.out} is the original, which is never changed; choose another file")
+        if options.out:
+            amendments.check_shrunk_path(hunt.log.request, options.out)
         return _go_on(hunt, {"shrink": True}, options, _show_shrunk)
 
 
@@ -260,8 +259,7 @@ def _show_shrunk(view: View, options: Namespace) -> int:
         printing.note(view.result.message)
         return 1
     if options.out:
-        options.out.parent.mkdir(parents=True, exist_ok=True)
-        options.out.write_text(shrunk, encoding="utf-8")
+        amendments.save_shrunk(view.request, shrunk, options.out)
     before, after = (len(text.splitlines()) for text in (view.request.script.text, shrunk))
     printing.note(f"From {wording.count(before, 'line')} to {after}. The report now shows the short script.")
     if options.json:

@@ -60,6 +60,7 @@ def make_parser() -> tuple[Parser, list[str]]:
     )
     resume.add_argument("--quick", action="store_true", default=None, help="settle for the first answer")
     _add_commit_options(resume)
+    _add_machine_options(resume)
     _add_credential_options(resume)
     grid = command("grid", "rerun both sides under other conditions", "id")
     grid.add_argument(

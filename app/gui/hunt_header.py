@@ -57,13 +57,20 @@ class HuntHeader(QWidget):
         self._show_only(self.stop_button, self._progress)
         if view:
             request, cells = view.request, view.cells
-            self.headline.setText(f"Searching {request.name} {cells[0].label} to {cells[-1].label}")
-            show_text(self.details, f"The bad side {view.symptom}" if view.symptom else "Checking the ends")
+            verb = "Comparing" if request.versions else "Searching"
+            searching = f"{verb} {request.project} {cells[0].label} to {cells[-1].label}"
+            self.headline.setText(view.result.headline.removesuffix(".") if view.result else searching)
+            show_text(
+                self.details,
+                "Going on with the later stages. Stopping keeps this answer." if view.result else view.doing,
+            )
             self.status.setText(view.status)
 
     def show_activity(self, activity: Activity) -> None:
         size = f" ({wording.size(activity.download_size)})" if activity.download_size else ""
-        self.activity.setText(f"{activity.doing.title()} {activity.label}{size}")
+        self.activity.setText(
+            f"{activity.doing.title()} {activity.label}{size}" + f" on {activity.slot}" * bool(activity.slot)
+        )
 
     def show_result(self, view: View, result: Result) -> None:
         self.headline.setText(result.headline.removesuffix("."))
@@ -75,10 +82,15 @@ class HuntHeader(QWidget):
             self._changes = {}
             self._show_only(self.edit_button, self.resume_button)
         else:
+            story = result.details.partition(" The later stages are not")[0].removesuffix(result.advice or "")
+            told = wording.shorten(story, _LONGEST_DETAILS)
             confidence = f" Confidence {wording.percent(result.confidence)}." if result.confidence else ""
-            show_text(self.details, wording.shorten(result.details, _LONGEST_DETAILS) + confidence)
+            show_text(self.details, told + confidence + f" {result.advice or ''}".rstrip())
             self._show_only(self.edit_button, self.save_button, self.copy_button)
             self._offer_more(view, result)
+            if result.provisional:
+                self._changes = {}
+                self.resume_button.show()
 
     def _offer_more(self, view: View, result: Result) -> None:
         if result.status is Status.INCONCLUSIVE and view.runs >= view.request.max_runs - 1:

@@ -1,13 +1,18 @@
 """What the window asks of a saved hunt. All of it runs off the window's thread, and returns plain data."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
 
-from app import credentials, loop
-from app.events import Listener
-from app.hunts import Hunt, issue_of
+from app import amendments, credentials, loop, pinning, preparation, reporting
+from app.events import Listener, Notice
+from app.hunts import Hunt
 from bisect_core import side_by_side
+from bisect_core.errors import Cancelled
 from bisect_core.model import Package, Verdict
+from bisect_core.report.issue import Issue
 from bisect_core.request import Request
 from bisect_core.side_by_side import Row
 from bisect_core.view import View, history, run_log
@@ -23,7 +28,8 @@ class Standing:
 
     view: View
     rows: list[Row]
-    issue: str
+    issue: Issue  # in the plain layout, which needs no network
+    diff: str
 
 
 @dataclass(frozen=True)
@@ -35,43 +41,87 @@ class Details:
 
 def load(hunt_id: str) -> Standing:
     with Hunt.open(hunt_id) as hunt:
-        return _standing(hunt.view())
+        return _standing(hunt)
 
 
-def drive(hunt_id: str, changes: Mapping[str, str | int], stop: Stop, listener: Listener) -> Standing:
+def drive(hunt_id: str, changes: Mapping[str, Any], stop: Stop, listener: Listener) -> Standing:
     with Hunt.open(hunt_id) as hunt:
-        _prepare_chart(hunt.log.request)
-        hunt.amend(replace(hunt.log.request, **changes))  # type: ignore[arg-type]
-        return _standing(loop.drive(hunt, _revealed(hunt), stop, listener))
+        _prepare_charts(hunt.log.request)
+        amendments.amend(hunt, changes, lambda text: listener(Notice(text)))
+        view = loop.drive(hunt, _revealed(hunt), stop, listener)
+        if hunt.log.result:
+            listener(view)
+            with suppress(Cancelled):
+                reporting.collect(hunt, stop)
+        return _standing(hunt)
 
 
 def rerun(hunt_id: str, label: str, stop: Stop, listener: Listener) -> Standing:
     with Hunt.open(hunt_id) as hunt:
-        return _standing(loop.rerun(hunt, label, _revealed(hunt), stop, listener))
+        loop.rerun(hunt, label, _revealed(hunt), stop, listener)
+        return _standing(hunt)
 
 
 def mark(hunt_id: str, label: str, verdict: Verdict | None) -> Standing:
     with Hunt.open(hunt_id) as hunt:
-        return _standing(hunt.mark(label, verdict))
+        hunt.mark(label, verdict)
+        return _standing(hunt)
 
 
-def details(hunt_id: str, label: str) -> Details:
+def details(hunt_id: str, label: str, stage: str | None = None) -> Details:
     with Hunt.open(hunt_id) as hunt:
-        environments = history(hunt.log, label)
+        hunt.planner.next()
+        environments = history(hunt.planner.inquiry, label, stage)
         log = "\n".join(line[:2000] for line in run_log(environments)[-_LONGEST_LOG:].splitlines())
         return Details(label, log, environments[0][0].packages if environments else ())
+
+
+def issue(hunt_id: str, template: Path | None, *, shrunk: bool, collect: bool) -> Issue:
+    with Hunt.open(hunt_id) as hunt:
+        if collect:
+            reporting.collect(hunt, Stop())
+        return reporting.write(hunt, template, shrunk=shrunk)
+
+
+def save_bundle(hunt_id: str, folder: Path, text: str, *, shrunk: bool) -> None:
+    with Hunt.open(hunt_id) as hunt:
+        reporting.save_bundle(hunt, folder, text, shrunk=shrunk)
+
+
+def plan_pin(hunt_id: str, path: Path) -> pinning.Pinning:
+    with Hunt.open(hunt_id) as hunt:
+        return pinning.plan(hunt, path)
+
+
+def hunt_for_kernel(hunt_id: str, kernel: str, good: str, bad: str) -> str:
+    """Returns the new hunt's ID."""
+    with Hunt.open(hunt_id) as benchmark:
+        request, is_commit = _revealed(benchmark), benchmark.recipe(bad).commit
+    request = replace(
+        request,
+        package="" if is_commit else request.package,
+        versions=(),
+        metric="time",
+        kernel=kernel,
+        good=good,
+        bad=bad,
+    )
+    with Hunt.create(*preparation.prepare(request)) as hunt:
+        return hunt.id
 
 
 def _revealed(hunt: Hunt) -> Request:
     return credentials.reveal(hunt.log.request, pip_config.load())
 
 
-def _standing(view: View) -> Standing:
-    _prepare_chart(view.request)
-    return Standing(view, side_by_side.rows(*view.sides) if view.sides else [], issue_of(view))
+def _standing(hunt: Hunt) -> Standing:
+    view = hunt.view()
+    _prepare_charts(view.request)
+    rows = side_by_side.rows(*view.sides) if view.sides else []
+    return Standing(view, rows, reporting.write(hunt, plain=True), hunt.diff() or "")
 
 
-def _prepare_chart(request: Request) -> None:
+def _prepare_charts(request: Request) -> None:
     """matplotlib takes a second to load, which the window's own thread cannot spare."""
-    if request.metric:
-        import kernels_bench.charts  # noqa: F401
+    if request.metric or request.versions:
+        import kernels_bench.exports  # noqa: F401

@@ -34,9 +34,13 @@ class MachinePage(QWidget):
         title = row(
             label("This machine", "headline"), STRETCH, button("Check again", self.refresh, keys="F5")
         )
+        self.others = QLineEdit(placeholderText="SSH hosts, or a Dask scheduler such as tls://host:8786")
+        self.others.setAccessibleName("Other machines")
+        self.others.returnPressed.connect(self.refresh)
+        others = row(self.others, button("Check those too", self.refresh))
         controls = row(self.usage, STRETCH, self.limit, self.limit_button, self.clear_button)
         self.setLayout(
-            layout := column(title, self.banner, self.checks, controls, self.environments, spacing=14)
+            layout := column(title, self.banner, self.checks, others, controls, self.environments, spacing=14)
         )
         layout.setContentsMargins(28, 22, 28, 24)
         layout.setStretchFactor(self.checks, 3)
@@ -47,7 +51,7 @@ class MachinePage(QWidget):
         self._complain(None)
         self.checks.clear()
         self.checks.addTopLevelItem(QTreeWidgetItem(["", "Checking…"]))
-        self._tasks.call(partial(upkeep.checks, Indexes()), self._show_checks, self._complain)
+        self._tasks.call(partial(_checks, self.others.text().split()), self._show_checks, self._complain)
         self._tasks.call(upkeep.usage, self._show_usage, self._complain)
 
     def _show_checks(self, checks: list[upkeep.Check]) -> None:
@@ -75,6 +79,11 @@ class MachinePage(QWidget):
 
     def _prune(self, limit: int) -> None:
         self._tasks.call(partial(_pruned, limit), self._show_usage, self._complain)
+
+
+def _checks(others: list[str]) -> list[upkeep.Check]:
+    cluster = next((one for one in others if one.startswith(("tcp://", "tls://"))), None)
+    return upkeep.machines([one for one in others if one != cluster], cluster) + upkeep.checks(Indexes())
 
 
 def _save_limit(text: str) -> int:

@@ -10,18 +10,39 @@ from PySide6.QtWidgets import QFileDialog, QMessageBox, QScrollArea, QWidget
 
 from app import demo, preparation, scripts
 from app.gui.editor import Editor
-from app.gui.form import Form, offer, version_in
+from app.gui.fields import choice_in, offer
+from app.gui.form import Form, Mode
 from app.gui.tasks import Tasks
 from app.gui.widgets import STRETCH, button, column, label, panel, row, show_problem
 from app.hunts import Hunt
+from app.preparation.releases import releases_of
 from bisect_core import wording
 from bisect_core.errors import MissingPython, Problem
 from bisect_core.releases import Release, span
 from bisect_core.request import Indexes, Request, Script, check_package
 from envs import pip_config, pythons
+from kernels_bench import SUITES
 
 _PASTED = Script("script.py", "")
-_START = "Find the first bad"
+_START = {Mode.KERNELS: "Compare"}
+_INVITATIONS = {
+    Mode.RELEASES: (
+        "Which release broke it?",
+        "Paste a script that shows the problem, or drop a .py file or a notebook here.",
+    ),
+    Mode.ENVIRONMENTS: (
+        "Which package broke it?",
+        "Paste a script that shows the problem, and choose the two environments.",
+    ),
+    Mode.COMMITS: (
+        "Which commit broke it?",
+        "Paste a script that shows the problem, and name the repository.",
+    ),
+    Mode.KERNELS: (
+        "Did the upgrade slow anything down?",
+        "Paste bench_* functions. torch, numpy, jax and onnxruntime need none.",
+    ),
+}
 
 
 class SetupPage(QWidget):
@@ -37,7 +58,7 @@ class SetupPage(QWidget):
         self.editor, self.form = Editor(), Form()
         self.file_name, self.estimate = label("Script", "caption"), label(role="caption", wrap=True)
         self.script_error, self.error = label(role="error", wrap=True), label(role="error", wrap=True)
-        self.start_button = button(_START, self.start, "primary", "Ctrl+Return")
+        self.start_button = button("", self.start, "primary", "Ctrl+Return")
         self.demo_button = button("Try the demo", self.start_demo, "primary")
         self._lay_out()
 
@@ -45,17 +66,19 @@ class SetupPage(QWidget):
         self._pause.timeout.connect(self._refresh)
         form = self.form
         self.editor.textChanged.connect(lambda: self._welcome.setVisible(self.editor.document().isEmpty()))
-        for changed in (self.editor.textChanged, form.package.editTextChanged, form.no_index.toggled):
+        for changed in (self.editor.textChanged, form.package.editTextChanged, form.options.no_index.toggled):
             changed.connect(lambda *_: self._pause.start())
         # An address is asked only once it is complete: half of one may be somebody else's.
-        for edit in (form.index_url, form.extra_index_urls, form.find_links):
+        for edit in (form.options.index_url, form.options.extra_index_urls, form.options.find_links):
             edit.editingFinished.connect(self._refresh)
         for box in (form.good, form.bad):
             box.editTextChanged.connect(self._show_estimate)
-        form.pre.toggled.connect(lambda: self._show_releases(self._listed, self._releases))
+        form.options.pre.toggled.connect(lambda: self._show_releases(self._listed, self._releases))
+        form.mode_changed.connect(self._follow_mode)
+        self._follow_mode()
         tasks.call(
             pythons.installed,
-            lambda found: offer(form.python, [one.series for one in found]),
+            lambda found: offer(form.options.python, [one.series for one in found]),
             self._complain,
         )
 
@@ -67,10 +90,16 @@ class SetupPage(QWidget):
 
     def show_script(self, script: Script) -> None:
         self._source = script
+        if (
+            scripts.kernels(script)
+            and self.form.mode is Mode.RELEASES
+            and not self.form.meaning.currentIndex()
+        ):
+            self.form.mode = Mode.KERNELS
         self.editor.setPlainText(script.text)
         self.file_name.setText(script.name if script.path else "Script")
         if script.path:
-            self.form.folder.setText(str(Path(script.path).parent))
+            self.form.options.folder.setText(str(Path(script.path).parent))
         self._refresh()
 
     def show_request(self, request: Request) -> None:
@@ -82,29 +111,30 @@ class SetupPage(QWidget):
 
     def choose_script(self) -> None:
         kinds = "Scripts and notebooks (*.py *.ipynb);;All files (*)"
-        path, _ = QFileDialog.getOpenFileName(self, "Open a script", self.form.folder.text(), kinds)
+        path, _ = QFileDialog.getOpenFileName(self, "Open a script", self.form.options.folder.text(), kinds)
         if path:
             self.open_script(Path(path))
 
     def start_demo(self) -> None:
         script = scripts.load(demo.SCRIPT)
-        self.show_request(Request(demo.PACKAGE, str(Path.cwd()), script, good=demo.GOOD, bad=demo.BAD))
+        self.show_request(
+            Request(demo.PACKAGE, str(Path.cwd()), script, good=demo.GOOD, bad=demo.BAD, quick=True)
+        )
         self.start()
+        self.form.options.follow_ups.setCurrentIndex(0)
 
     def start(self, fetch_python: bool | None = None) -> None:
         """`fetch_python` is the user's answer, once asked."""
         self._refresh()
         self._complain(None)
         try:
-            if not (self._script.text.strip() or self.form.command.text().strip()):
-                raise Problem("paste, drop or open a script first", "script")
             request = replace(self.form.request(self._script), fetch_python=bool(fetch_python))
         except Problem as problem:
             self._complain(problem)
             return
         self.start_button.setEnabled(False)
-        self.start_button.setText("Downloading Python…" if fetch_python else "Listing the releases…")
-        work = partial(_create, request, self.form.requirement_files, ask=fetch_python is None)
+        self.start_button.setText("Downloading Python…" if fetch_python else "Getting ready…")
+        work = partial(_create, request, self.form.options.requirement_files, ask=fetch_python is None)
         self._tasks.call(work, self._started, self._not_started)
 
     @property
@@ -112,11 +142,7 @@ class SetupPage(QWidget):
         return replace(self._source, text=self.editor.code)
 
     def _lay_out(self) -> None:
-        invitation = [
-            label("Which release broke it?", "headline"),
-            label("Paste a script that shows the problem, or drop a .py file or a notebook here.", "muted"),
-            label(),
-        ]
+        invitation = self._invitation = [label(role="headline"), label(role="muted"), label()]
         for line in invitation:
             line.setAlignment(Qt.AlignmentFlag.AlignCenter)
         buttons = row(STRETCH, button("Open a script…", self.choose_script), self.demo_button, STRETCH)
@@ -141,11 +167,20 @@ class SetupPage(QWidget):
         layout.setContentsMargins(28, 18, 24, 24)
         self._complain(None)
 
+    def _follow_mode(self) -> None:
+        for line, text in zip(self._invitation, _INVITATIONS[self.form.mode], strict=False):
+            line.setText(text)
+        self.demo_button.setVisible(self.form.mode is Mode.RELEASES)
+        if self.form.mode is Mode.KERNELS and not self.form.package.count():
+            offer(self.form.package, list(SUITES))
+        self._reset_button()
+        self._pause.start()
+
     def _refresh(self) -> None:
         self._pause.stop()
         self._suggest_package()
         try:
-            wanted = (self.form.package_name, self.form.indexes())
+            wanted = (self.form.package_name, self.form.options.indexes())
         except Problem as problem:
             self._complain(problem)
             return
@@ -188,12 +223,12 @@ class SetupPage(QWidget):
         request = Request(
             form.package_name,
             "",
-            good=version_in(form.good),
-            bad=version_in(form.bad),
-            pre=form.pre.isChecked(),
+            good=choice_in(form.good),
+            bad=choice_in(form.bad),
+            pre=form.options.pre.isChecked(),
         )
         try:
-            releases = span(self._releases, request) if self._releases else []
+            releases = span(self._releases, request) if self._releases and form.mode is Mode.RELEASES else []
         except Problem:
             releases = []  # half typed; it is reported on starting
         if releases:
@@ -201,7 +236,14 @@ class SetupPage(QWidget):
             text = f"{wording.count(len(releases), 'release')} · about {installs} to install"
             if largest := max(file.size or 0 for file in releases[-1].files):
                 text += f" · up to {wording.size(largest)} each, and their dependencies"
-        self.estimate.setText(text)
+        try:
+            variant = form.options.offer_variants(request.name) if request.package else None
+        except Problem as problem:
+            variant = None
+            self._complain(problem)
+        if variant and not choice_in(form.options.variant):
+            text += f"\nUnder “Build”, {variant} is the newest that suits this machine."
+        self.estimate.setText(text.strip())
 
     def _started(self, hunt_id: str) -> None:
         self._reset_button()
@@ -221,7 +263,7 @@ class SetupPage(QWidget):
 
     def _reset_button(self) -> None:
         self.start_button.setEnabled(True)
-        self.start_button.setText(_START)
+        self.start_button.setText(_START.get(self.form.mode, "Find the first bad"))
 
     def _complain(self, problem: Problem | None) -> None:
         has_field, in_script = self.form.show_error(problem), problem and problem.field == "script"
@@ -241,7 +283,7 @@ class _Offer(Problem):
 def _list(package: str, indexes: Indexes, hints: list[str]) -> list[Release]:
     check_package(package)
     config = pip_config.load()
-    return preparation.releases_of(Request(package, "").name, config.complete(indexes), config, hints)
+    return releases_of(Request(package, "").name, config.complete(indexes), config, hints)
 
 
 def _create(request: Request, requirement_files: list[Path], *, ask: bool) -> str:

@@ -14,17 +14,20 @@ from PySide6.QtWidgets import (
 )
 
 from app.gui import theme
-from app.gui.widgets import button, column, shortcut
+from app.gui.widgets import button, column, label, row, shortcut, show_text, tooltip
 from app.hunts import Summary
+from bisect_core.cards import Survey
 from bisect_core.result import Status
 
 _ID, _STATE, _TONE = (Qt.ItemDataRole.UserRole + offset for offset in range(3))
+_MOST_CARDS = 4  # the rest are in the tooltip, and on the machine's page
 _Index = QModelIndex | QPersistentModelIndex
 
 
 class Sidebar(QFrame):
     hunt_chosen = Signal(str)
     new_asked = Signal()
+    compare_asked = Signal()
     machine_asked = Signal()
 
     def __init__(self) -> None:
@@ -36,14 +39,17 @@ class Sidebar(QFrame):
         self.hunts.setItemDelegate(_HuntDelegate(self.hunts))
         self.hunts.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.hunts.itemSelectionChanged.connect(self._announce)
-        self.new_button = button("+  New hunt", self.new_asked.emit, keys="Ctrl+N")
+        self.new_button = button("+ Hunt", self.new_asked.emit, keys="Ctrl+N")
+        self.compare_button = button("+ Compare", self.compare_asked.emit, keys="Ctrl+Shift+N")
+        self.gpus = label(role="caption", wrap=True)
+        self.gpus.setContentsMargins(5, 0, 0, 4)
         self.machine_button = button("This machine", self.machine_asked.emit, "quiet", "Ctrl+M")
         self.theme_button = button(f"Theme: {theme.choice()}", self._next_theme, "quiet")
         self.setLayout(
             layout := column(
-                self.new_button,
+                row(self.new_button, self.compare_button),
                 self.hunts,
-                column(self.machine_button, self.theme_button, spacing=0),
+                column(self.gpus, self.machine_button, self.theme_button, spacing=0),
                 spacing=12,
             )
         )
@@ -56,13 +62,27 @@ class Sidebar(QFrame):
             self.hunts.clear()
             for summary in summaries:
                 request = summary.request
-                item = QListWidgetItem(f"{request.name} · {request.subject}" if request else summary.id)
+                item = QListWidgetItem(f"{request.project} · {request.subject}" if request else summary.id)
                 item.setData(_ID, summary.id)
                 item.setData(_STATE, "running…" if summary.id in running else summary.outcome)
                 found = summary.status in (Status.FOUND, Status.RANGE)
                 item.setData(_TONE, "accent" if summary.id in running else "bad_text" if found else "muted")
                 self.hunts.addItem(item)
             self.hunts.verticalScrollBar().setValue(scrolled)
+
+    def show_gpus(self, survey: Survey) -> None:
+        lines = [f"GPU {card.index}  {card.name}\n    {card.state}" for card in survey.cards[:_MOST_CARDS]]
+        lines += [
+            f"Driver {card.driver}" + f", CUDA {card.cuda}" * bool(card.cuda)
+            for card in survey.cards[:1]
+            if card.driver
+        ]
+        show_text(
+            self.gpus, "\n".join(lines) or ("The GPU driver has a fault" if survey.is_faulty else "No GPU")
+        )
+        self.gpus.setToolTip(
+            tooltip("\n".join(f"{card.title}; {card.state}" for card in survey.cards) or survey.absence)
+        )
 
     def select(self, hunt_id: str | None) -> None:
         with QSignalBlocker(self.hunts):

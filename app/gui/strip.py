@@ -29,7 +29,7 @@ class Strip(QWidget):
         self.setFixedHeight(_BELIEF + _CELL + 2 * _LINE + 8)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
-        self.setAccessibleName("Releases")
+        self.setAccessibleName("Candidates")
 
     def show_cells(self, cells: Sequence[Cell]) -> None:
         self.cells = cells

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtGui import QColor, QKeySequence, QShortcut
 from PySide6.QtWidgets import (
     QBoxLayout,
     QComboBox,
@@ -16,6 +16,7 @@ from PySide6.QtWidgets import (
     QPushButton,
     QStyledItemDelegate,
     QTreeWidget,
+    QTreeWidgetItem,
     QVBoxLayout,
     QWidget,
 )
@@ -99,6 +100,21 @@ def table(*headings: str) -> QTreeWidget:
     made.setHeaderLabels(headings)
     made.header().setSectionResizeMode(made.header().ResizeMode.ResizeToContents)
     return made
+
+
+def fill_table(target: QTreeWidget, rows: Sequence[Sequence[str]]) -> None:
+    """The first row holds the headings. Words that are verdicts get their colour."""
+    colours, scrolled = theme.colours(), target.verticalScrollBar().value()
+    tints = dict.fromkeys(("bad", "slower", "culprit", "failed", "lost"), colours.bad_text)
+    tints |= {"good": colours.good_text, "faster": colours.good_text, "cleared": colours.muted}
+    target.clear()
+    target.setHeaderLabels(rows[0])
+    for cells in rows[1:]:
+        item = QTreeWidgetItem(target, cells)
+        for place, cell in enumerate(cells):
+            if cell in tints:
+                item.setForeground(place, QColor(tints[cell]))
+    target.verticalScrollBar().setValue(scrolled)
 
 
 def row(*items: Item, spacing: int = 8) -> QBoxLayout:

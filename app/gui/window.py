@@ -2,11 +2,13 @@
 
 from pathlib import Path
 
+from PySide6.QtCore import QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon
 from PySide6.QtWidgets import QMainWindow, QStackedWidget, QWidget
 
 from app import hunts, upkeep
 from app.gui import theme
+from app.gui.form import Mode
 from app.gui.hunt_page import HuntPage
 from app.gui.machine_page import MachinePage
 from app.gui.setup_page import SetupPage
@@ -14,7 +16,11 @@ from app.gui.sidebar import Sidebar
 from app.gui.tasks import Tasks
 from app.gui.widgets import panel, row, shortcut
 from bisect_core import wording
+from bisect_core.cards import Survey
 from bisect_core.request import Request
+from envs import gpus
+
+_GPU_INTERVAL_MS = 1500
 
 
 class Window(QMainWindow):
@@ -34,7 +40,8 @@ class Window(QMainWindow):
         self.pages.addWidget(self.machine)
         self.setCentralWidget(panel(row(self.sidebar, self.pages, spacing=0)))
 
-        self.sidebar.new_asked.connect(self._show_setup)
+        self.sidebar.new_asked.connect(self._begin_hunt)
+        self.sidebar.compare_asked.connect(self._begin_comparison)
         self.sidebar.machine_asked.connect(self._show_machine)
         self.sidebar.hunt_chosen.connect(self._open_hunt)
         self.setup.created.connect(self._start_hunt)
@@ -42,6 +49,7 @@ class Window(QMainWindow):
         shortcut(self, "Ctrl+Q", self.close)
         self._show_setup()
         self._refresh()
+        self._look_at_gpus()
 
     def closeEvent(self, event: QCloseEvent) -> None:
         self.hide()
@@ -64,6 +72,26 @@ class Window(QMainWindow):
     def _show_setup(self) -> None:
         self._show(self.setup)
         self.setup.editor.setFocus()
+
+    def _begin_hunt(self) -> None:
+        if self.setup.form.mode is Mode.KERNELS:
+            self.setup.form.mode = Mode.RELEASES
+        self._show_setup()
+
+    def _begin_comparison(self) -> None:
+        self.setup.form.mode = Mode.KERNELS
+        self._show_setup()
+
+    def _look_at_gpus(self) -> None:
+        def show(survey: Survey) -> None:
+            self.sidebar.show_gpus(survey)
+            self.setup.form.options.offer_cards(survey.cards)
+            for page in self._hunt_pages.values():
+                page.next_steps.cards = survey.cards
+            if survey.cards:
+                QTimer.singleShot(_GPU_INTERVAL_MS, self, self._look_at_gpus)
+
+        self.tasks.call(gpus.survey, show, lambda _: None)
 
     def _show_machine(self) -> None:
         self._show(self.machine)
@@ -90,6 +118,7 @@ class Window(QMainWindow):
             page = self._hunt_pages[hunt_id] = HuntPage(hunt_id, self.tasks)
             page.changed.connect(self._refresh)
             page.edit_asked.connect(self._edit)
+            page.created.connect(self._start_hunt)
             self.pages.addWidget(page)
         return self._hunt_pages[hunt_id]
 

@@ -17,11 +17,14 @@ from bisect_core.stages.inquiry import Finished, Inquiry
 from bisect_core.stages.story import Sides, Story
 
 STAGE = "blame"
+_MOST_FORCED = 3
 
 
 @dataclass(frozen=True)
 class _Culprit:
     group: Group
+    leader: str
+    is_proven: bool  # that it is the leader, and not another of the group
     earlier: Group  # what has moved on both sides
     sides: Sides  # alike but for the group
 
@@ -68,6 +71,7 @@ def cross(story: Story) -> None:
         story.say(
             "others", f"The cause is a dependency, {which} ({moves.describe(blame.package)}){forbidden}."
         )
+        story.say("companions", _companions(moves, culprit))
 
 
 def between_environments(story: Story) -> Story:
@@ -84,8 +88,7 @@ def between_environments(story: Story) -> Story:
         f"It is the cause among {wording.count(len(moves.names), 'package')} that differ: "
         f"with it, the script {symptom.summary if symptom else 'is bad'}.",
         f"It takes {_changes(moves, sorted(partner))} too." if partner else "",
-        f"{_changes(moves, sorted(culprit.group - {blame.package}))} had to move with it."
-        * (len(culprit.group) > 1),
+        _companions(moves, culprit),
         *inquiry.progress.notes,
         *inquiry.listing.notes,
     ]
@@ -146,16 +149,26 @@ def _search(story: Story, moves: Moves, first: str = "") -> _Culprit:
         raise Finished(
             answers.inconclusive(story.search, f"The cause is among {_changes(moves, suspects)}.", why)
         )
-    return _Culprit(
-        groups[gap.good],
-        Group().union(*groups[: gap.good]),
-        (search.recipe(gap.good), search.recipe(gap.bad)),
+    group, earlier = groups[gap.good], Group().union(*groups[: gap.good])
+    likeliest = moves.by_ties(group)[:_MOST_FORCED]
+    # Packages often run together although their requirements say otherwise.
+    forced = (
+        name
+        for name in likeliest
+        if len(group) == 1
+        or (
+            first not in group
+            and story.verdict(STAGE, moves.mix({*earlier, name}, f"{name} forced")).verdict is Verdict.BAD
+        )
     )
+    leader = next(forced, None)
+    sides = search.recipe(gap.good), search.recipe(gap.bad)
+    return _Culprit(group, leader or likeliest[0], leader is not None, earlier, sides)
 
 
 def _partner(story: Story, moves: Moves, culprit: _Culprit) -> Group | None:
     """Another change without which the culprit's does no harm."""
-    leader = moves.leader(culprit.group)
+    leader = culprit.leader
     alone = moves.needs(leader)
     rest = [group for group in moves.groups() if group <= culprit.earlier - alone]
     start = moves.mix(alone, f"{leader} alone")
@@ -169,7 +182,7 @@ def _partner(story: Story, moves: Moves, culprit: _Culprit) -> Group | None:
 def _first_bad_release(
     story: Story, moves: Moves, culprit: _Culprit
 ) -> tuple[Blame, tuple[Inquiry, Gap] | None]:
-    name = moves.leader(culprit.group)
+    name = culprit.leader
     old, new = moves.old.get(name), moves.new.get(name)
     unsearched = Blame(name, *moves.versions(name)), None
     if not (old and new) or old.url or new.url:
@@ -199,7 +212,7 @@ def _first_bad_release(
 
 def _holding(moves: Moves, culprit: _Culprit, candidate: Candidate) -> Candidate:
     """A release of the culprit, with all else as on the good side, but for its companions."""
-    name = moves.leader(culprit.group)
+    name = culprit.leader
     before = moves.mix(culprit.earlier, "")
     recipe = replace(
         candidate.recipe,
@@ -232,6 +245,14 @@ def _differences(moves: Moves, suspects: Sequence[Group]) -> tuple[Difference, .
     return tuple(
         Difference(name, *moves.versions(name), state if name in left else "cleared") for name in moves.names
     )
+
+
+def _companions(moves: Moves, culprit: _Culprit) -> str:
+    others, doubt = (
+        sorted(culprit.group - {culprit.leader}),
+        ", so the cause may lie there" * (not culprit.is_proven),
+    )
+    return f"{_changes(moves, others)} had to move with it{doubt}." if others else ""
 
 
 def _changes(moves: Moves, names: Sequence[str]) -> str:

@@ -39,12 +39,15 @@ class Moves:
             )
         )
 
-    def leader(self, group: Group) -> str:
-        """The one that pins most of the others, as torch does its CUDA libraries."""
-        return max(
-            sorted(group),
-            key=lambda name: sum(len(self._required(name, one) & group) for one in self._builds),
-        )
+    def by_ties(self, group: Group) -> list[str]:
+        """First the one that is tied to most of the others, as torch is to torchvision and its CUDA libraries."""
+        pairs = {
+            (name, other)
+            for name in group
+            for one in self._builds
+            for other in self._required(name, one) & group
+        }
+        return sorted(sorted(group), key=lambda name: -sum(name in pair for pair in pairs))
 
     def dependants(self, name: str, group: Group) -> tuple[str, ...]:
         """Those of its group that pin it, as torchvision does torch."""

@@ -182,7 +182,7 @@ class _Table:
         if not checks:
             return result
         seconds = median(list(own.values()) or [one.seconds or 0 for one in checks])
-        noted = {note for run in runs[recipe].values() for note in run.notes if checks[0].device != "cpu"}
+        noted = {note for run in runs[recipe].values() for note in run.notes}
         result = replace(
             result,
             seconds=seconds,

@@ -1,0 +1,142 @@
+"""Probes on other machines."""
+
+import json
+import os
+import random
+
+import psutil
+import pytest
+
+from benchmarks.simulation import Simulation, failing
+from tests.conftest import BAD, ENDS, GOOD, SCRIPT, WRONG
+from tests.index import wait_until, wheel
+from tests.machines import SSHD, dask_cluster, free_port, ssh_hosts
+
+
+@pytest.fixture
+def ssh(folder, tmp_path, monkeypatch):
+    if not SSHD:
+        pytest.skip("needs sshd")
+    with ssh_hosts(tmp_path / "ssh", ["one", "two"]) as programs:
+        monkeypatch.setenv("PATH", f"{programs}{os.pathsep}{os.environ['PATH']}")
+        yield programs.parent
+
+
+def machines(result):
+    return {name for probe in result["probes"] for name in probe["machines"]}
+
+
+def processes_in(folder):
+    return [
+        process
+        for process in psutil.process_iter(["cmdline"])
+        if str(folder) in " ".join(process.info["cmdline"] or ())
+    ]
+
+
+def test_a_whole_hunt_over_ssh_with_files_wheels_and_a_repository(firstbad, folder, ssh, repo):
+    (folder / "wheels").mkdir()
+    for minor, code in enumerate([GOOD, GOOD, WRONG, WRONG]):
+        name, data = wheel("widget", f"1.{minor}", code)
+        (folder / "wheels" / name).write_bytes(data)
+    repo.commit(GOOD, tag="v1.1")
+    culprit = repo.commit(WRONG)
+    repo.commit(tag="v1.2")
+    for name, text in {
+        "helper.py": "label = open('label.txt').read()",
+        "label.txt": "turns",
+        "diary.txt": "",
+    }.items():
+        (folder / name).write_text(text)
+    script = "import helper, os, widget\nassert len(os.listdir()) < 5\nprint(os.environ['MACHINE'], helper.label, widget.spin())"
+    result = firstbad.hunt("--ssh", "one", "--no-index", "-f", "wheels", "--repo", repo.path, script=script)
+    assert (result["first_bad"], result["commit"]["sha"], machines(result)) == ("1.2", culprit, {"one"})
+    assert "one turns 2" in firstbad("show", "last", "1.2").stdout
+    assert ", on one" in firstbad("report", "last").stdout.replace("HOST", "one")
+    assert not list(firstbad.home.glob("cache/envs/*"))
+    assert not list(ssh.glob("one/worker/*/PySide6"))
+    wait_until(lambda: not processes_in(ssh / "one"), 15)
+    assert (
+        firstbad("shell", "last", "1.2", stdin="python -c 'import widget; print(widget.spin())'").stdout
+        == "2\n"
+    )
+
+
+def test_a_machine_that_does_not_show_the_difference_has_no_say(index, firstbad, ssh):
+    only_on_one = "import os\ndef spin():\n    assert os.environ['MACHINE'] != 'one'\n    return 0"
+    index.history(*[GOOD] * 3, *[only_on_one] * 5)
+    result = firstbad.hunt("--ssh", "one", "--ssh", "two", "--ssh", "down")
+    assert (result["first_bad"], machines(result)) == ("1.3", {"one"})
+    assert "on two, which was left out" in result["message"]
+
+
+def test_numbers_are_compared_within_one_machine(index, firstbad, ssh):
+    index.history(*["level = 1"] * 5, *["level = 1.5"] * 3)
+    script = "import os, widget\nprint('cost:', widget.level * (10 if os.environ['MACHINE'] == 'two' else 1))"
+    result = firstbad.hunt("--ssh", "one", "--ssh", "two", "--metric", "cost", script=script)
+    assert (result["first_bad"], result["metric"]["ratio"], machines(result)) == (
+        "1.5",
+        pytest.approx(1.5),
+        {"one", "two"},
+    )
+
+
+def test_an_unreachable_machine_is_one_line(index, firstbad, ssh):
+    index.history(GOOD, BAD)
+    assert "cannot start a worker on down" in firstbad.refusal("run", "repro.py", *ENDS, "--ssh", "down")
+    assert "cannot reach the Dask scheduler" in firstbad.refusal(
+        "run", "repro.py", *ENDS, "--cluster", f"127.0.0.1:{free_port()}"
+    )
+
+
+def test_dask_survives_a_lost_worker_and_a_lost_scheduler(index, firstbad, folder, tmp_path):
+    index.history(*[GOOD] * 9, *[BAD] * 7)
+    stall = (
+        "import os, time, widget\n"
+        "if os.environ['MACHINE'] == os.environ['STALLS'] and widget.__version__ not in ('1.0', '1.15'):\n"
+        f"    open({str(tmp_path / 'stalled')!r}, 'w')\n"
+        "    time.sleep(99)\n"
+    )
+    (folder / "repro.py").write_text(stall + SCRIPT)
+    with dask_cluster(tmp_path / "dask", ["a", "b"]) as (address, scheduler, workers):
+
+        def stalled_on(name):
+            process = firstbad.start(
+                "run",
+                "repro.py",
+                *ENDS,
+                "--quick",
+                "--json",
+                "--timeout",
+                "90",
+                "--cluster",
+                address,
+                "--env",
+                f"STALLS={name}",
+            )
+            wait_until(lambda: (tmp_path / "stalled").exists() or process.poll() is not None)
+            (tmp_path / "stalled").unlink()
+            return process
+
+        process = stalled_on("b")
+        workers["b"].kill()
+        stdout, stderr = process.communicate(timeout=120)
+        result = json.loads(stdout)
+        assert (result["first_bad"], "b was lost" in stderr) == ("1.9", True)
+        assert all(probe["verdict"] != "skip" for probe in result["probes"])
+
+        process = stalled_on("a")
+        scheduler.kill()
+        _, stderr = process.communicate(timeout=120)
+        assert (process.returncode, "firstbad resume" in stderr) == (2, True)
+    (tmp_path / "later").mkdir()
+    with dask_cluster(tmp_path / "later/dask", ["c"]) as (address, _, _):
+        assert firstbad.json("resume", "last", "--cluster", address)["first_bad"] == "1.9"
+
+
+@pytest.mark.parametrize(("slots", "rounds"), [(1, 8), (3, 4), (15, 2)])
+def test_k_workers_test_k_candidates_a_round(slots, rounds):
+    for step in range(1, 256, 17):
+        simulation = Simulation(failing(random.Random(0), step, 0, 1), 256, slots=slots)
+        assert simulation.finish().result.first_bad == str(step)
+        assert simulation.rounds["search"] <= rounds
