@@ -1,30 +1,29 @@
 """The cost of many candidates and of many runs: python -m benchmarks.scaling"""
 
+import multiprocessing
 import os
 import random
 import subprocess
 import sys
 import tempfile
 import time
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from statistics import median
 
 import psutil
 
+from app import loop
+from app.hunts import Hunt
+from app.preparation import prepare
 from benchmarks.simulation import Simulation, failing
 from bisect_core.model import Probe
+from bisect_core.request import Indexes, Request, Script
+from envs.stopping import Stop
 from tests.index import wheel
 
-ENTRY_POINT = Path(__file__).parents[1] / "firstbad.py"
-# Every run prints 20 kB that no other run prints. The good end fails too, a little less often than the
-# smallest step that the search allows for, so that nothing is settled before the limit on runs.
-SCRIPT = """
-import os, widget
-print(os.urandom(10_000).hex())
-with open(widget.__version__, "a") as runs:
-    runs.write(".")
-    raise SystemExit(runs.tell() % (101 if widget.__version__ == "1.0" else 100) == 1 and runs.tell() > 0)
-"""
+# Every run prints 20 kB that no other run prints.
+SCRIPT = "import os, widget\nprint(os.urandom(10_000).hex())\nassert widget.__version__ == '1.0'"
 
 
 def seconds_of(work):
@@ -53,42 +52,33 @@ def choosing():
 
 
 def peak_memory(runs):
-    """Of the real command, on real runs."""
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        for version in ("1.0", "1.1", "1.2"):
+    """Of the real loop, store and planner, on real runs. No hunt lasts this long by itself, so it is made to."""
+    with tempfile.TemporaryDirectory() as folder:
+        os.environ["FIRSTBAD_HOME"] = f"{folder}/home"
+        for version in ("1.0", "1.1"):
             filename, data = wheel("widget", version, "")
-            (folder / filename).write_bytes(data)
-        (folder / "repro.py").write_text(SCRIPT)
-        options = [
-            "--package",
-            "widget",
-            "--good",
-            "1.0",
-            "--no-index",
-            "--find-links",
-            ".",
-            "--max-runs",
-            str(runs),
-        ]
-        hunt = psutil.Popen(
-            [sys.executable, ENTRY_POINT, "run", "repro.py", *options, "--confidence", "0.999999999999"],
-            cwd=folder,
-            env={**os.environ, "FIRSTBAD_HOME": str(folder / "home")},
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
+            Path(folder, filename).write_bytes(data)
+        indexes = Indexes(find_links=(folder,), no_index=True)
+        request = Request(
+            "widget", folder, Script("repro.py", SCRIPT), good="1.0", indexes=indexes, quick=True
         )
+        request, listing = prepare(request)
         peak = 0
-        while hunt.poll() is None:
-            peak = max(peak, hunt.memory_info().rss)
-            time.sleep(0.05)
-        assert f"No sure answer after {runs:,} runs".encode() in hunt.stdout.read()
+        with (
+            Hunt.create(request, listing) as hunt,
+            loop.running(hunt, request, Stop(), lambda _: None) as running,
+        ):
+            while hunt.log.spent < runs:
+                step, recipe = running.plan(), listing.candidates[hunt.log.spent % 2].recipe
+                running.meet(step if isinstance(step, Probe) else Probe("search", recipe, 60))
+                peak = max(peak, psutil.Process().memory_info().rss)
         return peak
 
 
 if __name__ == "__main__":
     choosing()
-    short, long = peak_memory(1000), peak_memory(10_000)
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), max_tasks_per_child=1) as fresh:
+        short, long = fresh.map(peak_memory, (1000, 10_000))
     print(
-        f"Peak memory of 10,000 runs over that of 1,000: {long / short:.2f} ({long / 1e6:.0f} and {short / 1e6:.0f} MB)"
+        f"Peak memory, 10,000 runs over 1,000: {long / short:.2f} ({long / 1e6:.0f} and {short / 1e6:.0f} MB)"
     )

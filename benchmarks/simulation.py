@@ -2,7 +2,6 @@
 
 import math
 import random
-from collections import Counter
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
@@ -46,7 +45,7 @@ class Simulation:
         self.log = Log(Request("demo", ".", command="demo", **options), Listing(candidates))
         self.planner = Planner(self.log)
         self._history, self._untestable, self._builds = history, untestable, builds
-        self._runs, self.rounds = 0, Counter()  # rounds by stage
+        self._runs, self._stages = 0, []
         self.planner.slots = [f"worker {slot}" for slot in range(slots)] if slots > 1 else []
 
     def finish(self) -> Outcome:
@@ -54,10 +53,15 @@ class Simulation:
             if isinstance(step, Lookup):
                 self.log.add(self.look_up(step))
                 continue
-            self.rounds[step.stage.partition(" ")[0]] += 1
+            self._stages.append(step.stage.partition(" ")[0])
             for probe in [step, *self.planner.alongside][: len(self.planner.slots) or 1]:
                 self.carry_out(probe)
         return Outcome(step, self._runs, len(self.log.builds))
+
+    @property
+    def search_rounds(self) -> int:
+        """The ends and the confirmation aside."""
+        return self._stages[: self._stages.index("confirm")].count("search")
 
     def place_of(self, recipe: Recipe) -> int:
         return int(recipe.version)

@@ -18,5 +18,5 @@ def shortened(text: str, seen: Observation) -> str:
     for folder, name in zip(seen.folders, _FOLDER_NAMES, strict=False):
         text = text.replace(folder, name)
     text = re.sub(r"<env>[/\\]venv\S*?site-packages", "<site-packages>", text)
-    text = re.sub(r"[^\s\"]*[/\\]firstbad-\w+[/\\]script[/\\]", "", text)  # a copy of the script
+    text = re.sub(r"(?<![^\s\"])[^\s\"]*[/\\]firstbad-\w+[/\\]script[/\\]", "", text)  # a copy of the script
     return re.sub(r"\x1b\[[\d;]*[A-Za-z]|\0", "", text)

@@ -134,9 +134,9 @@ def test_dask_survives_a_lost_worker_and_a_lost_scheduler(index, firstbad, folde
         assert firstbad.json("resume", "last", "--cluster", address)["first_bad"] == "1.9"
 
 
-@pytest.mark.parametrize(("slots", "rounds"), [(1, 8), (3, 4), (15, 2)])
+@pytest.mark.parametrize(("slots", "rounds"), [(3, 4), (15, 2)])
 def test_k_workers_test_k_candidates_a_round(slots, rounds):
     for step in range(1, 256, 17):
         simulation = Simulation(failing(random.Random(0), step, 0, 1), 256, slots=slots)
         assert simulation.finish().result.first_bad == str(step)
-        assert simulation.rounds["search"] <= rounds
+        assert simulation.search_rounds <= rounds

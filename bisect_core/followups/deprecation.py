@@ -16,7 +16,9 @@ from bisect_core.stages.story import Story
 STAGE = "warnings"
 _ON = Conditions(variables=(("PYTHONWARNINGS", "always"), ("FIRSTBAD_WARNINGS", "1")))
 _WITNESSED = re.compile(r"^firstbad-warning (\[.*\])\r?$", re.MULTILINE)
-_PRINTED = re.compile(r"([^\s/\\]+:\d+): (\w+Warning): (.*)")  # by pytest, which takes warnings over
+_PRINTED = re.compile(
+    r"(?<![^\s/\\])([^\s/\\]+:\d+): (\w+Warning): (.*)"
+)  # by pytest, which takes warnings over
 _ANNOUNCES = re.compile(r"(?i)deprecat|future|removed ?in|will (be removed|change|raise|no longer)")
 _OTHER_RESULT = re.compile(r"(?i)will (?!be removed|raise|error|stop)|default|behaviou?r")
 _DUE = re.compile(r"(?i)(?:remov|chang|rais|error)\w*[^.;]*? in (?!python)(?:[\w-]+ )?v?(\d+(?:\.\d+)+)")

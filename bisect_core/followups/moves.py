@@ -40,7 +40,7 @@ class Moves:
         )
 
     def by_ties(self, group: Group) -> list[str]:
-        """First the one that is tied to most of the others, as torch is to torchvision and its CUDA libraries."""
+        """First the one that is tied to most others, as torch is to torchvision and its CUDA libraries."""
         pairs = {
             (name, other)
             for name in group

@@ -35,7 +35,8 @@ class Issue:
 
     @property
     def text(self) -> str:
-        return f"# {inert(self.title)}\n\n{self.body}"
+        prefix = self.form.prefix if self.form else ""
+        return f"# {prefix}{inert(self.title.removeprefix(prefix))}\n\n{self.body}"
 
     @property
     def github(self) -> str | None:

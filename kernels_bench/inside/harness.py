@@ -55,6 +55,12 @@ def is_array(value: object) -> bool:
     return not isinstance(value, (type, types.ModuleType)) and hasattr(type(value), "shape")
 
 
+def is_numbers(value: object) -> bool:
+    """The standard library's nearest things to an array."""
+    is_sequence = isinstance(value, (list, tuple, bytearray)) or library_of(value) == "array"
+    return is_sequence and bool(value) and all(isinstance(part, (int, float)) for part in value)  # type: ignore[attr-defined]
+
+
 def leaves(value: "Any", depth: int = 3) -> "Iterator[Any]":
     if depth and isinstance(value, (list, tuple, dict)) and len(value) <= MOST_PARTS:
         for part in value.values() if isinstance(value, dict) else value:
@@ -72,7 +78,7 @@ def inputs_of(function: "Any", seen: "set[Any]") -> "Iterator[Any]":
         seen.add(name)
         value = function.__globals__.get(name)
         is_own = isinstance(value, types.FunctionType) and value.__globals__ is function.__globals__
-        yield from inputs_of(value, seen) if is_own else leaves(value)
+        yield from inputs_of(value, seen) if is_own else [value] if is_numbers(value) else leaves(value)
 
 
 class Device:
@@ -190,7 +196,7 @@ def flattened(array: "Any") -> "Any":
 
 def sketch(value: "Any") -> "dict[str, Any]":
     """Enough of a value to compare it with another within a tolerance."""
-    if isinstance(value, (list, tuple)) and value and all(isinstance(part, (int, float)) for part in value):
+    if is_numbers(value):
         flat, form, kind = value, "%d numbers" % len(value), "float64"  # type: Any, str, str
     elif isinstance(value, (int, float)):
         flat, form, kind = [value], "()", "float64" if isinstance(value, float) else "int"
@@ -227,7 +233,7 @@ def sketch(value: "Any") -> "dict[str, Any]":
 
 
 def digest(value: "Any") -> object:
-    if isinstance(value, (list, bytearray)):
+    if not is_array(value):
         return zlib.crc32(repr(value).encode(errors="replace"))
     flat = flattened(value)
     if library_of(flat) == "torch":
@@ -299,9 +305,7 @@ def measure(function: "Any", setup: "Any", size: "Any", orders: "dict[str, Any]"
     call = (lambda: function(arguments[0])) if arguments else function  # type: Any
     inputs = list(inputs_of(function, set()))
     arrays = (
-        [value for value in inputs if is_array(value) or isinstance(value, (list, bytearray))]
-        if orders.get("check")
-        else []
+        [value for value in inputs if is_array(value) or is_numbers(value)] if orders.get("check") else []
     )
     before = [attempt(lambda: digest(array)) for array in arrays]  # noqa: B023
     began = time.perf_counter()
