@@ -16,6 +16,7 @@ from bisect_core.stages.measuring import WARM_UP
 from bisect_core.stages.standings import summarise
 from bisect_core.transcripts import transcript
 
+ERRANDS = ("shrink", "environment", "recorded-commit")  # stages that do not run the user's script
 _CHARTED_VALUES = 40
 _LOGGED_RUNS = 20
 _SURE_ENOUGH = 0.95
@@ -150,7 +151,7 @@ def history(inquiry: Inquiry, label: str, stage: str | None = None) -> list[tupl
             [
                 run
                 for run in log.every_run(recipe)
-                if run.stage == stage or not (stage or run.stage.startswith("shrink"))
+                if run.stage == stage or not (stage or run.stage.startswith(ERRANDS))
             ],
         )
         for recipe, build in log.builds.items()

@@ -23,6 +23,7 @@ _MARKERS = "osD^vPX"
 _VERDICTS = {"slower": (_SERIES[1], "^"), "faster": (_SERIES[0], "v")}
 _SIGNS = {"slower": "▲ ", "faster": "▼ ", "unsure": "? "}
 _MOST_PANELS = 12
+_TALLEST_CELL = 44  # points
 
 
 @dataclass(frozen=True)
@@ -73,13 +74,13 @@ def heat_map(figure: Figure, kernels: Sequence[Kernel], choice: Choice) -> list[
     size, spots = min(10, height * 0.75, width / 4.2), []
     for row, kernel in enumerate(kernels):
         for column, result in enumerate(kernel.results):
-            text = _cell_text(result, roomy=width > 60)
+            text = _cell_text(result, width)
             ink = "#ffffff" if abs(strength[row, column]) > 0.7 else look.ink
             axes.text(column, row, text, ha="center", va="center", size=size, color=ink, parse_math=False)
             spots.append(Spot(axes, column, row, kernel, result))
     axes.set_yticks(range(len(kernels)), [kernel.key for kernel in kernels], parse_math=False)
     _label_versions(axes, labels, width)
-    axes.invert_yaxis()
+    axes.set_ylim(max(len(kernels), len(kernels) * height / _TALLEST_CELL) - 0.5, -0.5)
     axes.xaxis.tick_top()
     dress(axes, look, grid=False)
     axes.tick_params(axis="y", labelsize=min(9, height * 0.8))
@@ -239,12 +240,15 @@ def _interval(result: KernelResult) -> tuple[float, float]:
     return math.exp(spread.low), math.exp(spread.high)
 
 
-def _cell_text(result: KernelResult, *, roomy: bool) -> str:
+def _cell_text(result: KernelResult, width: float) -> str:
     if result.verdict == "failed" or not result.seconds:
         return "failed" if result.verdict == "failed" else "…"
     if result.verdict == "baseline" or not result.ratio:
         return wording.seconds(result.seconds) + " !" * bool(result.notes)
     sign = _SIGNS.get(result.verdict, "")
-    return (f"{sign}{result.ratio:.2f}×" if roomy else f"{sign.strip()}{result.ratio:.1f}") + " !" * bool(
-        result.notes
-    )
+    texts = {
+        150: sign + tables.ratio(result),
+        60: f"{sign}{result.ratio:.2f}×",
+        0: f"{sign.strip()}{result.ratio:.1f}",
+    }
+    return next(text for room, text in texts.items() if width >= room) + " !" * bool(result.notes)

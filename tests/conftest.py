@@ -65,9 +65,7 @@ def simulated_driver(tmp_path_factory):
         pytest.skip("the simulated driver needs Linux and a C compiler")
     library = tmp_path_factory.mktemp("driver") / "libnvidia-ml.so.1"
     source = ROOT / "tests/gpu_sim/driver.c"
-    subprocess.run(
-        ["cc", "-shared", "-fPIC", f"-Wl,-soname,{library.name}", source, "-o", library], check=True
-    )
+    subprocess.run(["cc", "-shared", "-fPIC", source, "-o", library], check=True)
     library.with_name("libcuda.so.1").symlink_to(library)
     return library
 

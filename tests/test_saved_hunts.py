@@ -38,7 +38,7 @@ def test_resume_goes_on_without_repeating_work(index, firstbad, folder, name):
     index.history(GOOD, GOOD, GOOD, BAD, BAD)
     (folder / "repro.py").write_text(STALLING + SCRIPT)
     runs = folder / "runs"
-    process = firstbad.start("run", "repro.py", *ENDS, "--json", "--timeout", "90")
+    process = firstbad.start("run", "repro.py", *ENDS, "--quick", "--json", "--timeout", "90")
     wait_until(lambda: runs.exists() and len(runs.read_text().splitlines()) == 5)
     assert "running already" in firstbad.refusal("resume", "last")
     process.send_signal(getattr(signal, name))

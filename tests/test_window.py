@@ -1,19 +1,22 @@
 """The real window, used as a person would."""
 
+import ctypes
 import os
 import shutil
 import subprocess
 import sys
 import time
 
+import pynvml
 import pytest
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
-from PySide6.QtGui import QDropEvent
-from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QLabel
+from PySide6.QtGui import QDesktopServices, QDropEvent
+from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QLabel, QLineEdit
 
 from app import hunts
 from app.gui import theme
 from app.gui.application import dress
+from app.gui.form import Mode
 from app.gui.hunt_page import HuntPage
 from app.gui.window import Window
 from tests.conftest import BAD, GOOD, SCRIPT, WRONG
@@ -35,7 +38,12 @@ class User:
         return self.window.pages.currentWidget()
 
     def wait(self, condition):
-        self.bot.waitUntil(lambda: bool(condition()), timeout=40_000)
+        try:
+            self.bot.waitUntil(lambda: bool(condition()), timeout=40_000)
+        except self.bot.TimeoutError:
+            pytest.fail(
+                f"the window says {[one.text() for one in self.page.findChildren(QLabel) if one.isVisible()]}"
+            )
 
     def click(self, button):
         assert button.isVisible()
@@ -149,7 +157,7 @@ def test_a_release_can_be_inspected_rerun_and_overruled_with_undo(index, user):
     assert release.packages.topLevelItem(0).text(1) == "1.2"
     runs = user.page.strip.cells[2].tested.runs
     user.click(release.rerun_button)
-    user.wait(lambda: f"run {runs + 1} of" in release.log.toPlainText())
+    user.wait(lambda: user.page.strip.cells[2].tested.runs == runs + 1 and user.window.tasks.is_idle)
 
     user.press(Qt.Key.Key_G, CONTROL)
     user.see("widget 1.3 is the first bad release")
@@ -282,3 +290,140 @@ def test_a_real_window_from_the_keyboard_alone(index, firstbad, monkeypatch):
     finally:
         server.terminate()
         server.wait()
+
+
+def dialog(user):
+    user.wait(lambda: QApplication.activeModalWidget())
+    return QApplication.activeModalWidget()
+
+
+def rows(table):
+    items = map(table.topLevelItem, range(table.topLevelItemCount()))
+    return [[item.text(column) for column in range(table.columnCount())] for item in items]
+
+
+def test_from_an_answer_to_the_commit_a_grid_a_short_script_and_a_pin(index, user, folder, repo, monkeypatch):
+    index.history(GOOD, BAD, GOOD)
+    repo.commit(GOOD, tag="v1.0")
+    repo.commit(BAD, "Spin faster (#42)")
+    repo.commit(tag="v1.1")
+    user.form.bad.setEditText("1.1")
+    user.start("unused = 1\n" + SCRIPT)
+    user.see("widget 1.1 is the first bad release; fixed in 1.2")
+    steps, tabs = user.page.next_steps, user.page.tabs
+    assert [cell.verdict for cell in user.page.strip.cells] == ["good", "bad", "good"]
+
+    def go(button, text=None, field=0):
+        user.click(button)
+        if text:
+            dialog(user).findChildren(QLineEdit)[field].setText(text)
+            user.click(dialog(user).button)
+        user.wait(lambda: user.window.tasks.is_idle)
+
+    go(steps.commit_button, str(repo.path))
+    assert (tabs.currentWidget(), tabs.commit.subject.text()) == (tabs.commit, "Spin faster (#42)")
+    assert "+    raise ValueError" in tabs.commit.diff.toPlainText()
+
+    user.click(steps.grid_button)
+    python, *_, variables = dialog(user).findChildren(QLineEdit)
+    python.clear()
+    variables.setText("MODE=a,b")
+    user.click(dialog(user).button)
+    user.wait(lambda: user.window.tasks.is_idle)
+    assert [row[1:3] for row in rows(tabs.grid.table)] == [["good", "bad"]] * 2
+    tabs.grid.table.setCurrentItem(tabs.grid.table.topLevelItem(1), 2)
+    user.wait(lambda: "grid env:MODE=b" in tabs.grid.log.toPlainText())
+    assert "cannot spin" in tabs.grid.log.toPlainText()
+
+    monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(folder / "small.py"), ""))
+    go(steps.shrink_button)
+    user.click(dialog(user).button)
+    assert (folder / "small.py").read_text() == SCRIPT
+
+    (folder / "requirements.txt").write_text("widget\n")
+    monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_: (str(folder / "requirements.txt"), ""))
+    go(steps.pin_button)
+    user.click(dialog(user).button)
+    assert (folder / "requirements.txt").read_text().endswith("widget!=1.1\n")
+
+
+def test_the_issue_is_edited_saved_and_opened_on_github(index, user, folder, monkeypatch):
+    opened = []
+    monkeypatch.setattr(QDesktopServices, "openUrl", lambda url: opened.append(url.toString()))
+    monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(folder / "bundle"), ""))
+    index.history(GOOD, BAD, links=["Source, https://github.com/example/gadget"])
+    user.start()
+    user.see("widget 1.1 is the first bad release")
+    user.press(Qt.Key.Key_I, CONTROL)
+    issue = user.page.tabs.issue
+    user.wait(lambda: user.window.tasks.is_idle)
+    issue.text.appendPlainText("**Seen in production.**")
+    user.wait(lambda: issue.preview.toPlainText().endswith("Seen in production."))
+    for button in (issue.search_button, issue.open_button, issue.bundle_button):
+        user.click(button)
+    assert opened[0].startswith("https://github.com/example/gadget/issues?q=")
+    assert "Seen in production" in opened[1]
+    user.wait(lambda: user.window.tasks.is_idle)
+    assert (folder / "bundle/issue.md").read_text(encoding="utf-8").endswith("**Seen in production.**")
+    issue.text.appendPlainText("x" * 9000)
+    user.click(issue.open_button)
+    assert (len(opened[2]) < 8192, QApplication.clipboard().text().endswith("x" * 9000)) == (True, True)
+
+
+def test_two_environments_as_a_way_to_start(index, user, folder):
+    index.history(GOOD, BAD)
+    index.history("", "", name="gear")
+    user.form.mode = Mode.ENVIRONMENTS
+    user.setup.editor.setPlainText(SCRIPT)
+    for box, version in ((user.form.good, "1.0"), (user.form.bad, "1.1")):
+        (folder / f"my {version}.txt").write_text(f"gear=={version}\nwidget=={version}")
+        box.setEditText(f"my {version}.txt")
+    user.click(user.setup.start_button)
+    user.see("widget 1.1 is the first bad release")
+    assert rows(user.page.tabs.differences) == [
+        ["widget", "1.0", "1.1", "culprit"],
+        ["gear", "1.0", "1.1", "cleared"],
+    ]
+
+
+def test_a_slow_cell_of_a_comparison_leads_into_a_hunt(index, user):
+    index.history(
+        *(f"import time\nspin = lambda: time.sleep({seconds})" for seconds in (0.002, 0.002, 0.008))
+    )
+    user.click(user.window.sidebar.compare_button)
+    user.paste("import widget\ndef bench_spin():\n    widget.spin()")
+    for place in (4, 2):
+        user.form.add_version.setCurrentIndex(place)
+        user.form.add_version.activated.emit(place)
+    user.click(user.setup.start_button)
+    user.wait(
+        lambda: (
+            isinstance(user.page, HuntPage)
+            and user.page.header.headline.text().startswith("In widget 1.2, spin is")
+        )
+    )
+    kernels = user.page.tabs.kernels
+    user.wait(
+        lambda: user.window.tasks.is_idle and kernels.spots and kernels.spots[-1].result.verdict == "slower"
+    )
+    canvas, spot = kernels.chart.canvas, kernels.spots[-1]
+    canvas.draw()
+    x, y = spot.axes.transData.transform((spot.x, spot.y))
+    user.bot.mouseClick(canvas, Qt.MouseButton.LeftButton, pos=QPointF(x, canvas.height() - y).toPoint())
+    user.see("widget 1.2 is the first bad release")
+
+
+def test_the_cards_are_listed_live_and_a_variant_is_suggested(
+    index, simulated_driver, folder, monkeypatch, qtbot, qapp
+):
+    monkeypatch.setattr(pynvml, "nvmlLib", ctypes.CDLL(str(simulated_driver), os.RTLD_LOCAL))
+    monkeypatch.setattr(pynvml, "_nvmlGetFunctionPointer_cache", {})
+    monkeypatch.setenv("GPU_SIM_PROCESSES", str(folder / "on-gpus"))
+    index.history(GOOD, GOOD, name="torch")
+    user = User(qtbot)
+    user.wait(lambda: "GPU 1  Simulated RTX A6000" in user.window.sidebar.gpus.text())
+    (folder / "on-gpus").write_text("1 1 2048")
+    user.wait(lambda: "2048 of 49140 MiB, load 90%" in user.window.sidebar.gpus.text())
+    user.paste("import torch")
+    assert user.form.options.variant.itemText(0) == "cu124  (suggested)"
+    user.window.close()

@@ -155,7 +155,10 @@ class HuntPage(QWidget):
         done(standing)
         if self._marked_meanwhile:
             self._marked_meanwhile = False
-            self.resume()
+            self._follow_mark()
+
+    def _follow_mark(self) -> None:
+        self._start(partial(jobs.drive, self.id, {}), partial(self._rest, raise_answer=False))
 
     def _failed(self, problem: Problem) -> None:
         self._stop, self._marked_meanwhile = None, False
@@ -243,7 +246,7 @@ class HuntPage(QWidget):
             self._marked_meanwhile = self.is_running
             self._rest(standing, raise_answer=standing.view.request.by_hand)
             if is_paused(standing.view) and not was_paused:
-                self._start(partial(jobs.drive, self.id, {}), partial(self._rest, raise_answer=False))
+                self._follow_mark()
 
         was_paused = is_paused(self.view)
         if self.selected:

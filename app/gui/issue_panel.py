@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from PySide6.QtCore import QTimer, QUrl, Signal
-from PySide6.QtGui import QDesktopServices, QTextDocument
+from PySide6.QtGui import QDesktopServices, QTextCursor, QTextDocument
 from PySide6.QtWidgets import QApplication, QCheckBox, QFileDialog, QPushButton, QTextBrowser, QWidget
 
 from app.gui.widgets import STRETCH, button, column, label, row, show_text, text_view
@@ -28,6 +28,7 @@ class IssuePanel(QWidget):
         self.warning, self.note = label(role="banner", wrap=True), label(role="caption", wrap=True)
         self.text, self.preview = text_view("Issue"), QTextBrowser(openLinks=False)
         self.text.setReadOnly(False)
+        self.text.document().setModified(False)
         self.preview.setAccessibleName("Preview of the issue")
         self.preview.document().setDocumentMargin(12)
         self.shrunk = QCheckBox("Shrunk script")
@@ -89,6 +90,7 @@ class IssuePanel(QWidget):
         )
         scrolled = self.preview.verticalScrollBar().value()
         self.preview.document().setMarkdown(re.sub(r"\A# ", "### ", unfolded), _AS_ON_GITHUB)
+        self.preview.moveCursor(QTextCursor.MoveOperation.Start)
         self.preview.verticalScrollBar().setValue(scrolled)
 
     def _rewrite(self) -> None:

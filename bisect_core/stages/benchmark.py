@@ -28,6 +28,7 @@ LOOKS = (5, 8, 12, 18, 27, 40, 60)
 _CHECKS = 2
 _PATIENCE = 120  # seconds for each version, after which no further look is begun
 _SURE_LOOKS = 3  # these are taken however long they take
+_WIDEST = 0.2  # until then, a ratio that is less precise than this is measured further
 _SECONDS_PER_KERNEL = 10
 
 Timings = dict[str, Timing]
@@ -204,9 +205,9 @@ class _Table:
             if count > 2 and result.verdict == "unsure":
                 change = estimate(changes[:count], level)
                 low, high = (math.exp(min(end, 700)) for end in (change.low, change.high))
-                result = replace(
-                    result, ratio=math.exp(change.value), interval=(low, high), verdict=_verdict(change)
-                )
+                is_rough = change.margin > _WIDEST and count < LOOKS[_SURE_LOOKS - 1]
+                verdict = "unsure" if is_rough else _verdict(change)
+                result = replace(result, ratio=math.exp(change.value), interval=(low, high), verdict=verdict)
         return result
 
 
