@@ -51,6 +51,7 @@ def install_qt_libraries() -> None:
 
 
 def main(arguments: list[str]) -> int:
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or every start would compile the checkout again
     install()
     if arguments[:1] == ["test"]:
         install_qt_libraries()

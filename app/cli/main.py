@@ -1,10 +1,13 @@
 """Parses the command line, and turns every problem into one line and an exit status."""
 
+import gc
 import io
 import os
 import re
 import signal
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from app.cli.parser import make_parser
@@ -56,9 +59,24 @@ def _dispatch(arguments: list[str]) -> int:
             name == "SIGINT" or signal.getsignal(getattr(signal, name)) != signal.SIG_IGN
         ):
             signal.signal(getattr(signal, name), signal.default_int_handler)
-    from app.cli.commands import COMMANDS
-
+    with _loading():
+        from app.cli.commands import COMMANDS
     return COMMANDS[options.action](options)
+
+
+@contextmanager
+def _loading() -> Iterator[None]:
+    """For a faster start and end: no collection of what stays anyway, and no idle threads in numpy."""
+    is_ours = "OPENBLAS_NUM_THREADS" not in os.environ
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
+        if is_ours:  # the user's script must not inherit it
+            del os.environ["OPENBLAS_NUM_THREADS"]
 
 
 def _is_script(argument: str) -> bool:

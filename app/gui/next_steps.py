@@ -85,6 +85,7 @@ class NextSteps(QWidget):
         self._view, request, result = view, view.request, view.result
         self.setVisible(result is not None and result.status in (Status.FOUND, Status.RANGE))
         if result:
+            is_its_own = result.blame is None or result.blame.package == request.name
             is_cut_short = "--thorough" in result.message
             self.story_button.setText(
                 "Check the rest too" if is_cut_short else "Is it fixed, and whose fault?"
@@ -98,7 +99,7 @@ class NextSteps(QWidget):
                 )
             )
             self.commit_button.setVisible(
-                bool(request.package) and result.status is Status.FOUND and not result.commit
+                bool(request.package) and result.status is Status.FOUND and not result.commit and is_its_own
             )
             self.shrink_button.setText(
                 "Save the shrunk script…" if result.shrunk_script else "Shrink the script"
