@@ -15,9 +15,10 @@ from bisect_core.result import Status
 from bisect_core.secrets import is_secret
 from bisect_core.view import View
 from envs import pip_config, projects, pythons
+from envs.stopping import Stop
 
 
-def amend(hunt: Hunt, changes: Mapping[str, Any], say: Say = lambda _: None) -> None:
+def amend(hunt: Hunt, changes: Mapping[str, Any], say: Say, stop: Stop) -> None:
     request = replace(hunt.log.request, **changes)
     if changes.keys() & {"grid", "shrink"}:
         _require_step(hunt, request)
@@ -26,7 +27,7 @@ def amend(hunt: Hunt, changes: Mapping[str, Any], say: Say = lambda _: None) -> 
     if "repo" in changes:
         if not request.package or request.versions:
             raise Problem("only a hunt for a release can go on to the commits", "repo")
-        request = commits.with_clone(request, say)
+        request = commits.with_clone(request, say, stop)
     if "nightly_index" in changes and request.nightly_index:
         request = replace(request, nightly_index=pip_config.as_url(request.nightly_index))
     if "grid" in changes:

@@ -152,7 +152,7 @@ def _scrubber(request: Request, slots: set[str]) -> Scrubber:
     for address in (
         *request.ssh,
         request.cluster or "",
-        *(slot for slot in slots if request.cluster and not slot.isdigit()),
+        *(slot for slot in sorted(slots) if "://" in slot),
     ):
         if found := re.match(r"(?:\w+://)?(?:(.+)@)?([^:/]+)", address):
             users.append(found[1] or "")

@@ -5,11 +5,9 @@ the harness are recorded once, in turns, and a comparison is started at every ro
 goes through the real planner. Neighbouring comparisons thus share rounds.
 """
 
-import runpy
 import subprocess
 import sys
 import tempfile
-import timeit
 from collections import Counter
 from contextlib import contextmanager
 from pathlib import Path
@@ -74,15 +72,18 @@ def verdicts(recorded, other):
 
 
 def beside_timeit(folder):
-    length = round(LENGTH * 10e-6 / seconds(folder, LENGTH))
-    ratios = []
-    for _ in range(30):
-        ours, timer = (
+    """Each in fresh processes, in turns."""
+    length = round(1000 * 10e-6 / median(seconds(folder, 1000) for _ in range(5)))
+    timer = "import kernel, statistics, timeit; print(statistics.median(timeit.repeat(kernel.bench_sum, number=100, repeat=100)) / 100)"
+    pairs = [
+        (
             seconds(folder, length),
-            timeit.Timer(runpy.run_path(str(folder / "kernel.py"))["bench_sum"]),
+            float(subprocess.check_output([sys.executable, "-B", "-c", timer], cwd=folder)),
         )
-        ratios.append(ours / (median(timer.repeat(20, 500)) / 500))
-    return f"a kernel of {ours * 1e6:.0f} µs: our time over timeit's is {median(ratios):.3f}"
+        for _ in range(40)
+    ]
+    ratio = median(ours / theirs for ours, theirs in pairs)
+    return f"a kernel of {median(theirs for _, theirs in pairs) * 1e6:.0f} µs: our time over timeit's is {ratio:.3f}"
 
 
 def main():

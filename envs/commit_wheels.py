@@ -1,7 +1,8 @@
 """Builds a commit into a wheel, and keeps it.
 
-A project in plain Python is built in isolation, in a clean tree. One with compiled code keeps its tree and
-its build environment from commit to commit, so that only what changed is compiled again.
+The build environment is brought to exactly what each commit asks for, as of its date, and otherwise kept,
+with its bytecode and its paths. The tree is cleaned for a project in plain Python. One with compiled code
+keeps it, so that only what changed is compiled again.
 """
 
 import hashlib
@@ -84,7 +85,7 @@ class CommitWheels:
             with tempfile.TemporaryDirectory(dir=shelf, ignore_cleanup_errors=True) as scratch:
                 site = _Site(self._request, recipe, python, installer, home, Path(scratch, "out"))
                 try:
-                    repository.check_out(recipe.commit, site.tree)
+                    repository.check_out(recipe.commit, site.tree, installer.stop)
                 except GitRefused as refused:
                     raise Unbuildable(str(refused)) from None
                 name = "incremental" if site.build(repository.subfolder) else "clean"
@@ -118,14 +119,17 @@ class _Site:
         if self.request.build:
             self._by_command(project)
             return was_used
-        if git(self.tree, "ls-files", "--recurse-submodules", *_COMPILED) and not self.recipe.clean:
+        is_compiled = bool(git(self.tree, "ls-files", "--recurse-submodules", *_COMPILED))
+        if not is_compiled:
+            git(self.tree, "clean", "-ffdx")
+        if not self.recipe.clean:
             try:
-                self._incrementally(project)
+                self._with_kept_tools(project)
                 has_worked.touch()
-                return was_used
+                return was_used and is_compiled
             except Refused:
-                # Its backend may ask for more than it declares, which only an isolated build provides.
-                if has_worked.exists():
+                # Its backend may ask for more than it declares, which only a throwaway environment provides.
+                if is_compiled and has_worked.exists():
                     raise
         git(self.tree, "clean", "-ffdx")
         self._dated(
@@ -134,7 +138,7 @@ class _Site:
         )
         return False
 
-    def _incrementally(self, project: Path) -> None:
+    def _with_kept_tools(self, project: Path) -> None:
         requires, backend = _build_system(project)
         if not self.tools.python.exists():
             self.tools.create_empty(self.python, self.installer)

@@ -5,7 +5,7 @@ import os
 import re
 import shutil
 from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 
 from packaging.version import Version
@@ -17,6 +17,7 @@ from bisect_core.secrets import redact, without_logins
 from envs import projects
 from envs.home import cache_folder
 from envs.locks import locked
+from envs.processes import Job, Processes
 from envs.stopping import Stop
 
 _REFS = (
@@ -40,7 +41,8 @@ def is_url(source: str) -> bool:
     return "://" in source or re.match(r"[\w.-]+@[\w.-]+:", source) is not None
 
 
-def git(folder: Path, *arguments: str | Path) -> str:
+def git(folder: Path, *arguments: str | Path, stop: Stop | None = None) -> str:
+    """With `stop`, for what may take long: it runs under a warden, so it ends when the hunt does."""
     if not shutil.which("git"):
         raise GitRefused("git is not installed, or not on PATH; a search of commits needs it")
     from git import Git
@@ -49,13 +51,18 @@ def git(folder: Path, *arguments: str | Path) -> str:
     for name in ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"):
         os.environ.pop(name, None)
     settings = ["-c", f"core.hooksPath={os.devnull}", "-c", "core.quotePath=false", "-c", "gc.auto=0"]
-    status, output, error = Git(folder).execute(
+    command, quiet = (
         ["git", *settings, *map(str, arguments)],
-        with_extended_output=True,
-        with_exceptions=False,
-        stdout_as_string=False,
-        env={"GIT_TERMINAL_PROMPT": "0", "GIT_OPTIONAL_LOCKS": "0"},
+        {"GIT_TERMINAL_PROMPT": "0", "GIT_OPTIONAL_LOCKS": "0"},
     )
+    if stop:
+        with closing(Processes()) as processes:
+            ended = processes.run(Job(command, str(folder), {**os.environ, **quiet}), stop)
+        status, output, error = ended.status, ended.stdout.encode(), ended.stderr
+    else:
+        status, output, error = Git(folder).execute(
+            command, with_extended_output=True, with_exceptions=False, stdout_as_string=False, env=quiet
+        )
     if status:
         raise GitRefused(wording.shorten(redact(re.sub(r"(?m)^(fatal|error): ", "", error)), 200))
     text: str = output.decode(errors="replace")
@@ -76,7 +83,7 @@ class Repository:
         """Clone it if need be."""
         with locked(cache_folder() / "locks" / self.key, stop):
             if fetch or not (self.folder / "used").exists():
-                self._fetch()
+                self._fetch(stop)
             (self.folder / "used").touch()
 
     @property
@@ -160,7 +167,7 @@ class Repository:
         names = self("ls-tree", "--name-only", revision, f"{folder}/").splitlines()
         return {name.rpartition("/")[2]: self("show", f"{revision}:{name}") for name in names}
 
-    def check_out(self, sha: str, tree: Path) -> None:
+    def check_out(self, sha: str, tree: Path, stop: Stop) -> None:
         if not (tree / ".git").exists():
             shutil.rmtree(tree, ignore_errors=True)
             self("worktree", "prune")
@@ -172,23 +179,40 @@ class Repository:
         if (tree / ".gitmodules").exists():
             local = [] if is_url(self._source) else ["-c", "protocol.file.allow=always"]
             git(tree, "submodule", "sync", "--recursive")
-            git(tree, *local, "submodule", "update", "--init", "--recursive", "--force")
+            git(tree, *local, "submodule", "update", "--init", "--recursive", "--force", stop=stop)
 
     def _changes(self, sha: str, form: str) -> str:
         return self(
             "log", "-1", "-m", "--first-parent", "--format=", "--no-color", "--no-ext-diff", form, sha
         )
 
-    def _fetch(self) -> None:
+    def _fetch(self, stop: Stop) -> None:
         source, origin, subfolder = self._source, without_logins(self._source), ""
         if not is_url(source):
             source, origin, subfolder = _checkout_at(Path(source))
-        self.clone.mkdir(parents=True, exist_ok=True)
+        self.folder.mkdir(parents=True, exist_ok=True)
+        if not (is_url(source) or self.clone.exists()):
+            with suppress(
+                GitRefused
+            ):  # only a head start: it links the objects, which a fetch would pack anew
+                git(
+                    self.folder,
+                    "clone",
+                    "--quiet",
+                    "--bare",
+                    "--template=",
+                    "--",
+                    source,
+                    self.clone,
+                    stop=stop,
+                )
+        self.clone.mkdir(exist_ok=True)
         self("init", "--bare", "--template=")
         self("config", "remote.origin.url", origin)
         self("config", "firstbad.subfolder", subfolder)
         try:
-            self(
+            git(
+                self.clone,
                 "fetch",
                 "--quiet",
                 "--force",
@@ -197,6 +221,7 @@ class Repository:
                 "--",
                 source,
                 *_REFS,
+                stop=stop,
             )
         except GitRefused as refused:
             raise Unavailable(f"cannot fetch {redact(source)}: {refused}", "repo") from None

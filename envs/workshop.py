@@ -72,8 +72,8 @@ class Workshop:
             recipe,
             time.monotonic() - began,
             python=self._python(lock).version,
-            packages=lock.packages,
-            lock="" if wheel else lock.text,  # a built wheel may have to be built again
+            packages=tuple(replace(package, url=redact(package.url)) for package in lock.packages),
+            lock="" if wheel else redact(lock.text),  # a built wheel may have to be built again
             size=size,
             platform=" ".join(filter(None, [platform.system(), platform.release(), platform.machine()])),
             reused=reused,

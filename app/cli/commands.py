@@ -195,7 +195,7 @@ def _start(request: Request, requirement_files: list[Path], options: Namespace) 
 
 
 def _go_on(hunt: Hunt, changes: dict[str, Any], options: Namespace, show: Show) -> int:
-    amendments.amend(hunt, changes, printing.note)
+    amendments.amend(hunt, changes, printing.note, Stop())
     return _drive(hunt, hunt.log.request if hunt.log.result else _revealed(hunt, options), options, show)
 
 

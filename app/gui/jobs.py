@@ -1,5 +1,7 @@
 """What the window asks of a saved hunt. All of it runs off the window's thread, and returns plain data."""
 
+import threading
+from collections import defaultdict
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -20,6 +22,9 @@ from envs import pip_config
 from envs.stopping import Stop
 
 _LONGEST_LOG = 200_000  # characters; a text view takes long to lay out more
+
+# Collecting for the issue runs the hunt too, unasked, and must not make a click fail as "running already".
+_turns: "defaultdict[str, threading.Lock]" = defaultdict(threading.Lock)
 
 
 @dataclass(frozen=True)
@@ -45,9 +50,9 @@ def load(hunt_id: str) -> Standing:
 
 
 def drive(hunt_id: str, changes: Mapping[str, Any], stop: Stop, listener: Listener) -> Standing:
-    with Hunt.open(hunt_id) as hunt:
+    with _turns[hunt_id], Hunt.open(hunt_id) as hunt:
         _prepare_charts(hunt.log.request)
-        amendments.amend(hunt, changes, lambda text: listener(Notice(text)))
+        amendments.amend(hunt, changes, lambda text: listener(Notice(text)), stop)
         view = loop.drive(hunt, _revealed(hunt), stop, listener)
         if hunt.log.result:
             listener(view)
@@ -57,7 +62,7 @@ def drive(hunt_id: str, changes: Mapping[str, Any], stop: Stop, listener: Listen
 
 
 def rerun(hunt_id: str, label: str, stop: Stop, listener: Listener) -> Standing:
-    with Hunt.open(hunt_id) as hunt:
+    with _turns[hunt_id], Hunt.open(hunt_id) as hunt:
         loop.rerun(hunt, label, _revealed(hunt), stop, listener)
         return _standing(hunt)
 
@@ -79,7 +84,9 @@ def details(hunt_id: str, label: str, stage: str | None = None) -> Details:
 def issue(hunt_id: str, template: Path | None, *, shrunk: bool, collect: bool) -> Issue:
     with Hunt.open(hunt_id) as hunt:
         if collect:
-            reporting.collect(hunt, Stop())
+            with _turns[hunt_id]:
+                hunt.sync()
+                reporting.collect(hunt, Stop())
         return reporting.write(hunt, template, shrunk=shrunk)
 
 

@@ -12,6 +12,7 @@ from bisect_core.errors import Problem
 from bisect_core.model import Listing
 from bisect_core.request import KERNEL_METRICS, Request
 from envs import pip_config, projects
+from envs.stopping import Stop
 
 
 def prepare(
@@ -26,7 +27,7 @@ def prepare(
     request = requirements.gather(_with_kernels(request), requirement_files, header.dependencies)
     request, notes = _with_cards(_with_indexes(request))
     if request.repo:
-        request = commits.with_clone(request, say)
+        request = commits.with_clone(request, say, Stop())
     interpreters = Interpreters(request, offer, say)
     if request.versions:
         request, listing = benchmarks.listing(request, interpreters)

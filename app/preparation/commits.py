@@ -17,13 +17,13 @@ from envs.repository import GitRefused, Repository, is_url
 from envs.stopping import Stop
 
 
-def with_clone(request: Request, say: Say) -> Request:
+def with_clone(request: Request, say: Say, stop: Stop) -> Request:
     source = request.repo or ""
     if source.startswith("file:") or not is_url(source):
         source = str(local_path(source) or Path(request.folder, Path(source).expanduser()).resolve())
     say("Fetching the repository…")
     repository = Repository(source)
-    repository.open(Stop(), fetch=True)
+    repository.open(stop, fetch=True)
     for revision in filter(None, (request.good_commit, request.bad_commit)):
         repository.resolve(revision)
     return replace(request, repo=source)

@@ -95,6 +95,8 @@ def between_environments(story: Story) -> Story:
     search, gap = found or (inquiry.over(_pair(culprit.sides, blame.package)), Gap(0, 1, story.gap.chance))
     search.progress.metric = inquiry.progress.metric
     result = answers.step(search, gap, story.oracle, *said)
+    if result.status is Status.INCONCLUSIVE:
+        raise Finished(result)
     told = inquiry.shared.story or story
     if not found:
         headline = f"The change {moves.describe(blame.package)} is what breaks it."

@@ -14,21 +14,23 @@ DOWNLOAD_LIMIT = 5 * 10**9
 
 
 def complete(inquiry: Inquiry, first_answer: Callable[[], Result]) -> Result:
-    request = inquiry.request
+    request, noun = inquiry.request, inquiry.listing.noun
     try:
         result = first_answer()
     except TodaysDependencies as today:
         if request.quick:
             raise
-        result = culprits.among_todays_dependencies(inquiry, today)
-    story, noun = inquiry.shared.story, inquiry.listing.noun
+        result, noun = culprits.among_todays_dependencies(inquiry, today), "dependency"
+    story = inquiry.shared.story
     if story is None:
         return result
     if noun == "environment":
         story = culprits.between_environments(story)
     elif noun == "commit":
         story = commits.settle(story)
-    if story.result.first_bad and noun != "commit" and not (request.quick or request.by_hand):
+    # Where the user has overruled the symptom, it cannot speak for other releases.
+    is_overruled = story.search.marks.keys() & {story.gap.good, story.gap.bad}
+    if story.result.first_bad and noun != "commit" and not (request.quick or is_overruled):
         if noun == "release":
             _within_limit(story, "whose fault it is", culprits.cross)
         _within_limit(story, "whether it was announced", deprecation.look)

@@ -93,8 +93,13 @@ def _verdict(case: Case) -> str:
         lines.insert(
             len(lines) - bool(facts["Newest release"]), f"- **Pull request:** #{commit.pull_request}"
         )
-    # The advice is for the user, not for the maintainer.
-    story = result.message.replace(result.advice or "\0", "").partition(" Go on with: ")[0].strip()
+    lines += [f"- **What to do:** {inert(case.scrub(result.advice))}"] if result.advice else []
+    story = (
+        result.message.replace(result.advice or "\0", "")
+        .partition(" Go on with: ")[0]
+        .partition(" The later stages are not")[0]
+        .strip()
+    )
     return "\n\n".join(filter(None, [inert(case.scrub(story)), "\n".join(lines)]))
 
 

@@ -35,10 +35,18 @@ class Scrubber:
         ]
         self._rules.append((_ANY_HOME, "~", "a home folder"))
         for names, stand_in, what in ((hosts, "HOST", "the host name"), (users, "USER", "the user name")):
-            for name in sorted(filter(None, set(names)), key=len, reverse=True):
+            # Machines stay apart, so that the report can still say which side ran where.
+            numbers = {name: number for number, name in enumerate(dict.fromkeys(filter(None, names)), 1)}
+            for name in sorted(numbers, key=len, reverse=True):
                 is_plain = len(name) < 3 or name.lower() in _PLAIN_WORDS
                 form = r"(?<!\w){0}(?=@)|(?<=\w@){0}(?!\w)" if is_plain else r"(?<![^\W_]){0}(?![^\W_])"
-                self._rules.append((re.compile(form.format(re.escape(name))), stand_in, f"{what} {name}"))
+                self._rules.append(
+                    (
+                        re.compile(form.format(re.escape(name))),
+                        stand_in + f"-{numbers[name]}" * (numbers[name] > 1),
+                        f"{what} {name}",
+                    )
+                )
 
     def __call__(self, text: str) -> str:
         text = _PRIVATE_KEY.sub(HIDDEN, redact(text, self._secrets))

@@ -101,7 +101,8 @@ class BySymptom:
     def for_a_fix(self) -> "BySymptom":
         symptom = self.judge.symptom
         passes = [run for run in self.inquiry.log.runs(self.sides[0]) if run.failure is None]
-        if not (isinstance(symptom, Crash) and len(passes) > 1):
+        # A command such as pytest checks the answer itself, and prints much else.
+        if self.inquiry.request.command or not (isinstance(symptom, Crash) and len(passes) > 1):
             return self
         model = self.inquiry.memo(("model", self.sides[0]), lambda: OutputStudy("stdout").model(passes))
         return replace(

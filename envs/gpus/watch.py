@@ -1,5 +1,6 @@
 """Which cards a run uses, and whether it has them to itself."""
 
+import itertools
 import os
 import tempfile
 import threading
@@ -15,7 +16,7 @@ from envs.gpus import Gpus
 from envs.locks import locked
 from envs.stopping import Stop
 
-_INTERVAL = 0.01
+_INTERVAL, _SAMPLES_PER_SURVEY = 0.01, 25
 _PATIENCE = 3.0  # seconds to wait for a card that is busy or throttled
 
 
@@ -28,6 +29,7 @@ class Watch:
         self.used: dict[int, int] = {}  # by the latest run: its peak bytes on each card
         self._ever_used: set[int] = set()
         self._troubles: dict[int, set[str]] = {}
+        self._throttled: set[int] = set()
         self._root: int | None = None
 
     @contextmanager
@@ -49,7 +51,8 @@ class Watch:
 
     def notes(self, pinned: Sequence[Card]) -> tuple[str, ...]:
         indices = {*self.used, *(card.index for card in pinned)}
-        return tuple(sorted({note for index in indices for note in self._troubles.get(index, ())}))
+        before = {note for index in indices for note in self._troubles.get(index, ())}
+        return tuple(sorted(before | ({"gpu-throttled"} if indices & self._throttled else set())))
 
     def follow(self, root: int) -> None:
         """The run is all that descends from this process."""
@@ -57,7 +60,7 @@ class Watch:
 
     @contextmanager
     def watching(self) -> Iterator[None]:
-        self.used, self._root, done = {}, None, threading.Event()
+        self.used, self._throttled, self._root, done = {}, set(), None, threading.Event()
         if not self.cards:
             yield
             return
@@ -67,9 +70,13 @@ class Watch:
         }
 
         def watch() -> None:
-            while not done.wait(_INTERVAL):
+            for turn in itertools.count(1):
+                if done.wait(_INTERVAL):
+                    return
                 for card in self.cards:
                     self._sample(card, *before.get(card.index, (set(), 0)))
+                if turn % _SAMPLES_PER_SURVEY == 0:  # a card is throttled under load, if at all
+                    self._throttled |= {card.index for card in self._gpus.survey().cards if card.is_throttled}
 
         thread = threading.Thread(target=watch, daemon=True)
         thread.start()
