@@ -18,7 +18,7 @@ from bisect_core import links, pinning
 from bisect_core.errors import Problem, Unavailable
 from bisect_core.pinning import Bar
 from bisect_core.view import View
-from envs import files, index, pip_config
+from envs import files, index, pip_config, projects
 from envs.workshop import Workshop
 
 _MOST_COMPANION_RELEASES = 12
@@ -81,6 +81,8 @@ def _bar(hunt: Hunt, view: View) -> Bar:
     link = (result.commit and result.commit.link) or (
         view.sides and links.changelog(view.sides[1].build, name)
     )
+    if not link and (repository := projects.known(name).repository):
+        link = f"{repository}/releases"
     first_bad = result.first_bad or (blame and blame.first_bad)
     return Bar(
         name,

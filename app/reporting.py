@@ -35,6 +35,11 @@ print("OS:", told("/etc/os-release", 'PRETTY_NAME="(.*)"') or platform.platform(
 print("CPU:", told("/proc/cpuinfo", "model name.*: (.*)") or platform.processor(), "x", os.cpu_count())
 print("Python:", platform.python_version(), platform.python_compiler(), *platform.libc_ver())
 print()
+# Collectors ask pip for the packages, and our environments have none. This folder is a temporary one.
+with open("pip.py", "w") as pip:
+    pip.write("import glob, os, sysconfig\\n"
+        "for path in sorted(glob.glob(os.path.join(sysconfig.get_path('purelib'), '*.dist-info'))):\\n"
+        "    print(os.path.basename(path)[:-10].replace('-', '=='))")
 """
 _COLLECTING_SECONDS = 120
 _LARGEST_COPIED = 200_000  # bytes

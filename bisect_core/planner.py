@@ -61,7 +61,9 @@ class Planner:
     def _out_of_runs(self) -> Result:
         inquiry, story = self.inquiry, self.inquiry.shared.story
         if inquiry.request.versions:
-            return benchmark.conclude(inquiry)
+            return benchmark.conclude(
+                inquiry, "It reached the limit on runs; resume with a higher --max-runs."
+            )
         if story and story.is_answered:
             story.say("limit", "The later stages reached the limit on runs; --max-runs raises it.")
             return story.told()

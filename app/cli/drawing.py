@@ -87,7 +87,7 @@ def draw_result(view: View) -> None:
     assert view.result
     console = Console(highlight=False)
     console.print(Text(harmless(view.result.headline), "bold"), Text(harmless(view.result.details)), sep="\n")
-    console.print(*_strips(view, console.width), _tested(view, view.cells, len(view.cells)))
+    console.print(Group(*_strips(view, console.width), _tested(view, view.cells, len(view.cells))))
     if view.sides:
         outputs = Table(box=box.ROUNDED, expand=True, border_style="dim")
         for side, colour in zip(view.sides, ("green", "red"), strict=True):

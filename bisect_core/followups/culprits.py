@@ -130,7 +130,7 @@ def among_todays_dependencies(inquiry: Inquiry, today: TodaysDependencies) -> Re
 
 def _search(story: Story, moves: Moves, first: str = "") -> _Culprit:
     groups = moves.groups(first)
-    search = story.search.over(_way(moves, groups, story.sides))
+    search = story.search.over(_way(moves, groups, story.sides, subject=first))
     good, bad = 0, len(groups)
     try:
         # The package that was searched is the likeliest, so it is tried first.
@@ -228,12 +228,17 @@ def _holding(moves: Moves, culprit: _Culprit, candidate: Candidate) -> Candidate
     return replace(candidate, recipe=recipe)
 
 
-def _way(moves: Moves, groups: Sequence[Group], ends: Sides, start: Group = frozenset()) -> Listing:
+def _way(
+    moves: Moves, groups: Sequence[Group], ends: Sides, start: Group = frozenset(), subject: str = ""
+) -> Listing:
     """Environments in which one more group has moved each time."""
     moved, mixes = set(start), list[Recipe]()
     for group in groups[:-1]:
         moved |= group
-        mixes.append(moves.mix(moved, f"mix {len(moved)}/{len(moves.names)}" + "+" * bool(start)))
+        title = f"mix {len(moved)}/{len(moves.names)}" + "+" * bool(start)
+        mixes.append(
+            moves.mix(moved, f"{moves.versions(subject)[subject in moved]} in {title}" if subject else title)
+        )
     return Listing(tuple(map(Candidate, (ends[0], *mixes, ends[1]))), noun="environment")
 
 

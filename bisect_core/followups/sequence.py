@@ -55,9 +55,7 @@ def _within_limit(story: Story, question: str, stage: Callable[[Story], None]) -
         if needs := _affordable(story, pending):
             raise Pending(*needs) from None
         limit = wording.size(DOWNLOAD_LIMIT)
-        story.say(
-            "limit", f"Not all of that is checked, as it needs over {limit} of downloads: use --thorough."
-        )
+        story.say("limit", f"Some releases are untried, to download at most {limit}; --thorough tries them.")
 
 
 def _affordable(story: Story, pending: Pending) -> list[Need]:

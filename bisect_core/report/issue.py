@@ -87,7 +87,7 @@ def write(case: Case, tracker: str | None = None, form: Form | None = None) -> I
     )
     keywords = (
         " ".join([word for word in words if word not in ("raises", "prints", "instead", "with")][:5])
-        or "regression"
+        or f"regression {case.result.first_bad or ''}"
     )
     return Issue(title, body[:LONGEST_BODY] + "\n", tracker, form, tuple(_warnings(case)), removed, keywords)
 

@@ -50,7 +50,7 @@ def hunt(inquiry: Inquiry) -> Result:
     return conclude(inquiry)
 
 
-def conclude(inquiry: Inquiry) -> Result:
+def conclude(inquiry: Inquiry, *said: str) -> Result:
     kernels, baseline = inquiry.shared.kernels, f"{inquiry.name} {inquiry.label(0)}"
     compared = [(kernel, result) for kernel in kernels for result in kernel.results[1:]]
     if not any(result.seconds for kernel in kernels for result in kernel.results):
@@ -82,6 +82,7 @@ def conclude(inquiry: Inquiry) -> Result:
         headline,
         f"Against {inquiry.label(0)}: {wording.join(counts)}." if counts else "",
         f"Look at {wording.join(noted, 4)}." if noted else "",
+        *said,
     )
 
 
