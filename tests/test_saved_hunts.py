@@ -150,6 +150,6 @@ def test_hunts_saved_in_every_format_open_whole(firstbad, saved):
     shutil.copy(saved, firstbad.home / "hunts")
     given = json.loads(saved.with_suffix(".json").read_text(encoding="utf-8"))
     shown = firstbad.json("show", "last")
-    assert {name: shown[name] for name in ("status", "message", "first_bad")} == given
+    assert {name: shown[name] for name in given} == given
     assert "import widget" in firstbad("report", "last").stdout
     assert "run 1 of" in firstbad("show", "last", "1.0").stdout
