@@ -19,6 +19,7 @@ from bisect_core.view import View, outcome, view_of
 from envs.stopping import Stop, in_background
 
 _LARGEST_GUESS = 100_000_000  # bytes; half of what is built ahead is never used
+_LONGEST_GUESS = 8  # seconds to build a commit
 _VIEW_INTERVAL = 0.05
 
 
@@ -192,7 +193,12 @@ class Loop:
         return search.candidates[search.positions[label]].download_size if label in search.positions else None
 
     def _is_worth_a_guess(self, recipe: Recipe) -> bool:
-        is_bad_end = recipe.label == self._hunt.log.listing.candidates[-1].label and not recipe.commit
+        if recipe.commit and recipe.from_source:
+            built = [
+                build for build in self._hunt.log.builds.values() if build.recipe.commit and not build.error
+            ]
+            return bool(built) and all(not one.incremental and one.seconds < _LONGEST_GUESS for one in built)
+        is_bad_end = recipe.label == self._hunt.log.listing.candidates[-1].label
         return is_bad_end or (
             (self._download_size(recipe.label) or 0) <= _LARGEST_GUESS and not recipe.from_source
         )

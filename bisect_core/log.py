@@ -22,6 +22,7 @@ from bisect_core.model import (
 from bisect_core.request import Request
 from bisect_core.result import Result
 
+QUALIFY = "qualify"
 WITHIN = " › "  # a stage "a › b" counts for "a" too
 Entry = Request | Listing | Reply | Build | Observation | Mark | Result
 
@@ -133,8 +134,9 @@ class Log:
         run = Run(seen.stage, seen.seconds, seen.limit, failure, value, size, build, load, *where)
         self._runs[seen.recipe, seen.stage].append(run)
         self._every_run[seen.recipe].append(run)
-        self.spent += 1
-        self._run_seconds += seen.seconds
+        if not seen.stage.startswith(QUALIFY):  # or a large cluster would use up the limit before it began
+            self.spent += 1
+            self._run_seconds += seen.seconds
         if seen.pair is not None:
             self._pair_up(seen.pair, seen, run)
         if seen.aside:

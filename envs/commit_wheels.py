@@ -12,7 +12,7 @@ import shutil
 import tempfile
 import tomllib
 from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -23,26 +23,16 @@ from bisect_core.request import Request
 from bisect_core.secrets import redact, secrets_in
 from envs import repacking
 from envs.environment import Environment
-from envs.home import cache_folder
 from envs.installer import Installer, Refused
-from envs.locks import locked
+from envs.locks import locked, try_lock
 from envs.pip_config import index_urls
 from envs.processes import Job
 from envs.repository import GitRefused, Repository, git
+from envs.stopping import Stop
 
-_COMPILED = (
-    "*.c",
-    "*.cc",
-    "*.cpp",
-    "*.cxx",
-    "*.cu",
-    "*.pyx",
-    "*.rs",
-    "*.f90",
-    ":!tests",
-    ":!docs",
-    ":!examples",
-)
+_COMPILED = re.compile(r"\.(c|cc|cpp|cxx|cu|pyx|rs|f90|gitmodules)$")
+_NOT_BUILT = ("tests/", "docs/", "examples/")
+_PLAIN_TREES = 3  # plain Python gains nothing from a kept tree, so several commits are built at once
 _TAKE_A_BUILD_FOLDER = ("scikit_build_core", "mesonpy")
 _CCACHE_WRAPPERS = ("/usr/lib/ccache", "/usr/lib64/ccache", "/opt/homebrew/opt/ccache/libexec")
 
@@ -74,11 +64,18 @@ class CommitWheels:
             repr((python.path, self._request.build, self._request.variables)).encode()
         ).hexdigest()[:8]
         shelf = repository.folder / "wheels" / f"{recipe.commit}-{kind}"
-        with locked(cache_folder() / "locks" / f"{repository.key}-{kind}", installer.stop):
+        with ExitStack() as locks:
+            locks.enter_context(locked(self._lock(shelf.name), installer.stop))
             for name in ("clean",) if recipe.clean else ("clean", "incremental"):
                 for path in shelf.glob(f"{name}/*.whl"):
                     return Wheel(path, name == "incremental")
-            home = repository.folder / "trees" / (kind + "-clean" * recipe.clean)
+            is_compiled = self._is_compiled(recipe.commit)
+            trees = (
+                ["clean"]
+                if recipe.clean
+                else range(1 if is_compiled or self._request.build else _PLAIN_TREES)
+            )
+            home = self._free_tree([f"{kind}-{tree}" for tree in trees], locks, installer.stop)
             if recipe.clean:
                 shutil.rmtree(home, ignore_errors=True)
             shelf.mkdir(parents=True, exist_ok=True)
@@ -88,9 +85,25 @@ class CommitWheels:
                     repository.check_out(recipe.commit, site.tree, installer.stop)
                 except GitRefused as refused:
                     raise Unbuildable(str(refused)) from None
-                name = "incremental" if site.build(repository.subfolder) else "clean"
+                name = "incremental" if site.build(repository.subfolder, is_compiled) else "clean"
                 site.out.rename(shelf / name)
             return Wheel(next(shelf.glob(f"{name}/*.whl")), name == "incremental")
+
+    def _is_compiled(self, commit: str) -> bool:
+        """A submodule may be."""
+        paths = self._repository("ls-tree", "-r", "--name-only", commit).splitlines()
+        return any(_COMPILED.search(path) and not path.startswith(_NOT_BUILT) for path in paths)
+
+    def _free_tree(self, names: Sequence[str], locks: ExitStack, stop: Stop) -> Path:
+        while True:
+            for name in names:
+                if lock := try_lock(self._lock(name)):
+                    locks.callback(lock.release)
+                    return self._repository.folder / "trees" / name
+            stop.check(0.02)
+
+    def _lock(self, name: str) -> Path:
+        return self._repository.folder / "locks" / name
 
 
 @dataclass
@@ -112,14 +125,13 @@ class _Site:
     def tools(self) -> Environment:
         return Environment(self.home / "tools")
 
-    def build(self, subfolder: str) -> bool:
+    def build(self, subfolder: str, is_compiled: bool) -> bool:
         """Whether anything of an earlier build may have gone into it."""
         project, has_worked = self.tree / subfolder, self.home / "has-worked"
         was_used = (self.home / "tools").exists()
         if self.request.build:
             self._by_command(project)
             return was_used
-        is_compiled = bool(git(self.tree, "ls-files", "--recurse-submodules", *_COMPILED))
         if not is_compiled:
             git(self.tree, "clean", "-ffdx")
         if not self.recipe.clean:
@@ -140,9 +152,12 @@ class _Site:
 
     def _with_kept_tools(self, project: Path) -> None:
         requires, backend = _build_system(project)
-        if not self.tools.python.exists():
+        is_whole = self.tools.folder / "is-whole"  # an install that was stopped leaves half a package
+        if not is_whole.exists():
             self.tools.create_empty(self.python, self.installer)
+        is_whole.unlink(missing_ok=True)
         self._install([*requires, *["wheel"] * backend.startswith("setuptools")], "--exact", "--upgrade")
+        is_whole.touch()
         # setuptools would pack the modules that earlier commits left there.
         for stale in [
             *project.glob("build/lib*"),

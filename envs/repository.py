@@ -170,8 +170,9 @@ class Repository:
     def check_out(self, sha: str, tree: Path, stop: Stop) -> None:
         if not (tree / ".git").exists():
             shutil.rmtree(tree, ignore_errors=True)
-            self("worktree", "prune")
-            self("worktree", "add", "--detach", "--no-checkout", "--force", tree, sha)
+            with locked(cache_folder() / "locks" / self.key, stop):
+                self("worktree", "prune")
+                self("worktree", "add", "--detach", "--no-checkout", "--force", tree, sha)
         Path(git(tree, "rev-parse", "--absolute-git-dir"), "index.lock").unlink(
             missing_ok=True
         )  # of a killed run

@@ -4,7 +4,7 @@ import platform
 import time
 import uuid
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 
 from bisect_core.errors import Problem
@@ -12,7 +12,7 @@ from bisect_core.model import Build, Package, Recipe
 from bisect_core.recipes import Python
 from bisect_core.request import Request
 from bisect_core.secrets import HIDDEN, redact, without_logins
-from envs import integrity, projects
+from envs import bytecode, integrity, projects
 from envs.cache import Cache, Seal, size_limit
 from envs.commit_wheels import CommitWheels
 from envs.environment import Environment
@@ -46,6 +46,7 @@ class Workshop:
         self._claims = ExitStack()
         self._claimed: set[str] = set()
         self._has_grown = False
+        self._donors: dict[Environment, Build] = {}
         self._repository = Repository(request.repo) if request.repo else None
 
     def cached(self) -> set[Recipe]:
@@ -90,7 +91,9 @@ class Workshop:
         installer = self._installer_for(build.recipe, stop, on_output)
         try:
             with self._open(build.recipe, self._lock_of(build, installer), installer) as opened:
+                self._lend_bytecode(opened[0], build)
                 yield opened
+                self._donors[opened[0]] = build
         except Refused as refused:
             raise Problem(
                 f"{self.request.project} {build.recipe.label} no longer installs: {refused.reason}"
@@ -157,6 +160,23 @@ class Workshop:
         python = self._python(Lock(recipe.pythons[0], ""))
         wheel = CommitWheels(self.request, self._repository).get(recipe, python, installer)
         return wheel.path.as_uri(), wheel.incremental
+
+    def _lend_bytecode(self, environment: Environment, build: Build) -> None:
+        """From the two environments that have run and are most like it."""
+        if not (has_run := environment.folder / "has-run").exists():
+            alike = {
+                donor: other for donor, other in self._donors.copy().items() if other.python == build.python
+            }
+
+            def likeness(donor: Environment) -> tuple[int, int]:
+                other = alike[donor]
+                is_same_series = other.recipe.version.split(".")[:2] == build.recipe.version.split(".")[:2]
+                return is_same_series, len({*other.packages} & {*build.packages})
+
+            for donor in sorted(alike, key=likeness, reverse=True)[:2]:
+                with suppress(StopIteration):  # it is being made again
+                    bytecode.borrow(environment.site, donor.site, int(build.python_series[2:]))
+            has_run.touch()
 
     def _claim(self, key: str, stop: Stop) -> None:
         if key not in self._claimed:

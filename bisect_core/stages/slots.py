@@ -3,6 +3,7 @@
 from functools import partial
 
 from bisect_core import wording
+from bisect_core.log import QUALIFY
 from bisect_core.model import Conditions, Verdict
 from bisect_core.stages import answers
 from bisect_core.stages.inquiry import Finished, Inquiry, together
@@ -15,7 +16,7 @@ def qualify(inquiry: Inquiry, oracle: Oracle, ends: Sides) -> None:
     if not slots or len({*slots, *inquiry.log.slots}) < 2:
         return
     shown = together(
-        partial(oracle.contrast, f"qualify {slot}", ends, Conditions(slot=slot)) for slot in slots
+        partial(oracle.contrast, f"{QUALIFY} {slot}", ends, Conditions(slot=slot)) for slot in slots
     )
     trusted = [
         slot
