@@ -229,6 +229,8 @@ def _strips(inquiry: Inquiry) -> tuple[Strip, Strip | None]:
     shown = {cell.label for cell in cells}
     others = (search for search in inquiry.shared.searches[::-1] if not search.positions.keys() <= shown)
     other = next((search for search in others if search.progress.belief and search is not inquiry), None)
+    if other and other.listing.noun == "environment" and inquiry.listing.noun != "environment":
+        other = None  # the table of packages says more than a strip of mixes
     return _strip(main, cells), _strip(other, _cells(other)) if other else None
 
 

@@ -58,3 +58,11 @@ def seconds(amount: float) -> str:
 def short(candidate: str) -> str:
     """A hash as people quote it."""
     return candidate[:12] if re.fullmatch(r"[0-9a-f]{40,64}", candidate) else candidate
+
+
+def without_tips(message: str) -> str:
+    """For where our options are of no use: beside the window's own buttons, and in an issue."""
+    sentences = re.split(
+        r"(?<=\.) ", message.partition(" Go on with: ")[0].partition(" The later stages are not")[0]
+    )
+    return " ".join(one for one in sentences if not re.search(r" --(symptom|thorough)\b", one))

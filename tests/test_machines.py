@@ -3,12 +3,14 @@
 import json
 import os
 import random
+import shutil
+import sys
 
 import psutil
 import pytest
 
 from benchmarks.simulation import Simulation, failing
-from tests.conftest import BAD, ENDS, GOOD, SCRIPT, WRONG
+from tests.conftest import BAD, ENDS, GOOD, ROOT, SCRIPT, WRONG
 from tests.index import wait_until, wheel
 from tests.machines import SSHD, dask_cluster, free_port, ssh_hosts
 
@@ -81,6 +83,18 @@ def test_numbers_are_compared_within_one_machine(index, firstbad, ssh):
     )
 
 
+def test_a_benchmark_and_a_grid_use_the_workers(index, firstbad, folder, ssh):
+    sleep = "import os, time\nspin = lambda: time.sleep({} * (3 if os.environ['MACHINE'] == 'two' else 1))"
+    index.history(sleep.format(0.002), sleep.format(0.006), BAD)
+    (folder / "bench.py").write_text("import widget\ndef bench_spin():\n    widget.spin()")
+    done = firstbad("bench", "bench.py", "--versions", "1.0", "1.1", "--ssh", "one", "--ssh", "two", "--json")
+    assert json.loads(done.stdout)["kernels"][0]["results"][1]["verdict"] == "slower"
+    assert ", on two" in done.stderr
+    firstbad.hunt("--ssh", "one", "--ssh", "two")
+    done = firstbad("grid", "last", "--vary", "env:MODE=a,b")
+    assert ("It shows with MODE=a and MODE=b" in done.stdout, ", on two" in done.stderr) == (True, True)
+
+
 def test_an_unreachable_machine_is_one_line(index, firstbad, ssh):
     index.history(GOOD, BAD)
     assert "cannot start a worker on down" in firstbad.refusal("run", "repro.py", *ENDS, "--ssh", "down")
@@ -132,6 +146,15 @@ def test_dask_survives_a_lost_worker_and_a_lost_scheduler(index, firstbad, folde
     (tmp_path / "later").mkdir()
     with dask_cluster(tmp_path / "later/dask", ["c"]) as (address, _, _):
         assert firstbad.json("resume", "last", "--cluster", address)["first_bad"] == "1.9"
+
+        other = shutil.copytree(
+            ROOT, tmp_path / "other", ignore=shutil.ignore_patterns(".*", "docs", "tests")
+        )
+        (other / "envs/newer.py").write_text("# another version")
+        firstbad.command = (sys.executable, str(other / "firstbad.py"))
+        assert "another version of firstbad" in firstbad.refusal(
+            "run", "repro.py", *ENDS, "--cluster", address
+        )
 
 
 @pytest.mark.parametrize(("slots", "rounds"), [(3, 4), (15, 2)])

@@ -82,7 +82,7 @@ class HuntHeader(QWidget):
             self._changes = {}
             self._show_only(self.edit_button, self.resume_button)
         else:
-            story = result.details.partition(" The later stages are not")[0].removesuffix(result.advice or "")
+            story = wording.without_tips(result.details).removesuffix(result.advice or "")
             told = wording.shorten(story, _LONGEST_DETAILS)
             confidence = f" Confidence {wording.percent(result.confidence)}." if result.confidence else ""
             show_text(self.details, told + confidence + f" {result.advice or ''}".rstrip())

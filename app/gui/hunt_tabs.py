@@ -92,7 +92,6 @@ class HuntTabs(QTabWidget):
     def show_standing(self, standing: Standing, *, raise_answer: bool) -> None:
         view, result = standing.view, standing.view.result
         assert result
-        self.offer(self.issue, result.status is not Status.INTERRUPTED and not view.question)
         self.issue.folder = view.request.folder
         self.issue.show_issue(standing.issue, has_shrunk=result.shrunk_script is not None)
         if view.sides:
@@ -108,6 +107,8 @@ class HuntTabs(QTabWidget):
             (self.commit, result.commit or result.commit_range),
         ):
             self.offer(page, bool(is_shown), raised=raise_answer)
+        # Last, since a tab that appears alone is raised, and raising this one starts work.
+        self.offer(self.issue, result.status is not Status.INTERRUPTED and not view.question)
 
     def show_machine(self, machine: Machine) -> None:
         self._machines[machine.name] = machine

@@ -2,6 +2,7 @@
 
 import json
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 
 from packaging.version import Version
@@ -69,7 +70,10 @@ def _warnings(story: Story, recipe: Recipe) -> list[_Warning]:
 
 def _read(seen: Observation) -> list[_Warning]:
     printed = _PRINTED.findall(f"{seen.stdout}\n{seen.stderr}")
-    witnessed = [_Warning(*json.loads(found)) for found in _WITNESSED.findall(seen.stderr)]
+    witnessed = []
+    for found in _WITNESSED.findall(seen.stderr):
+        with suppress(ValueError, TypeError):  # another thread wrote into the line
+            witnessed.append(_Warning(*json.loads(found)))
     return witnessed + [_Warning(category, message, place) for place, category, message in printed]
 
 

@@ -1,6 +1,5 @@
 """The parts of an issue, by what they say. A layout or a project's form puts them in order."""
 
-import re
 import shlex
 from statistics import median
 from typing import NamedTuple
@@ -13,7 +12,6 @@ from bisect_core.result import Status
 from bisect_core.transcripts import transcript
 from bisect_core.view import Side
 
-_OUR_OPTIONS = re.compile(r" --(symptom|thorough|max-runs|good-commit)\b")  # of no use to a maintainer
 _MOST_PINS = 20  # in a command that should fit a line
 
 
@@ -96,13 +94,7 @@ def _verdict(case: Case) -> str:
             len(lines) - bool(facts["Newest release"]), f"- **Pull request:** #{commit.pull_request}"
         )
     lines += [f"- **What to do:** {inert(case.scrub(result.advice))}"] if result.advice else []
-    story = (
-        result.message.replace(result.advice or "\0", "")
-        .partition(" Go on with: ")[0]
-        .partition(" The later stages are not")[0]
-        .strip()
-    )
-    story = " ".join(one for one in re.split(r"(?<=\.) ", story) if not _OUR_OPTIONS.search(one))
+    story = wording.without_tips(result.message).removesuffix(result.advice or "").strip()
     return "\n\n".join(filter(None, [inert(case.scrub(story)), "\n".join(lines)]))
 
 
