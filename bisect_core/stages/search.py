@@ -58,7 +58,12 @@ def search(inquiry: Inquiry, evidence: Evidence, good: int, bad: int, confidence
         places[0] = place if belief.is_noisy else places[0]
         together(partial(evidence.probe, one) for one in places)
     edges = [gap.good, place, gap.bad] if gap.good < place < gap.bad else [gap.good, gap.bad]
-    inquiry.progress.likely = [(low + high) // 2 for low, high in pairwise(edges) if high - low > 1]
+    # Among untestable candidates the next probe is no midpoint, and a guess would likely not install.
+    inquiry.progress.likely = [
+        (low + high) // 2
+        for low, high in pairwise(edges)
+        if high - low > 1 and not any(low < skipped < high for skipped in barred)
+    ]
     evidence.probe(place)
 
 
