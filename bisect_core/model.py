@@ -1,6 +1,6 @@
 """The words of a hunt, as plain data that can be saved or sent to another machine."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from enum import StrEnum
 from typing import Any, Literal
@@ -48,6 +48,10 @@ class Recipe:
     def label(self) -> str:
         return self.title or self.commit[:SHORT_HASH] or self.version
 
+    def on(self, python: str) -> "Recipe":
+        """Bound to this interpreter, if it can use that one."""
+        return replace(self, pythons=(python,)) if python in self.pythons else self
+
 
 @dataclass(frozen=True)
 class Candidate:
@@ -71,6 +75,7 @@ class Listing:
     notes: tuple[str, ...] = ()
     noun: str = "release"  # or commit, nightly, environment
     name: str = ""  # of the project, where that is not the request's package
+    users_python: str = ""  # the series on which the user likely met the bug
 
 
 @dataclass(frozen=True)

@@ -41,7 +41,7 @@ def release_date_of_python(minor: int) -> datetime:
 
 
 def make_listing(releases: Sequence[Release], request: Request, pythons: Sequence[Python]) -> Listing:
-    """`pythons` come in the order to prefer where a release has no date."""
+    """`pythons` come in the order to prefer where a release has no date, with the user's own first."""
     # One interpreter should serve the whole range. Looking back, the recent releases count most.
     coverage = Counter[Python]()
     for age, release in enumerate(reversed(releases), 1):
@@ -51,7 +51,8 @@ def make_listing(releases: Sequence[Release], request: Request, pythons: Sequenc
     notes = []
     if request.dated and not (releases[0].date and releases[-1].date):
         notes.append("The index gives no release dates, so today's dependencies were used.")
-    return Listing(candidates, is_before(releases[-1], releases[0]), tuple(notes))
+    seeks_fix = is_before(releases[-1], releases[0])
+    return Listing(candidates, seeks_fix, tuple(notes), users_python=pythons[0].series)
 
 
 def pythons_for_dates(first: datetime, last: datetime, pythons: Sequence[Python]) -> tuple[str, ...]:

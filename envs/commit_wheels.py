@@ -23,7 +23,7 @@ from bisect_core.request import Request
 from bisect_core.secrets import redact, secrets_in
 from envs import repacking
 from envs.environment import Environment
-from envs.installer import Installer, Refused
+from envs.installer import Installer, Refused, as_of
 from envs.locks import locked, try_lock
 from envs.pip_config import index_urls
 from envs.processes import Job
@@ -207,7 +207,7 @@ class _Site:
     def _dated(self, command: Sequence[str | Path], variables: dict[str, str]) -> None:
         """As of the commit's date, unless the index has nothing that old, or no dates."""
         installer, cutoff = replace(self.installer, own_variables=variables), self.recipe.cutoff
-        for dating in ([["--exclude-newer", cutoff.isoformat()]] if cutoff else []) + [[]]:
+        for dating in ([as_of(cutoff)] if cutoff else []) + [[]]:
             try:
                 installer.run(*command, *installer.index_options, *dating)
                 return

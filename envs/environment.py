@@ -13,7 +13,7 @@ from bisect_core.errors import Unavailable
 from bisect_core.recipes import Python
 from envs import integrity
 from envs.home import cache_folder
-from envs.installer import FOREIGN, Installer, Refused
+from envs.installer import FOREIGN, Installer, Refused, as_of
 from envs.lock import Lock
 from envs.processes import INSIDE
 
@@ -84,7 +84,7 @@ class Environment:
             if not (lock.built and cutoff):
                 raise
             # An old setup.py may need the setuptools of its day.
-            installer.run(*install, "--exclude-newer", cutoff.isoformat())
+            installer.run(*install, *as_of(cutoff))
         finally:
             lock_file.unlink()
         if altered := integrity.altered_packages(self.site):

@@ -2,8 +2,9 @@
 
 import os
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
 from pathlib import Path
 
 import uv
@@ -40,8 +41,17 @@ _PASSED_ON = (
     "UV_SYSTEM_CERTS",
     "UV_KEYRING_PROVIDER",
 )
+_OLDEST_SETUPTOOLS = datetime(2019, 2, 6, tzinfo=UTC)  # 40.8.0, the first that uv can build with
 # What would make an interpreter see anything but its own environment.
 FOREIGN = ("PYTHONPATH", "PYTHONHOME", "VIRTUAL_ENV", "PYTHONPYCACHEPREFIX", "PYTHONDONTWRITEBYTECODE")
+
+
+def as_of(cutoff: datetime, exempt: Collection[str] = ()) -> list[str]:
+    """uv's options for the packages of that day."""
+    own = {"setuptools": _OLDEST_SETUPTOOLS.isoformat()} if cutoff < _OLDEST_SETUPTOOLS else {}
+    own |= dict.fromkeys(exempt, "false")
+    each = (f"--exclude-newer-package={name}={date}" for name, date in own.items())
+    return ["--exclude-newer", cutoff.isoformat(), *each]
 
 
 class Refused(Exception):

@@ -18,7 +18,7 @@ from bisect_core.recipes import Python
 from bisect_core.request import Request
 from bisect_core.secrets import without_logins
 from envs import projects
-from envs.installer import Installer, Refused
+from envs.installer import Installer, Refused, as_of
 from envs.lock import Lock
 
 _HIDDEN_BY_CUTOFF = re.compile(r"`([\w.-]+)` was filtered by `exclude-newer")
@@ -197,9 +197,7 @@ class Resolver:
         if wheels_only and not any(_needs_building(line) for line in requirements):
             options += ["--only-binary", ":all:"]
         if cutoff:
-            options += ["--exclude-newer", cutoff.isoformat()]
-            for name in {self.subject, *exempt} - {""}:
-                options += ["--exclude-newer-package", f"{name}=false"]
+            options += as_of(cutoff, {self.subject, *exempt} - {""})
         lists = {"": requirements, "--constraints": self._constraints}
         lists["--excludes"] = [self.subject] if alone and self.subject else []
         if preferred is not None:

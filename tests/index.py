@@ -40,19 +40,23 @@ def wheel(name, version, code, requires=(), tag="py3-none-any", python=None, fil
     return f"{stem}-{tag}.whl", data.getvalue()
 
 
-def sdist(name, version, code):
-    """A source distribution with a build backend of its own, so that building it needs no index."""
+def backend(name, version, code):
+    """The source of a build backend that makes this wheel."""
     filename, built = wheel(name, version, code)
-    backend = (
+    return (
         "def build_wheel(folder, *args, **options):\n"
         f"    open(folder + '/{filename}', 'wb').write({built!r})\n"
         f"    return {filename!r}\n"
     )
-    contents = {
+
+
+def sdist(name, version, code, files=None):
+    """Without `files` it has a build backend of its own, so that building it needs no index."""
+    own = {
         "pyproject.toml": '[build-system]\nrequires = []\nbuild-backend = "backend"\nbackend-path = ["."]\n',
-        "backend.py": backend,
-        "PKG-INFO": f"Metadata-Version: 2.2\nName: {name}\nVersion: {version}\n",
+        "backend.py": backend(name, version, code),
     }
+    contents = {**(files or own), "PKG-INFO": f"Metadata-Version: 2.2\nName: {name}\nVersion: {version}\n"}
     data = io.BytesIO()
     with tarfile.open(fileobj=data, mode="w:gz") as archive:
         for path, text in contents.items():

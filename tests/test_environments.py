@@ -22,11 +22,14 @@ from envs.home import cache_folder
 from envs.locks import Claims
 from envs.stopping import Stop
 from tests.conftest import BAD, ENDS, GOOD, SCRIPT, WRONG
-from tests.index import sdist, wait_until, wheel
+from tests.index import backend, sdist, wait_until, wheel
 
 SERIES = sorted((python.series for python in pythons.installed()), key=Version)
 two_pythons = pytest.mark.skipif(len(SERIES) < 2, reason="needs two interpreters")
+OWN_SERIES = f"3.{sys.version_info.minor}"
+older_python = pytest.mark.skipif(SERIES[0] == OWN_SERIES, reason="needs an older interpreter")
 USES_GEAR = "from gear import spin"
+FAILS_ON_OWN = f"import sys\ndef spin():\n    assert sys.version_info[1] != {OWN_SERIES[2:]}\n    return 0"
 
 
 def packages(firstbad, candidate):
@@ -209,6 +212,20 @@ def test_source_is_built_only_where_there_is_no_wheel_even_a_late_one(index, fir
     assert "Built from source, for want of a wheel: widget 1.1." in result["message"]
 
 
+def test_source_from_before_any_usable_setuptools_is_built_with_the_oldest_one(index, firstbad):
+    def days_since(*date):
+        return (datetime.now(UTC) - datetime(*date, tzinfo=UTC)).days
+
+    legacy = backend("widget", "1.0", GOOD) + "import sys; __legacy__ = sys.modules[__name__]"
+    index.publish(
+        "setuptools", "40.8.0", "", days_since(2019, 2, 5), files={"setuptools/build_meta.py": legacy}
+    )
+    index.publish("setuptools", "46.0.0", "raise ImportError('Feature is gone')")
+    index.upload(sdist("widget", "1.0", GOOD, {"setup.py": ""}), days_since(2017, 3, 7))
+    index.publish("widget", "1.1", BAD)
+    assert firstbad.hunt("--python", sys.executable)["last_good"] == "1.0"
+
+
 @two_pythons
 def test_a_step_between_two_interpreters_with_none_in_common_is_inconclusive(index, firstbad):
     index.publish("widget", "1.0", GOOD, python=f"=={SERIES[0]}.*")
@@ -229,6 +246,39 @@ def test_a_step_between_two_interpreters_is_checked_on_a_common_one(index, first
     result = firstbad.hunt()
     assert result["status"] == ("found" if is_the_release else "inconclusive")
     assert f"on Python {old}" in result["message"]
+
+
+def old_releases(index, *codes):
+    """Of a time before the interpreter of the tests, and with a dependency that has since dropped the old one."""
+    index.publish("gear", "1.0", GOOD, days_ago=4000)
+    index.publish("gear", "2.0", BAD, days_ago=1, python=f">={OWN_SERIES}")
+    born = recipes.release_date_of_python(int(SERIES[0][2:]))
+    for minor, code in enumerate(codes):
+        days_ago = (datetime.now(UTC) - born).days - 100 - minor
+        index.publish("widget", f"1.{minor}", code, days_ago, requires=["gear"])
+
+
+@older_python
+def test_a_dependency_that_the_old_interpreter_holds_back_is_found_on_the_users(index, firstbad):
+    old_releases(index, USES_GEAR, USES_GEAR)
+    result = firstbad.run(*ENDS, "--timeout", "20")
+    assert result["blame"] == {"package": "gear", "last_good": "1.0", "first_bad": "2.0"}
+
+
+@older_python
+def test_the_hunt_goes_on_with_the_users_interpreter_where_that_tells_the_ends_apart(index, firstbad):
+    old_releases(index, GOOD, GOOD, FAILS_ON_OWN, FAILS_ON_OWN)
+    result = firstbad.hunt()
+    assert result["first_bad"] == "1.2"
+    assert f"on Python {OWN_SERIES}" in result["message"]
+
+
+@older_python
+def test_a_failure_that_comes_with_the_users_interpreter_alone_blames_no_package(index, firstbad):
+    old_releases(index, FAILS_ON_OWN, FAILS_ON_OWN)
+    result = firstbad.run(*ENDS)
+    assert (result["status"], result["blame"]) == ("no-difference", None)
+    assert f"But on Python {OWN_SERIES}, with today's dependencies, 1.1 raises" in result["message"]
 
 
 def python(minor):

@@ -1,6 +1,9 @@
 """What counts as the symptom, and what as noise."""
 
+import os
 import random
+import subprocess
+import sys
 from datetime import UTC, datetime
 
 import pytest
@@ -227,6 +230,23 @@ def test_one_failure_may_change_its_words(first, second):
 )
 def test_different_failures_are_told_apart(first, second):
     assert not failure(first).is_like(failure(second))
+
+
+def test_a_summary_leaves_out_where_the_environment_is():
+    found = failure(raising("ImportError: no name 'x' in 'w' (/env/venv/lib/python3.9/site-packages/w.py)."))
+    assert found.summary == "raises ImportError: no name 'x' in 'w' (…/site-packages/w.py)"
+
+
+def test_a_traceback_that_rich_drew_is_read():
+    script = (
+        "import rich.traceback as t; t.install(); raise KeyError('the widget cannot spin; ' * 4 + 'sorry')"
+    )
+    variables = os.environ | {"COLUMNS": "60", "PYTHONUTF8": "1"}
+    done = subprocess.run(
+        [sys.executable, "-c", script], capture_output=True, encoding="utf-8", env=variables
+    )
+    found = failure({"exit_status": done.returncode, "stderr": done.stderr})
+    assert (found.name, found.message) == ("KeyError", repr("the widget cannot spin; " * 4 + "sorry"))
 
 
 def test_the_exception_is_the_last_one_that_ended_the_script():

@@ -126,6 +126,7 @@ def test_any_verdicts_give_a_specifier_that_agrees_with_them(seen, bad):
         ("spin() is deprecated and will be removed in 1.1", True),
         ("spin() with no speed is deprecated and will be removed in 3.0", False),
         ("the colour option is deprecated", False),
+        ("widget.paint is deprecated; see https://example.invalid/spin/paint", False),
     ],
 )
 def test_only_a_warning_of_this_very_change_is_quoted(index, firstbad, warning, is_announced):

@@ -52,7 +52,7 @@ def look(story: Story) -> None:
     if isinstance(judge.symptom, Crash):
         learned, seen = judge.symptom.failure, (run.failure for run in story.search.log.every_run(bad))
         failure = next((one for one in seen if one and learned.is_like(one)), learned)
-        due = [one for one in due if _foretells(one, failure, version)]
+        due = [one for one in due if _foretells(one, failure, culprit, version)]
     else:
         due = [one for one in due if _OTHER_RESULT.search(one.message)]
         due = due if len({_gist(one.message) for one in due}) == 1 else []
@@ -77,14 +77,14 @@ def _read(seen: Observation) -> list[_Warning]:
     return witnessed + [_Warning(category, message, place) for place, category, message in printed]
 
 
-def _foretells(warning: _Warning, failure: Failure, version: str) -> bool:
+def _foretells(warning: _Warning, failure: Failure, package: str, version: str) -> bool:
     if warning.place == failure.place:
         is_due_now = any(
             Version(due).release[:2] == Version(version).release[:2] for due in _DUE.findall(warning.message)
         )
-        return is_due_now or bool(
-            _terms(warning.message) & _terms(f"{failure.message} {failure.origin or ''}")
-        )
+        shared = _terms(warning.message) & _terms(f"{failure.message} {failure.origin or ''}")
+        # Any warning of a package may name the package.
+        return is_due_now or bool(shared - _terms(package))
     missing = re.findall(r"(?:attribute|name|argument|named) '([\w.]+)'", failure.message)
     return any(re.search(rf"(?<!\w){re.escape(name)}(?!\w)", warning.message) for name in missing)
 
@@ -95,7 +95,7 @@ def _is_for_later(warning: _Warning, version: str) -> bool:
 
 
 def _terms(text: str) -> set[str]:
-    return words(re.sub(r"(?<=[a-z])(?=[A-Z])|[._]", " ", text)) - _COMMON
+    return words(re.sub(r"\w+://\S+|(?<=[a-z])(?=[A-Z])|[._]", " ", text)) - _COMMON
 
 
 def _gist(message: str) -> str:

@@ -12,6 +12,10 @@ _TRACEBACK = re.compile(
     re.MULTILINE,
 )
 _WITHOUT_TRACEBACK = re.compile(r"^(?:  \| )?(\w*(?:Syntax|Indentation)Error|\w*ExceptionGroup): (.*)", re.M)
+# As rich draws it, for typer and others: the frames in a box, and then the message, wrapped.
+_BELOW_A_BOX = re.compile(
+    r"Traceback \(most recent call last\) ─+╮\n(?:│.*\n)*╰─+╯\n([\w.]+):? ?((?:.+\n?)*)"
+)
 _PYTEST_ERROR = re.compile(r"^E +(?:((?:\w+\.)*[A-Z]\w*): (.*)|(assert\b.*))", re.MULTILINE)
 _FRAME = re.compile(r'File "([^"<]+)", line (\d+), in (\S+)')
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
@@ -46,7 +50,7 @@ class Failure:
 
     @property
     def summary(self) -> str:
-        message = f": {wording.shorten(self.message)}" if self.message else ""
+        message = f": {wording.shorten(self.message).rstrip('.')}" if self.message else ""
         match self.kind:
             case "exception":
                 return f"raises {self.name}{message}"
@@ -119,8 +123,8 @@ def failure_of(seen: Observation) -> Failure | None:
 def _exception_in(stderr: str, our_folders: tuple[str, ...]) -> Failure | None:
     tracebacks = [found for found in _TRACEBACK.finditer(stderr) if not found["ignored"]]
     if not tracebacks:
-        bare = _WITHOUT_TRACEBACK.search(stderr)
-        return Failure("exception", bare[1], bare[2]) if bare else None
+        bare = _BELOW_A_BOX.findall(stderr)[-1:] or _WITHOUT_TRACEBACK.findall(stderr)
+        return Failure("exception", bare[0][0], " ".join(bare[0][1][:500].split())) if bare else None
     last = tracebacks[-1]
     frames = _FRAME.findall(last["frames"])
     places = [
@@ -131,10 +135,16 @@ def _exception_in(stderr: str, our_folders: tuple[str, ...]) -> Failure | None:
     # A type keeps its name when it moves to another module.
     name = last["type"].rpartition(".")[2]
     path, _, origin = frames[-1] if frames else ("", "", None)
-    message = (last["message"] or "")[:500].strip()
+    message = _without_folders(last["message"] or "", our_folders)[:500].strip()
     return Failure(
         "exception", name, message, places[-1] if places else None, origin, path.startswith(our_folders)
     )
+
+
+def _without_folders(message: str, our_folders: tuple[str, ...]) -> str:
+    for folder in our_folders:
+        message = re.sub(re.escape(folder) + r"(\S*?(?=[/\\]site-packages))?", "…", message)
+    return message
 
 
 def _last_words(stdout: str, stderr: str) -> str:

@@ -154,7 +154,8 @@ def _is_bad(case: Case) -> list[str]:
         case Crash(failure) if failure.kind == "metric":
             lines = [f"return not abs({_printed(case.request.metric or '')}) < float('inf')"]
         case Crash(failure, baseline) if baseline and good.seen.exit_status == bad.seen.exit_status:
-            usual = baseline.message[:40] if baseline.name == failure.name else baseline.name
+            words = baseline.message[:40].partition("…")[0]
+            usual = words if words and baseline.name == failure.name else baseline.name
             lines = [f"return {usual!r} not in done.stdout + done.stderr"]
         case Crash():
             lines = [f"return done.returncode != {good.seen.exit_status or 0}"]

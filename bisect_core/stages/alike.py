@@ -3,10 +3,13 @@
 from dataclasses import replace
 from statistics import median
 
+from packaging.version import Version
+
 from bisect_core import wording
 from bisect_core.judging.contrast import Contrast
 from bisect_core.judging.symptoms import Symptom
 from bisect_core.judging.tokens import CUT
+from bisect_core.model import Recipe
 from bisect_core.result import Result
 from bisect_core.samples import rate_ruled_out
 from bisect_core.stages import answers
@@ -17,6 +20,8 @@ from bisect_core.stages.story import Sides
 
 SAMPLES = 16
 _NOTABLE_SLOWDOWN = 2
+_TODAY = "today"
+_LARGEST_SECOND_TRY = 100_000_000  # bytes; another interpreter means another download
 
 
 class TodaysDependencies(Finished):
@@ -34,34 +39,57 @@ def weighty(contrast: Contrast) -> Symptom | None:
 
 def try_todays_dependencies(inquiry: Inquiry, good: int | None, bad: int) -> Contrast | None:
     """The user has today's dependencies. If those tell the ends apart, the hunt goes on with them."""
-    dated = inquiry.recipe(bad)
-    today = replace(dated, cutoff=None, held=())
+    dated, users = inquiry.recipe(bad), inquiry.listing.users_python
     if dated.cutoff is None or inquiry.listing.noun == "environment":
         return None
     inquiry.progress.likely = []
-    inquiry.require("today", [today], 1)
-    changed = answers.other_differences(inquiry, dated, today)
-    symptom = weighty(compare(inquiry, "today", dated, today, persist=False)) if changed else None
-    if symptom is None:
+    if contrast := _as_of_today(inquiry, good, bad):
+        return contrast
+    # An old interpreter holds the dependencies back, at the last ones that support it.
+    used = inquiry.log.builds[dated].python_series
+    is_small = (inquiry.candidates[bad].download_size or 0) <= _LARGEST_SECOND_TRY
+    if is_small and used and users in dated.pythons and Version(used) < Version(users):
+        return _as_of_today(inquiry, good, bad, users)
+    return None
+
+
+def _as_of_today(inquiry: Inquiry, good: int | None, bad: int, python: str = "") -> Contrast | None:
+    def of_today(place: int) -> Recipe:
+        return replace(inquiry.recipe(place), cutoff=None, held=()).on(python)
+
+    dated, today = inquiry.recipe(bad), of_today(bad)
+    inquiry.require(_TODAY, [today], 1)
+    may_differ = python or answers.other_differences(inquiry, dated, today)
+    if not (may_differ and (symptom := weighty(compare(inquiry, _TODAY, dated, today, persist=False)))):
         return None
 
-    as_of = "with the dependencies of its day"
-    label, summary = inquiry.label(bad), symptom.description.summary
+    progress, label, on = inquiry.progress, inquiry.label(bad), f" on Python {python}" * bool(python)
+    is_good = f"{label} is good with the dependencies of its day"
     if good is not None:
-        good_today = replace(inquiry.recipe(good), cutoff=None, held=())
-        contrast = compare(inquiry, "today-ends", good_today, today, persist=False)
+        contrast = compare(inquiry, f"{_TODAY}-ends{on}", of_today(good), today, persist=False)
         if weighty(contrast) and not contrast.baseline:
-            inquiry.progress.today = True
-            inquiry.progress.notes.append(f"It takes today's dependencies: {label} is good {as_of}.")
+            progress.today, progress.python = True, python
+            used = f" on Python {inquiry.log.builds[dated].python_series}" * bool(python)
+            progress.notes.append(f"It takes today's dependencies{on}: {is_good}{used}.")
             return contrast
+    if python:
+        dated = dated.on(python)
+        contrast = compare(inquiry, _TODAY + on, dated, today, persist=False)
+        if contrast.baseline or not (confirmed := weighty(contrast)):
+            progress.notes.append(
+                f"But{on}, with today's dependencies, {label} {symptom.description.summary}."
+            )
+            return None
+        symptom = confirmed
     inquiry.judge_by(symptom)
+    changed = answers.other_differences(inquiry, dated, today)
     raise TodaysDependencies(
         (dated, today),
         answers.inconclusive(
             inquiry,
             f"Today's dependencies are the difference, not {inquiry.name} itself.",
-            f"{label} is good {as_of}, but with today's it {summary}.",
-            f"These differ: {wording.join(changed, most=len(changed))}.",
+            f"{is_good}, but with today's{on} it {symptom.description.summary}.",
+            f"These differ: {wording.join(changed, most=len(changed))}." if changed else "",
         ),
     )
 

@@ -184,7 +184,8 @@ def why_untestable(inquiry: Inquiry, gap: Gap) -> str:
     skipped = [inquiry.label(skip) for skip in range(place, gap.bad)]
     marked = inquiry.marks.get(place) is Verdict.SKIP
     reason = tally(place).reason if tally and not marked else inquiry.obstacle(place)
-    return f"{wording.join(skipped)} cannot be tested ({skipped[0]}: {reason})."
+    which = f"{skipped[0]}: " * (len(skipped) > 1)
+    return f"{wording.join(skipped)} cannot be tested ({which}{reason})."
 
 
 def _result(inquiry: Inquiry, status: Status, headline: str, *said: str) -> Result:

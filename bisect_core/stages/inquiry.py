@@ -74,6 +74,7 @@ class Progress:
     """How far the search of one list came on its latest pass, for the result and the display."""
 
     today: bool = False  # the search uses today's dependencies
+    python: str = ""  # and with them this interpreter, wherever it will do
     undeclared: tuple[str, ...] = ()  # added to every environment
     held: tuple[Package, ...] = ()  # kept still in every environment
     clean: bool = False  # every commit is built in a fresh tree
@@ -162,7 +163,7 @@ class Inquiry:
         if progress.clean:
             recipe = replace(recipe, clean=True)
         if progress.today:
-            return replace(recipe, cutoff=None)
+            return replace(recipe, cutoff=None).on(progress.python)
         return replace(recipe, held=progress.held) if progress.held else recipe
 
     def positions_of(self, recipes: Collection[Recipe]) -> list[int]:

@@ -1,7 +1,5 @@
 """A step that coincides with a change of interpreter may be the interpreter's doing."""
 
-from dataclasses import replace
-
 from bisect_core.belief import Gap
 from bisect_core.model import Recipe
 from bisect_core.stages.inquiry import Inquiry
@@ -18,8 +16,7 @@ def on_one_python(inquiry: Inquiry, gap: Gap) -> tuple[Recipe, Recipe] | None:
     for python in dict.fromkeys([*reversed(used), *sides[1].pythons]):
         if all(python in side.pythons for side in sides):
             good, bad = (
-                side if own == python else replace(side, pythons=(python,))
-                for side, own in zip(sides, used, strict=True)
+                side if own == python else side.on(python) for side, own in zip(sides, used, strict=True)
             )
             inquiry.require(COMMON_PYTHON, (good, bad), 1)
             if not (inquiry.log.build_error(good) or inquiry.log.build_error(bad)):
