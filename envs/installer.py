@@ -48,8 +48,8 @@ FOREIGN = ("PYTHONPATH", "PYTHONHOME", "VIRTUAL_ENV", "PYTHONPYCACHEPREFIX", "PY
 
 def as_of(cutoff: datetime, exempt: Collection[str] = ()) -> list[str]:
     """uv's options for the packages of that day."""
-    own = {"setuptools": _OLDEST_SETUPTOOLS.isoformat()} if cutoff < _OLDEST_SETUPTOOLS else {}
-    own |= dict.fromkeys(exempt, "false")
+    builders = ("setuptools", "wheel") if cutoff < _OLDEST_SETUPTOOLS else ()
+    own = dict.fromkeys(builders, _OLDEST_SETUPTOOLS.isoformat()) | dict.fromkeys(exempt, "false")
     each = (f"--exclude-newer-package={name}={date}" for name, date in own.items())
     return ["--exclude-newer", cutoff.isoformat(), *each]
 
