@@ -1,5 +1,6 @@
 """The one loop that drives a hunt, for the terminal and the window alike."""
 
+import os
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -10,7 +11,7 @@ from queue import SimpleQueue
 from app.events import Activity, Listener, Machine, Notice, Output, Tested
 from app.hunts import Hunt
 from app.lookups import Lookups
-from app.workers import Lost, Task, Worker, pool
+from app.workers import Lost, Task, Worker, builder, pool
 from bisect_core import metrics
 from bisect_core.errors import Unavailable
 from bisect_core.model import Build, Lookup, Observation, Probe, Recipe
@@ -197,7 +198,10 @@ class Loop:
             built = [
                 build for build in self._hunt.log.builds.values() if build.recipe.commit and not build.error
             ]
-            return bool(built) and all(not one.incremental and one.seconds < _LONGEST_GUESS for one in built)
+            # A build keeps a core busy, so without spare ones a guess slows what is needed.
+            has_spare_cores = (os.cpu_count() or 1) > builder.SLOTS
+            are_quick = all(not one.incremental and one.seconds < _LONGEST_GUESS for one in built)
+            return has_spare_cores and bool(built) and are_quick
         is_bad_end = recipe.label == self._hunt.log.listing.candidates[-1].label
         return is_bad_end or (
             (self._download_size(recipe.label) or 0) <= _LARGEST_GUESS and not recipe.from_source

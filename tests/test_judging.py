@@ -64,6 +64,11 @@ def test_a_value_on_the_same_line_as_noise_is_still_seen(noise):
     assert (result.first_bad, result.symptom.summary) == ("5", "prints 2 instead of 0")
 
 
+def test_a_difference_in_white_space_can_be_seen_in_the_summary():
+    result = hunt(lambda place, *_: "a  b  c\n" if place >= 5 else "a b c\n")
+    assert (result.first_bad, result.symptom.summary) == ("5", "prints “  b  ” instead of “ b ”")
+
+
 def test_noise_of_no_known_kind_is_learned():
     rng = random.Random(0)
     result = hunt(

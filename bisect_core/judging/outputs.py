@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from bisect_core import wording
 from bisect_core.judging.changes import LINES_BEFORE, Changes, Place, changes
 from bisect_core.judging.failures import Failure, words
 from bisect_core.judging.symptoms import BAD, GOOD, Judgement, is_expected, unrelated
@@ -239,5 +238,6 @@ def _moved_number(model: Model, good_changes: list[Changes], bad_changes: list[C
 
 
 def _quote(text: str) -> str:
-    short = wording.shorten(text, 60)
-    return short if re.fullmatch(r"[\w.+-]+", text) else f"“{short or text}”"
+    """White space is kept, since it may be the whole difference."""
+    short = text if len(text) <= 60 else text[:59] + "…"
+    return short if re.fullmatch(r"[\w.+-]+", text) else f"“{short}”"
