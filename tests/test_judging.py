@@ -205,6 +205,10 @@ def test_a_release_that_dies_before_it_can_print_the_pattern_is_not_good():
             "a.core.Invalid: could not parse the version string",
         ),
         ("AssertionError", "AssertionError"),
+        (
+            "AttributeError: jax.tree_map was removed in JAX v0.6.0: use jax.tree.map",
+            "AttributeError: module 'jax' has no attribute 'tree_map'",
+        ),
     ],
 )
 def test_one_failure_may_change_its_words(first, second):
@@ -230,11 +234,41 @@ def test_one_failure_may_change_its_words(first, second):
             {"exit_status": 1, "stdout": "E   assert 1 == 2"},
             {"exit_status": 1, "stdout": "E   KeyError: 'x'"},
         ),
+        (
+            raising("AttributeError: widget.turn was removed: use widget.spin"),
+            raising("AttributeError: module 'widget' has no attribute 'spin'"),
+        ),
         ({"signal": "SIGSEGV"}, {"signal": "SIGABRT"}),
     ],
 )
 def test_different_failures_are_told_apart(first, second):
     assert not failure(first).is_like(failure(second))
+
+
+@pytest.mark.parametrize(
+    ("link", "wrapper", "is_alike"),
+    [
+        (
+            "The above exception was the direct cause of the following exception:",
+            "TypeError: agg failed",
+            True,
+        ),
+        (
+            "The above exception was the direct cause of the following exception:",
+            "OSError: agg failed",
+            False,
+        ),
+        (
+            "During handling of the above exception, another exception occurred:",
+            "TypeError: agg failed",
+            False,
+        ),
+    ],
+)
+def test_an_error_that_a_later_release_wraps_is_the_same(link, wrapper, is_alike):
+    plain, outer = raising("TypeError: could not convert xy to numeric"), raising(wrapper)
+    wrapped = failure(outer | {"stderr": f"{plain['stderr']}\n{link}\n\n{outer['stderr']}"})
+    assert failure(plain).is_like(wrapped) == wrapped.is_like(failure(plain)) == is_alike
 
 
 def test_a_summary_leaves_out_where_the_environment_is():

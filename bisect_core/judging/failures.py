@@ -1,7 +1,7 @@
 """How a run failed, and whether two runs failed in the same way."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from bisect_core import wording
 from bisect_core.model import CANNOT_TEST, Observation
@@ -20,6 +20,8 @@ _PYTEST_ERROR = re.compile(r"^E +(?:((?:\w+\.)*[A-Z]\w*): (.*)|(assert\b.*))", r
 _FRAME = re.compile(r'File "([^"<]+)", line (\d+), in (\S+)')
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _MISSING_MODULE = re.compile(r"No module named '?([\w.]+)")
+_MISSING_NAME = re.compile(r"(?:has no attribute|cannot import name) '(\w+)'")
+_REMOVED = re.compile(r"\b(?:removed|moved|renamed|no longer)\b")
 _MISSING_COMMAND = re.compile(r"([\w.-]+)'?(?:: (?:command )?not found| is not recognized)")
 _UNFIT = re.compile(
     r"no kernel image is available[\w ]*|driver on your system is too old"
@@ -47,6 +49,7 @@ class Failure:
     place: str | None = None  # the last line of the user's own code on the way there
     origin: str | None = None  # the function that raised it
     in_library: bool = False  # and not in the user's own code
+    cause: "Failure | None" = None  # what it was raised from
 
     @property
     def summary(self) -> str:
@@ -63,6 +66,10 @@ class Failure:
             case "unfit":
                 return f"cannot use this driver or card ({self.name})"
         return "hangs"
+
+    @property
+    def gist(self) -> str:
+        return _DRIFT.sub(" ", self.message).strip()
 
     @property
     def declines(self) -> bool:
@@ -82,13 +89,16 @@ class Failure:
     def is_like(self, other: "Failure | None") -> bool:
         if other is None or (self.kind, self.name) != (other.kind, other.name):
             return False
-        if self == other:
+        # A later release may wrap the same error in a friendlier one.
+        if self == other or self.is_like(other.cause) or other.is_like(self.cause):
             return True
-        mine, theirs = _DRIFT.sub(" ", self.message), _DRIFT.sub(" ", other.message)
+        mine, theirs = self.gist, other.gist
         if self.place and other.place and self.place != other.place:
             return bool(words(mine)) and mine == theirs
         if not (words(mine) and words(theirs)):
             return self.kind != "exception" or words(mine) == words(theirs)
+        if _explains(mine, theirs) or _explains(theirs, mine):
+            return True
         # "has no attribute 'float'" and "has no attribute 'foo'" differ only in what they quote.
         names, other_names = set(_QUOTED.findall(mine)), set(_QUOTED.findall(theirs))
         if names - words(theirs, fold=False) and other_names - words(mine, fold=False):
@@ -97,6 +107,13 @@ class Failure:
         if self.origin != other.origin:
             return shared >= 0.75
         return shared > (0.3 if names and names == other_names else 0.5)
+
+
+def _explains(message: str, plain: str) -> bool:
+    """A project says in its own words that a name was removed, and later leaves that to Python."""
+    missing = _MISSING_NAME.search(plain)
+    subject, *removed = _REMOVED.split(message)
+    return bool(missing and removed and missing[1] in re.findall(r"\w+", subject))
 
 
 def words(text: str, *, fold: bool = True) -> set[str]:
@@ -125,17 +142,25 @@ def _exception_in(stderr: str, our_folders: tuple[str, ...]) -> Failure | None:
     if not tracebacks:
         bare = _BELOW_A_BOX.findall(stderr)[-1:] or _WITHOUT_TRACEBACK.findall(stderr)
         return Failure("exception", bare[0][0], " ".join(bare[0][1][:500].split())) if bare else None
-    last = tracebacks[-1]
-    frames = _FRAME.findall(last["frames"])
+    raised = _exception_of(tracebacks[-1], our_folders)
+    if tracebacks[1:] and "the direct cause" in stderr[tracebacks[-2].end() : tracebacks[-1].start()]:
+        cause = replace(_exception_of(tracebacks[-2], our_folders), place=raised.place)
+        # Without words, it would be like any other of its type.
+        return replace(raised, cause=cause if words(cause.gist) else None)
+    return raised
+
+
+def _exception_of(traceback: re.Match[str], our_folders: tuple[str, ...]) -> Failure:
+    frames = _FRAME.findall(traceback["frames"])
     places = [
         re.split(r"[/\\]", path)[-1] + ":" + line
         for path, line, _ in frames
         if not path.startswith(our_folders) and not path.endswith((".pyx", ".pxi"))
     ]
     # A type keeps its name when it moves to another module.
-    name = last["type"].rpartition(".")[2]
+    name = traceback["type"].rpartition(".")[2]
     path, _, origin = frames[-1] if frames else ("", "", None)
-    message = _without_folders(last["message"] or "", our_folders)[:500].strip()
+    message = _without_folders(traceback["message"] or "", our_folders)[:500].strip()
     return Failure(
         "exception", name, message, places[-1] if places else None, origin, path.startswith(our_folders)
     )

@@ -116,8 +116,9 @@ def _evidence(inquiry: Inquiry, judge: Judge, gap: Gap, bad_end: int) -> list[st
     if isinstance(symptom := judge.symptom, Crash):
         failures = (run.failure for run in inquiry.log.runs(inquiry.recipe(gap.bad)))
         own = next((failure for failure in failures if symptom.failure.is_like(failure)), None)
-        if own and own.summary != symptom.failure.summary:
+        if own:
             said[0] = said[0].replace(symptom.failure.summary, own.summary, 1)
+        if own and own.gist != symptom.failure.gist:
             said.append(
                 f"That was taken for the same failure as in {inquiry.label(bad_end)}, in other words."
             )
