@@ -75,6 +75,13 @@ class Upload:
     python: str | None
 
 
+class Server(ThreadingHTTPServer):
+    request_queue_size = 256  # uv connects 50 times at once, and a dropped connection costs a second
+
+    def handle_error(self, request, client_address):
+        """A cancelled install hangs up."""
+
+
 class Index:
     def __init__(self):
         self.files: dict[str, Upload] = {}
@@ -83,8 +90,7 @@ class Index:
         self.trouble = lambda path: None  # returns an HTTP status to fail with
         self.requests = []
         self.pages = {}  # anything else to serve, by path
-        self._server = ThreadingHTTPServer(("127.0.0.1", 0), self._handler())
-        self._server.handle_error = lambda *_: None  # a cancelled install hangs up
+        self._server = Server(("127.0.0.1", 0), self._handler())
         self.address = f"127.0.0.1:{self._server.server_port}"
         self.url = f"http://{self.address}/simple"
         threading.Thread(target=self._server.serve_forever, args=(0.02,), daemon=True).start()
