@@ -23,6 +23,7 @@ from bisect_core.request import Request
 from bisect_core.result import Result
 
 QUALIFY = "qualify"
+_ERRANDS = ("shrink", "environment", "recorded-commit")  # stages that do not run the user's script
 WITHIN = " › "  # a stage "a › b" counts for "a" too
 Entry = Request | Listing | Reply | Build | Observation | Mark | Result
 
@@ -103,6 +104,13 @@ class Log:
     def every_run(self, recipe: Recipe) -> Sequence[Run]:
         """Also those under other conditions."""
         return self._every_run.get(recipe, ())
+
+    def script_runs(self, recipe: Recipe) -> Sequence[Run]:
+        return [run for run in self.every_run(recipe) if not run.stage.startswith(_ERRANDS)]
+
+    def usual_runs(self, recipe: Recipe) -> Sequence[Run]:
+        """Those of the first search, or else of a later one."""
+        return self.runs(recipe) or [run for run in self.every_run(recipe) if WITHIN in run.stage]
 
     def runs(self, recipe: Recipe, stage: str | None = None) -> Sequence[Run]:
         return self._runs.get((recipe, stage), ())

@@ -1,13 +1,12 @@
 """A hunt as the terminal and the window show it. Neither decides anything of its own."""
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import partial
 
 from bisect_core import specifiers, wording
-from bisect_core.log import WITHIN, Log, Run
+from bisect_core.log import Run
 from bisect_core.model import Build, Listing, Observation, Recipe, Verdict
 from bisect_core.request import Request
 from bisect_core.result import Difference, Kernel, ProbeSummary, Result, Status
@@ -16,7 +15,6 @@ from bisect_core.stages.measuring import WARM_UP
 from bisect_core.stages.standings import summarise
 from bisect_core.transcripts import transcript
 
-ERRANDS = ("shrink", "environment", "recorded-commit")  # stages that do not run the user's script
 _CHARTED_VALUES = 40
 _LOGGED_RUNS = 20
 _SURE_ENOUGH = 0.95
@@ -29,6 +27,7 @@ class Cell:
     label: str
     released: datetime | None
     yanked: bool
+    caption: str  # the label without the package's name, which the strip's title has
     tested: ProbeSummary | None = None
     marked: Verdict | None = None
     inferred: Verdict | None = None
@@ -146,14 +145,7 @@ def history(inquiry: Inquiry, label: str, stage: str | None = None) -> list[tupl
     holders = (search for search in inquiry.shared.searches if label in search.positions)
     labels = {label, *(search.recipe(search.positions[label]).label for search in holders)}
     found = [
-        (
-            build,
-            [
-                run
-                for run in log.every_run(recipe)
-                if run.stage == stage or not (stage or run.stage.startswith(ERRANDS))
-            ],
-        )
+        (build, list(log.runs(recipe, stage) if stage else log.script_runs(recipe)))
         for recipe, build in log.builds.items()
         if recipe.label in labels
     ]
@@ -209,7 +201,10 @@ def _cells(inquiry: Inquiry) -> list[Cell]:
 
 
 def _untested(listing: Listing) -> list[Cell]:
-    return [Cell(candidate.label, candidate.released, candidate.yanked) for candidate in listing.candidates]
+    return [
+        Cell(one.label, one.released, one.yanked, one.label.removeprefix(f"{listing.name} "))
+        for one in listing.candidates
+    ]
 
 
 def _strips(inquiry: Inquiry) -> tuple[Strip, Strip | None]:
@@ -246,7 +241,7 @@ def _sides(inquiry: Inquiry) -> tuple[Side, Side] | None:
     )
     story = inquiry.shared.story
     recipes = story.sides if story else len(ran) > 1 and (inquiry.recipe(ran[0]), inquiry.recipe(ran[-1]))
-    if not recipes or not all(usual_runs(inquiry.log, recipe) for recipe in recipes):
+    if not recipes or not all(inquiry.log.usual_runs(recipe) for recipe in recipes):
         return None
     good, bad = _side(inquiry, recipes[0], Verdict.GOOD), _side(inquiry, recipes[1], Verdict.BAD)
     if story:
@@ -256,12 +251,8 @@ def _sides(inquiry: Inquiry) -> tuple[Side, Side] | None:
     return good, bad
 
 
-def usual_runs(log: Log, recipe: Recipe) -> Sequence[Run]:
-    return log.runs(recipe) or [run for run in log.every_run(recipe) if WITHIN in run.stage]
-
-
 def _side(inquiry: Inquiry, recipe: Recipe, wanted: Verdict) -> Side:
-    runs, judge = usual_runs(inquiry.log, recipe), inquiry.progress.judge
+    runs, judge = inquiry.log.usual_runs(recipe), inquiry.progress.judge
     alike = [run for run in runs if judge and judge.symptom.judge(run).verdict is wanted]
     alike = alike or [run for run in runs if outcome(run) == outcome(runs[-1])]
     return Side(recipe.label, alike[-1].build, alike[-1].load(), outcome(alike[-1]), len(alike), len(runs))

@@ -272,8 +272,12 @@ def test_an_error_that_a_later_release_wraps_is_the_same(link, wrapper, is_alike
 
 
 def test_a_summary_leaves_out_where_the_environment_is():
-    found = failure(raising("ImportError: no name 'x' in 'w' (/env/venv/lib/python3.9/site-packages/w.py)."))
-    assert found.summary == "raises ImportError: no name 'x' in 'w' (…/site-packages/w.py)"
+    path = "/env/venv/lib/python3.9/site-packages/w.py"
+    assert (
+        failure(raising(f"ImportError: no 'x' in 'w' ({path}).")).summary
+        == "raises ImportError: no 'x' in 'w'"
+    )
+    assert failure(raising(f"OSError: no {path}")).summary == "raises OSError: no …/site-packages/w.py"
 
 
 def test_a_traceback_that_rich_drew_is_read():

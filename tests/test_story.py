@@ -161,6 +161,8 @@ def test_a_dependency_is_blamed_down_to_a_yanked_release(index, firstbad):
     )
     assert result["advice"] == "File an issue against gear, and pin gear<3 meanwhile."
     assert firstbad("report", "last").stdout.startswith("# Regression in gear 3")
+    # What the report ran in those environments is no evidence.
+    assert firstbad.json("resume", "last")["probes"] == result["probes"]
 
 
 def test_the_package_itself_is_blamed_once_its_dependencies_are_cleared(index, firstbad):

@@ -4,9 +4,10 @@ import re
 from pathlib import Path
 
 from PySide6.QtCore import QTimer, QUrl, Signal
-from PySide6.QtGui import QDesktopServices, QTextCursor, QTextDocument
+from PySide6.QtGui import QColor, QDesktopServices, QTextCursor, QTextDocument, QTextFormat
 from PySide6.QtWidgets import QApplication, QCheckBox, QFileDialog, QPushButton, QTextBrowser, QWidget
 
+from app.gui import theme
 from app.gui.widgets import STRETCH, button, column, label, row, show_text, text_view
 from bisect_core import wording
 from bisect_core.report.issue import Issue
@@ -90,6 +91,7 @@ class IssuePanel(QWidget):
         )
         scrolled = self.preview.verticalScrollBar().value()
         self.preview.document().setMarkdown(re.sub(r"\A# ", "### ", unfolded), _AS_ON_GITHUB)
+        _space_out(self.preview.document())
         self.preview.moveCursor(QTextCursor.MoveOperation.Start)
         self.preview.verticalScrollBar().setValue(scrolled)
 
@@ -125,3 +127,18 @@ class IssuePanel(QWidget):
             )
         if url:
             QDesktopServices.openUrl(QUrl.fromEncoded(url.encode()))
+
+
+def _space_out(document: QTextDocument) -> None:
+    """Qt sets Markdown without any room between its parts, and code like any other text."""
+    block, was_code = document.begin(), False
+    while block.isValid():
+        form, cursor = block.blockFormat(), QTextCursor(block)
+        is_code = form.hasProperty(QTextFormat.Property.BlockCodeLanguage)
+        if is_code:
+            form.setBackground(QColor(theme.colours().unknown))
+            form.setNonBreakableLines(False)
+        is_within = (is_code and was_code) or cursor.currentTable() or not block.blockNumber()
+        form.setTopMargin(0 if is_within else 16 if form.headingLevel() else 6)
+        cursor.setBlockFormat(form)
+        block, was_code = block.next(), is_code

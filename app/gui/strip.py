@@ -152,12 +152,12 @@ class Strip(QWidget):
             self._use_font(
                 painter, 12, colours.text if cell.verdict else colours.muted, bold=cell.chance > 0.5
             )
-            width = max(map(painter.fontMetrics().horizontalAdvance, (cell.label, counts))) + 8
+            width = max(map(painter.fontMetrics().horizontalAdvance, (cell.caption, counts))) + 8
             left = min(max(self.area_of(place).center().x() - width / 2, 0), self.width() - width)
             area = QRectF(left, _BELIEF + _CELL + 8, width, _LINE)
             if not any(map(area.intersects, taken)):
                 taken.append(area)
-                painter.drawText(area, _CENTRED, cell.label)
+                painter.drawText(area, _CENTRED, cell.caption)
                 self._use_font(painter, 11, colours.muted)
                 painter.drawText(area.translated(0, _LINE - 1), _CENTRED, counts)
 

@@ -84,11 +84,10 @@ def between_environments(story: Story) -> Story:
     partner = _partner(story, moves, culprit)
     blame, found = _first_bad_release(story, moves, culprit)
     symptom = story.result.symptom
-    among = (
-        f"the cause among {len(moves.names)} packages that differ" if moves.names[1:] else "all that differs"
-    )
+    among = f"It is the cause among {len(moves.names)} packages that differ"
     said = [
-        f"It is {among}: with it, the script {symptom.summary if symptom else 'is bad'}.",
+        f"{among if moves.names[1:] else 'No other package differs'}: "
+        f"with it, the script {symptom.summary if symptom else 'is bad'}.",
         f"It takes {_changes(moves, sorted(partner))} too." if partner else "",
         _companions(moves, culprit),
         *inquiry.progress.notes,

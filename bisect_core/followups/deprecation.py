@@ -50,7 +50,7 @@ def look(story: Story) -> None:
     still = {_gist(one.message) for one in _warnings(story, bad)}
     due = [one for one in warned if _gist(one.message) not in still and not _is_for_later(one, version)]
     if isinstance(judge.symptom, Crash):
-        learned, seen = judge.symptom.failure, (run.failure for run in story.search.log.every_run(bad))
+        learned, seen = judge.symptom.failure, (run.failure for run in story.search.log.script_runs(bad))
         failure = next((one for one in seen if one and learned.is_like(one)), learned)
         due = [one for one in due if _foretells(one, failure, culprit, version)]
     else:

@@ -169,7 +169,7 @@ def _exception_of(traceback: re.Match[str], our_folders: tuple[str, ...]) -> Fai
 def _without_folders(message: str, our_folders: tuple[str, ...]) -> str:
     for folder in our_folders:
         message = re.sub(re.escape(folder) + r"(\S*?(?=[/\\]site-packages))?", "…", message)
-    return message
+    return re.sub(r" \(…[^()]*\)", "", message)  # as after "cannot import name 'a' from 'b'"
 
 
 def _last_words(stdout: str, stderr: str) -> str:

@@ -6,7 +6,7 @@ import shlex
 
 from bisect_core.report import regression_test
 from bisect_core.report.case import SCRIPT, Case
-from bisect_core.view import ERRANDS, run_log
+from bisect_core.view import run_log
 
 _REPRODUCE = """#!/bin/sh
 # Shows both sides. It needs only Python and pip; set PYTHON to choose the interpreter.
@@ -44,7 +44,7 @@ def files(case: Case) -> dict[str, str]:
     if test := regression_test.write(case):
         found["test_regression.py"] = test
     for recipe, build in case.log.builds.items():
-        runs = [run for run in case.log.every_run(recipe) if not run.stage.startswith(ERRANDS)]
+        runs = list(case.log.script_runs(recipe))
         if runs or build.error:
             path = f"logs/{re.sub(r'[^A-Za-z0-9.+-]', '_', case.scrub(recipe.label))}.log"
             text = run_log([(build, runs)], with_packages=True, most=len(runs))

@@ -12,7 +12,6 @@ from bisect_core.judging.tally import Tally
 from bisect_core.judging.tokens import Tokens
 from bisect_core.model import Recipe
 from bisect_core.report.case import SCRIPT, Case
-from bisect_core.view import usual_runs
 
 _FRAME = '''"""Passes on {good} and fails on {bad}. Run it with pytest, or with plain Python."""
 
@@ -128,7 +127,7 @@ def _counting(case: Case) -> list[str]:
     """Enough runs, and a limit on the bad ones, to tell the two sides' rates apart."""
     assert case.symptom
     judge = case.symptom.judge
-    good, bad = (Tally.of(map(judge, usual_runs(case.log, side.build.recipe))) for side in case.sides)
+    good, bad = (Tally.of(map(judge, case.log.usual_runs(side.build.recipe))) for side in case.sides)
     if not (good.bad or bad.good):
         return ["assert not is_bad()"]
     high = max(bad.rate * 0.7, (good.rate + bad.rate) / 2, 0.01)
@@ -251,5 +250,5 @@ def _printed(name: str) -> str:
 
 def _median(case: Case, recipe: Recipe) -> float:
     return median(
-        run.value for run in usual_runs(case.log, recipe) if run.value is not None and not run.failure
+        run.value for run in case.log.usual_runs(recipe) if run.value is not None and not run.failure
     )

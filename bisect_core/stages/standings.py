@@ -1,7 +1,10 @@
 """Where each tested environment stands, by the symptom and the belief so far."""
 
+from collections.abc import Sequence
+
 from bisect_core.judging.symptoms import GOOD, Judgement
 from bisect_core.judging.tally import Tally
+from bisect_core.log import Log, Run
 from bisect_core.model import Build, Recipe, Verdict
 from bisect_core.result import ProbeSummary
 from bisect_core.stages.inquiry import Inquiry
@@ -14,7 +17,7 @@ def probe_summaries(inquiry: Inquiry) -> tuple[ProbeSummary, ...]:
 
 
 def summarise(inquiry: Inquiry, build: Build) -> ProbeSummary:
-    recipe, runs = build.recipe, inquiry.log.runs(build.recipe) or inquiry.log.every_run(build.recipe)
+    recipe, runs = build.recipe, _telling_runs(inquiry.log, build.recipe)
     search, place = _place(inquiry, recipe)
     tally, belief = _tally(search, recipe, place), search.progress.belief
     mark = None if place is None else inquiry.log.marks.get(search.label(place))
@@ -49,6 +52,11 @@ def summarise(inquiry: Inquiry, build: Build) -> ProbeSummary:
     )
 
 
+def _telling_runs(log: Log, recipe: Recipe) -> Sequence[Run]:
+    """Runs under other conditions speak for an environment only where it has no others."""
+    return log.usual_runs(recipe) or log.script_runs(recipe)
+
+
 def _place(inquiry: Inquiry, recipe: Recipe) -> tuple[Inquiry, int | None]:
     """The search that has most to say about a recipe, and the recipe's position there."""
     holders = [
@@ -67,7 +75,7 @@ def _tally(inquiry: Inquiry, recipe: Recipe, place: int | None) -> Tally:
     if progress.judge and (inquiry.log.runs(recipe) or inquiry.log.build_error(recipe)):
         return progress.judge.tally(recipe)
     if progress.judge:
-        return Tally.of(map(progress.judge.symptom.judge, inquiry.log.every_run(recipe)))
+        return Tally.of(map(progress.judge.symptom.judge, _telling_runs(inquiry.log, recipe)))
     if progress.tally and place is not None:
         return progress.tally(place)
     # With no symptom yet, a run either passes or says nothing.
