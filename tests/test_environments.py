@@ -248,6 +248,18 @@ def test_a_step_between_two_interpreters_is_checked_on_a_common_one(index, first
     assert f"on Python {old}" in result["message"]
 
 
+@two_pythons
+def test_a_step_that_was_confirmed_on_one_interpreter_can_be_tried_on_others(index, firstbad):
+    old, new = SERIES[0], SERIES[-1]
+    born = recipes.release_date_of_python(int(old[2:]))
+    index.publish("widget", "1.0", GOOD, (datetime.now(UTC) - born).days - 100)
+    index.publish("widget", "1.1", BAD, days_ago=1, python=f">={SERIES[1]}")
+    assert "confirmed on Python" in firstbad.hunt()["message"]
+    tried = dict.fromkeys([old, SERIES[1], new])
+    rows = firstbad.json("grid", "last", "--vary", "python=" + ",".join(tried))["rows"]
+    assert [row["bad"] for row in rows] == ["skip", *["bad"] * (len(tried) - 1)]
+
+
 def old_releases(index, *codes):
     """Of a time before the interpreter of the tests, and with a dependency that has since dropped the old one."""
     index.publish("gear", "1.0", GOOD, days_ago=4000)

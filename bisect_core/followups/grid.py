@@ -35,7 +35,8 @@ def vary(story: Story) -> None:
 
 def _judged(story: Story, row: GridRow) -> GridRow:
     values, python = row.conditions, row.conditions.get("python")
-    for side in story.sides:
+    # As listed, since the story's own sides may have been bound to one interpreter.
+    for side in (story.search.candidates[place].recipe for place in (story.gap.good, story.gap.bad)):
         is_listed = side.version and not (side.held or story.search.request.python)
         if python and is_listed and python not in side.pythons:
             return replace(
