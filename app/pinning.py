@@ -72,6 +72,8 @@ def _bar(hunt: Hunt, view: View) -> Bar:
     if blame and not (name and specifier):
         name = blame.package
         specifier = specifier or (f"<{blame.first_bad}" if blame.first_bad and blame.last_good else None)
+    if result.first_fixed and not specifier:
+        specifier = f">={result.first_fixed}"
     if not (name and specifier):
         raise Problem(f"hunt {hunt.id} has found no bad release to keep off")
     searches = (search for search in hunt.planner.inquiry.shared.searches if search.name == name)
@@ -84,12 +86,8 @@ def _bar(hunt: Hunt, view: View) -> Bar:
     if not link and (repository := projects.known(name).repository):
         link = f"{repository}/releases"
     first_bad = result.first_bad or (blame and blame.first_bad)
-    return Bar(
-        name,
-        specifier,
-        f"Regression in {name} {first_bad}: {link or f'see `firstbad report {hunt.id}`'}",
-        versions,
-    )
+    what = f"Regression in {name} {first_bad}" if first_bad else f"Fixed in {name} {result.first_fixed}"
+    return Bar(name, specifier, f"{what}: {link or f'see `firstbad report {hunt.id}`'}", versions)
 
 
 def _versions(labels: Iterable[str]) -> list[Version]:

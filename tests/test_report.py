@@ -278,3 +278,11 @@ def test_pin_patches_companions_and_keeps_the_encoding(index, firstbad, folder):
     path.write_text("widget==1.1\n")
     assert "pins a bad release exactly" in firstbad("pin", "last", path, "--write").stderr
     assert path.read_text() == "widget==1.1\n"
+
+
+def test_pin_after_a_search_for_a_fix_requires_the_fix(index, firstbad, folder):
+    index.history(BAD, BAD, GOOD, links=LINKS)
+    firstbad.run("--package", "widget", "--good", "1.2", "--bad", "1.0")
+    (path := folder / "requirements.txt").write_text("widget<2\n")
+    firstbad("pin", "last", path, "--write")
+    assert path.read_text() == "# Fixed in widget 1.2: https://example.invalid/changes\nwidget<2,>=1.2\n"

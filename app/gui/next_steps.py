@@ -106,7 +106,9 @@ class NextSteps(QWidget):
             )
             self.shrink_button.setVisible(bool(request.script) and not request.by_hand)
             self.grid_button.setVisible(not request.by_hand)
-            self.pin_button.setVisible(bool(result.specifier or result.blame))
+            self.pin_button.setVisible(
+                bool(result.specifier or result.blame or (result.first_fixed and view.request.package))
+            )
 
     def show_shrunk(self) -> None:
         view = self._view
