@@ -75,7 +75,8 @@ def _as_of_today(inquiry: Inquiry, good: int | None, bad: int, python: str = "")
     if python:
         dated = dated.on(python)
         contrast = compare(inquiry, _TODAY + on, dated, today, persist=False)
-        if contrast.baseline or not (confirmed := weighty(contrast)):
+        confirmed = None if contrast.baseline else weighty(contrast)
+        if not (confirmed and answers.other_differences(inquiry, dated, today)):
             progress.notes.append(
                 f"But{on}, with today's dependencies, {label} {symptom.description.summary}."
             )
@@ -89,7 +90,7 @@ def _as_of_today(inquiry: Inquiry, good: int | None, bad: int, python: str = "")
             inquiry,
             f"Today's dependencies are the difference, not {inquiry.name} itself.",
             f"{is_good}, but with today's{on} it {symptom.description.summary}.",
-            f"These differ: {wording.join(changed, most=len(changed))}." if changed else "",
+            f"These differ: {wording.join(changed, most=len(changed))}.",
         ),
     )
 
