@@ -48,6 +48,9 @@ class Recipe:
     def label(self) -> str:
         return self.title or self.commit[:SHORT_HASH] or self.version
 
+    def preferring(self, python: str) -> "Recipe":
+        return replace(self, pythons=tuple(sorted(self.pythons, key=python.__ne__)))
+
     def on(self, python: str) -> "Recipe":
         """Bound to this interpreter, if it can use that one."""
         return replace(self, pythons=(python,)) if python in self.pythons else self

@@ -107,7 +107,7 @@ class NextSteps(QWidget):
             self.shrink_button.setVisible(bool(request.script) and not request.by_hand)
             self.grid_button.setVisible(not request.by_hand)
             self.pin_button.setVisible(
-                bool(result.specifier or result.blame or (result.first_fixed and view.request.package))
+                bool(result.specifier or result.blame or (result.first_fixed and request.package))
             )
 
     def show_shrunk(self) -> None:

@@ -133,7 +133,7 @@ def _nightlies(story: Story) -> Sides:
         return sides
     python = story.builds(STAGE)[1].python_series
     between = [
-        replace(one, recipe=replace(one.recipe, pythons=tuple(sorted(one.recipe.pythons, key=python.__ne__))))
+        replace(one, recipe=one.recipe.preferring(python))
         for one in between[:: -1 if search.listing.seeks_fix else 1]
     ]
     good, bad = (

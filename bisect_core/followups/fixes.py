@@ -196,13 +196,11 @@ def _all_releases(story: Story) -> dict[Version, Candidate]:
     def adapted(version: Version, candidate: Candidate) -> Candidate:
         if story.holder:
             return story.holder(candidate)
-        recipe, progress = candidate.recipe, search.progress
         # A fix should not be mixed up with a change of interpreter.
-        pythons = sorted(recipe.pythons, key=lambda series: version < first_bad or series != python)
-        cutoff = None if progress.today else recipe.cutoff
+        recipe = candidate.recipe if version < first_bad else candidate.recipe.preferring(python)
+        cutoff = None if search.progress.today else recipe.cutoff
         return replace(
-            candidate,
-            recipe=replace(recipe, pythons=tuple(pythons), cutoff=cutoff, undeclared=progress.undeclared),
+            candidate, recipe=replace(recipe, cutoff=cutoff, undeclared=search.progress.undeclared)
         )
 
     return {

@@ -47,13 +47,13 @@ def _judged(story: Story, row: GridRow) -> GridRow:
             )
 
     def adapted(side: Recipe) -> Recipe:
-        used = story.search.log.builds[side].python_series
-        side = replace(side, pythons=(python,)) if python not in (None, used) and python else side
-        return (
-            replace(side, index=values["index"], version=side.version.partition("+")[0], title=side.label)
-            if "index" in values
-            else side
-        )
+        if python and python != story.search.log.builds[side].python_series:
+            side = replace(side, pythons=(python,))
+        if "index" in values:
+            side = replace(
+                side, index=values["index"], version=side.version.partition("+")[0], title=side.label
+            )
+        return side
 
     variables = tuple((name[4:], value) for name, value in values.items() if name.startswith("env:"))
     sides = adapted(story.sides[0]), adapted(story.sides[1])
