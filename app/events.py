@@ -4,10 +4,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal, TypeAlias
 
-from bisect_core.cards import Survey
+from bisect_core.model.cards import Survey
 
 if TYPE_CHECKING:  # a worker on another machine does without the stages, and so without numpy
-    from bisect_core.view import View
+    from bisect_core.viewing.view import View
 
 
 @dataclass(frozen=True)

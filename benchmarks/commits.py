@@ -17,13 +17,13 @@ import sys
 import tempfile
 from pathlib import Path
 
-from app.hunts import Hunt
-from app.preparation import commits
+from app.hunt.saved_hunts import Hunt
+from app.inputs.ranges import commit_range
 from benchmarks.scaling import seconds_of
 from benchmarks.speed import ENTRY_POINT, PYTHON, call
-from bisect_core.request import Request
-from envs.repository import Repository as Clone
-from envs.stopping import Stop
+from bisect_core.model.request import Request
+from envs.git.repository import Repository as Clone
+from envs.system.stopping import Stop
 from tests.repository import Repository
 
 FILES, COMMITS = 60, 64
@@ -137,7 +137,9 @@ def listing(folder):
     def ours():
         assert (
             len(
-                commits.candidates(commits.path_between(clone, None, head, ())[0], Request("", ""), ("3.11",))
+                commit_range.candidates(
+                    commit_range.path_between(clone, None, head, ())[0], Request("", ""), ("3.11",)
+                )
             )
             == 100_000
         )

@@ -15,8 +15,8 @@ from statistics import median
 
 from benchmarks.gpu_timing import by_harness
 from benchmarks.simulation import Simulation
-from bisect_core.model import Timing
-from bisect_core.stages.benchmark import LOOKS
+from bisect_core.model.runs import Timing
+from bisect_core.stages.numbers.benchmark import LOOKS
 
 KERNEL = "def bench_sum():\n    return sum(range({}))\n"
 LENGTH = 20_000

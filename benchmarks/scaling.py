@@ -13,13 +13,13 @@ from statistics import median
 
 import psutil
 
-from app import loop
-from app.hunts import Hunt
-from app.preparation import prepare
+from app.hunt import loop
+from app.hunt.saved_hunts import Hunt
+from app.inputs.preparation import prepare
 from benchmarks.simulation import Simulation, failing
-from bisect_core.model import Probe
-from bisect_core.request import Indexes, Request, Script
-from envs.stopping import Stop
+from bisect_core.model.request import Indexes, Request, Script
+from bisect_core.model.runs import Probe
+from envs.system.stopping import Stop
 from tests.index import wheel
 
 # Every run prints 20 kB that no other run prints.

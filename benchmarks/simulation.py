@@ -6,11 +6,13 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
-from bisect_core.log import Log
-from bisect_core.model import Build, Candidate, Listing, Lookup, Observation, Probe, Recipe, Reply, Timing
+from bisect_core.evidence.log import Log
+from bisect_core.model.environments import Build, Candidate, Listing, Recipe
+from bisect_core.model.lookups import Lookup, Reply
+from bisect_core.model.request import Request
+from bisect_core.model.result import KernelResult, Result
+from bisect_core.model.runs import Observation, Probe, Timing
 from bisect_core.planner import Planner
-from bisect_core.request import Request
-from bisect_core.result import KernelResult, Result
 
 RUN_SECONDS = 0.05
 RUNS_PER_INSTALL = 20

@@ -13,7 +13,7 @@ import tempfile
 from pathlib import Path
 from statistics import mean
 
-from app.hunts import Hunt
+from app.hunt.saved_hunts import Hunt
 from benchmarks.simulation import Simulation, failing
 from benchmarks.speed import ENTRY_POINT
 from tests.index import Index

@@ -3,12 +3,16 @@
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
+from bisect_core.evidence.log import Log
 from bisect_core.followups import sequence
-from bisect_core.log import Log
-from bisect_core.model import Lookup, Probe, Recipe
-from bisect_core.result import Result
-from bisect_core.stages import answers, behaviour, benchmark, by_hand, numbers
+from bisect_core.model.environments import Recipe
+from bisect_core.model.lookups import Lookup
+from bisect_core.model.result import Result
+from bisect_core.model.runs import Probe
+from bisect_core.stages import answers, by_hand
+from bisect_core.stages.behaviour import symptom_hunt
 from bisect_core.stages.inquiry import Finished, Inquiry, Pending, Question
+from bisect_core.stages.numbers import benchmark, number_hunt
 
 
 class Planner:
@@ -56,7 +60,7 @@ class Planner:
             return benchmark.hunt(inquiry)
         if request.by_hand:
             return by_hand.hunt(inquiry)
-        return numbers.hunt(inquiry, request.metric) if request.metric else behaviour.hunt(inquiry)
+        return number_hunt.hunt(inquiry, request.metric) if request.metric else symptom_hunt.hunt(inquiry)
 
     def _out_of_runs(self) -> Result:
         inquiry, story = self.inquiry, self.inquiry.shared.story

@@ -7,9 +7,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, NullFormatter
 
-from bisect_core import metrics
-from bisect_core.model import Verdict
-from bisect_core.view import View
+from bisect_core.evidence import metrics
+from bisect_core.model.runs import Verdict
+from bisect_core.viewing.view import View
 
 _MARKERS = {Verdict.GOOD: "o", Verdict.BAD: "X"}  # so that colour is not the only sign
 _WIDE_RANGE = 8

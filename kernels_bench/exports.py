@@ -8,9 +8,9 @@ from typing import Any
 import msgspec
 from matplotlib.figure import Figure
 
-from bisect_core.errors import Problem
-from bisect_core.result import Result
-from bisect_core.view import View
+from bisect_core.model.errors import Problem
+from bisect_core.model.result import Result
+from bisect_core.viewing.view import View
 from kernels_bench import SAVED_AS
 from kernels_bench.charts import Look, draw_numbers
 from kernels_bench.kernel_charts import CHARTS, Choice

@@ -11,9 +11,9 @@ from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, NullFormatter
 
-from bisect_core import tables, wording
-from bisect_core.result import Kernel, KernelResult
-from bisect_core.samples import estimate
+from bisect_core.model.result import Kernel, KernelResult
+from bisect_core.search.samples import estimate
+from bisect_core.telling import tables, wording
 from kernels_bench.charts import Look, dress
 
 T = TypeVar("T")

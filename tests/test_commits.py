@@ -5,8 +5,8 @@ import sys
 
 import pytest
 
-from envs.repository import Repository as Clone
-from envs.stopping import Stop
+from envs.git.repository import Repository as Clone
+from envs.system.stopping import Stop
 from tests.conftest import BAD, ENDS, GOOD, WRONG
 from tests.index import Index, wheel
 from tests.repository import Repository

@@ -13,14 +13,14 @@ import pytest
 from packaging.tags import Tag
 from packaging.version import Version
 
-from bisect_core import recipes
-from bisect_core.errors import MissingPython
-from bisect_core.releases import File, Release, span
-from bisect_core.request import Request
-from envs import bytecode, pythons
-from envs.home import cache_folder
-from envs.locks import Claims
-from envs.stopping import Stop
+from bisect_core.candidates import recipes
+from bisect_core.candidates.releases import File, Release, span
+from bisect_core.model.errors import MissingPython
+from bisect_core.model.request import Request
+from envs.install import bytecode, pythons
+from envs.system.file_locks import Claims
+from envs.system.home import cache_folder
+from envs.system.stopping import Stop
 from tests.conftest import BAD, ENDS, GOOD, SCRIPT, WRONG
 from tests.index import backend, sdist, wait_until, wheel
 

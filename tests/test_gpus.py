@@ -6,7 +6,7 @@ from types import SimpleNamespace
 import pytest
 
 from benchmarks import gpu_timing
-from bisect_core.cards import Card, suggested_variant
+from bisect_core.model.cards import Card, suggested_variant
 from envs import gpus as machine
 from envs.gpus.amd import Amd
 from tests.conftest import BAD, ENDS, GOOD, SCRIPT, USE_CARD, verdicts

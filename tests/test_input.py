@@ -9,8 +9,8 @@ import zipfile
 
 import pytest
 
-from app import notebooks, scripts
-from bisect_core.request import Script
+from app.inputs import notebooks, scripts
+from bisect_core.model.request import Script
 from tests.conftest import BAD, ENDS, GOOD, ROOT, SCRIPT
 
 RUN = ("run", "repro.py", *ENDS)

@@ -9,9 +9,10 @@ from datetime import UTC, datetime
 import pytest
 
 from benchmarks.simulation import Simulation
-from bisect_core import metrics
-from bisect_core.judging.failures import failure_of
-from bisect_core.model import Build, Observation, Package, Recipe
+from bisect_core.evidence import metrics
+from bisect_core.evidence.failures import failure_of
+from bisect_core.model.environments import Build, Package, Recipe
+from bisect_core.model.runs import Observation
 from tests.test_search import raising
 
 NOW = 1_790_000_000.0

@@ -11,9 +11,9 @@ from matplotlib.figure import Figure
 
 from benchmarks.gpu_timing import by_harness
 from benchmarks.simulation import benchmark
-from bisect_core.judging.results import differ
-from bisect_core.model import Sketch
-from bisect_core.result import Kernel, KernelResult
+from bisect_core.judging.kernel_results import differ
+from bisect_core.model.result import Kernel, KernelResult
+from bisect_core.model.runs import Sketch
 from kernels_bench import SUITES
 from kernels_bench.inside import harness
 from kernels_bench.kernel_charts import CHARTS, Choice

@@ -11,9 +11,9 @@ from urllib.parse import parse_qs, urlsplit
 import pytest
 from packaging.version import Version
 
-from app import reporting
-from app.hunts import Hunt
-from bisect_core import pinning, reduction
+from app.actions import reporting
+from app.hunt.saved_hunts import Hunt
+from bisect_core.editing import reduction, requirement_patches
 from bisect_core.report import forms
 from bisect_core.report.issue import YOURS
 from bisect_core.report.privacy import Scrubber
@@ -230,7 +230,7 @@ def test_a_cut_keeps_lines_where_they_were():
     assert stop.value.value == "boom()\n"
 
 
-BAR = pinning.Bar("torch", "!=1.12.0", "why", list(map(Version, ["1.11.0", "1.12.0", "1.12.1"])))
+BAR = requirement_patches.Bar("torch", "!=1.12.0", "why", list(map(Version, ["1.11.0", "1.12.0", "1.12.1"])))
 
 
 @pytest.mark.parametrize(
@@ -256,8 +256,8 @@ BAR = pinning.Bar("torch", "!=1.12.0", "why", list(map(Version, ["1.11.0", "1.12
 )
 def test_a_patch_changes_nothing_else_and_nothing_twice(before, after):
     is_toml = before.startswith("[")
-    assert pinning.patch(before, [BAR], is_toml=is_toml).text == after
-    assert pinning.patch(after, [BAR], is_toml=is_toml).text == after
+    assert requirement_patches.patch(before, [BAR], is_toml=is_toml).text == after
+    assert requirement_patches.patch(after, [BAR], is_toml=is_toml).text == after
 
 
 def test_pin_patches_companions_and_keeps_the_encoding(index, firstbad, folder):

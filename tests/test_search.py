@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 
 from benchmarks.calibration import calibrate
 from benchmarks.simulation import Simulation, failing, timing
-from bisect_core.model import Mark, Verdict
-from bisect_core.samples import chance_of_excess, student_t
+from bisect_core.model.runs import Mark, Verdict
+from bisect_core.search.samples import chance_of_excess, student_t
 
 
 def raising(error, line=2, function="spin"):

@@ -12,10 +12,10 @@ from packaging.specifiers import SpecifierSet
 from packaging.version import Version
 
 from benchmarks.simulation import ReleaseHistory
-from bisect_core.model import Verdict
-from bisect_core.specifiers import specifier
-from envs import pythons
-from envs.installer import UV
+from bisect_core.candidates.specifiers import specifier
+from bisect_core.model.runs import Verdict
+from envs.install import pythons
+from envs.install.installer import UV
 from tests.conftest import BAD, ENDS, GOOD, SCRIPT, WRONG, verdicts
 from tests.index import wait_until, wheel
 

@@ -13,12 +13,12 @@ from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDesktopServices, QDropEvent
 from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QLabel, QLineEdit
 
-from app import hunts
-from app.gui import theme
 from app.gui.application import dress
-from app.gui.form import Mode
-from app.gui.hunt_page import HuntPage
+from app.gui.hunt.hunt_page import HuntPage
+from app.gui.kit import theme
+from app.gui.setup.form import Mode
 from app.gui.window import Window
+from app.hunt import saved_hunts
 from tests.conftest import BAD, GOOD, SCRIPT, WRONG
 from tests.index import wait_until
 
@@ -283,7 +283,7 @@ def test_a_real_window_from_the_keyboard_alone(index, firstbad, monkeypatch):
         output("xdotool", "windowfocus", "--sync", window)
         output("xdotool", "type", "import widget; widget.spin()")
         output("xdotool", "key", "ctrl+Return")
-        wait_until(lambda: any(summary.result for summary in hunts.summaries()))
+        wait_until(lambda: any(summary.result for summary in saved_hunts.summaries()))
         assert wait_until(copied).startswith("# Regression in widget 1.2")
         output("xdotool", "key", "ctrl+q")
         assert program.wait(30) == 0

@@ -9,19 +9,22 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from app import amendments, credentials, demo, hunts, loop, preparation, scripts, shell, upkeep
+from app.actions import amendments, doctor, shell
 from app.cli import printing, requests
 from app.cli.main import INTERRUPTED
 from app.cli.progress import watching
-from app.hunts import Hunt
-from bisect_core import tables, wording
-from bisect_core.errors import MissingPython, Problem, Unavailable
-from bisect_core.model import Verdict
-from bisect_core.request import Request, parse_variables
-from bisect_core.result import Status
-from bisect_core.view import View, history
-from envs import cache, pip_config
-from envs.stopping import Stop
+from app.hunt import credentials, loop, saved_hunts
+from app.hunt.saved_hunts import Hunt
+from app.inputs import demo, preparation, scripts
+from bisect_core.model.errors import MissingPython, Problem, Unavailable
+from bisect_core.model.request import Request, parse_variables
+from bisect_core.model.result import Status
+from bisect_core.model.runs import Verdict
+from bisect_core.telling import tables, wording
+from bisect_core.viewing.view import View, history
+from envs.cache import environment_cache
+from envs.indexes import pip_config
+from envs.system.stopping import Stop
 
 Show = Callable[[View, Namespace], int]
 
@@ -70,7 +73,7 @@ def shrink(options: Namespace) -> int:
 
 
 def pin(options: Namespace) -> int:
-    from app import pinning
+    from app.actions import pinning
 
     with Hunt.open(options.id) as hunt:
         plan = pinning.plan(hunt, options.file)
@@ -91,7 +94,7 @@ def rerun(options: Namespace) -> int:
 
 
 def list_hunts(options: Namespace) -> int:
-    saved = hunts.summaries()
+    saved = saved_hunts.summaries()
     rows = [
         {
             "id": summary.id,
@@ -141,7 +144,7 @@ def show(options: Namespace) -> int:
 
 
 def report(options: Namespace) -> int:
-    from app import reporting
+    from app.actions import reporting
 
     with Hunt.open(options.id) as hunt:
         reporting.collect(hunt, Stop())
@@ -166,16 +169,16 @@ def open_shell(options: Namespace) -> int:
 
 def manage_cache(options: Namespace) -> int:
     if options.limit:
-        cache.set_size_limit(cache.parse_size(options.limit))
+        environment_cache.set_size_limit(environment_cache.parse_size(options.limit))
     if options.limit or options.prune or options.clear:
-        evicted = upkeep.prune(0 if options.clear else cache.size_limit())
+        evicted = doctor.prune(0 if options.clear else environment_cache.size_limit())
         printing.note(f"Removed {wording.count(len(evicted), 'environment')}.")
-    printing.usage(upkeep.usage(), options.json)
+    printing.usage(doctor.usage(), options.json)
     return 0
 
 
-def doctor(options: Namespace) -> int:
-    checks = upkeep.checks(requests.indexes(options)) + upkeep.machines(options.ssh or (), options.cluster)
+def run_doctor(options: Namespace) -> int:
+    checks = doctor.checks(requests.indexes(options)) + doctor.machines(options.ssh or (), options.cluster)
     if options.json:
         printing.as_json(checks)
     else:
@@ -303,5 +306,5 @@ COMMANDS: dict[str, Callable[[Namespace], int]] = {
     "mark": mark,
     "shell": open_shell,
     "cache": manage_cache,
-    "doctor": doctor,
+    "doctor": run_doctor,
 }

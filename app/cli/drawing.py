@@ -14,9 +14,11 @@ from rich.text import Text
 
 from app.cli.printing import SHOWN_LINES, harmless
 from app.events import Activity, Event, Listener, Machine, Notice, Output
-from bisect_core import metrics, side_by_side, tables, wording
-from bisect_core.model import Verdict
-from bisect_core.view import Cell, Strip, View
+from bisect_core.evidence import metrics
+from bisect_core.model.runs import Verdict
+from bisect_core.telling import tables, wording
+from bisect_core.viewing import side_by_side
+from bisect_core.viewing.view import Cell, Strip, View
 
 _COLOURS = {Verdict.GOOD: "green", Verdict.BAD: "red", Verdict.SKIP: "yellow", None: "bright_black"}
 _SIGNS = {Verdict.GOOD: "✓", Verdict.BAD: "✗", Verdict.SKIP: "?", None: "·"}

@@ -11,8 +11,8 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from app.cli.parser import make_parser
-from bisect_core.errors import Problem
-from bisect_core.secrets import redact
+from bisect_core.model.errors import Problem
+from bisect_core.model.secrets import redact
 
 UNUSABLE, INTERRUPTED = 2, 130
 
@@ -84,7 +84,8 @@ def _is_script(argument: str) -> bool:
 
 
 def _open_window(path: Path | None) -> int:
-    from app import display, scripts
+    from app.actions import display
+    from app.inputs import scripts
 
     script = scripts.load(path) if path else None
     if obstacle := display.obstacle():

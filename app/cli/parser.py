@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 from typing import NoReturn
 
-from bisect_core.errors import Problem
+from bisect_core.model.errors import Problem
 from kernels_bench import CHART_KINDS, SAVED_AS
 
 _EXAMPLES = """examples:

@@ -9,14 +9,14 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
-from app.upkeep import Usage
-from bisect_core import tables, wording
-from bisect_core.log import Run
-from bisect_core.model import Build
-from bisect_core.request import Request
-from bisect_core.result import Status
-from bisect_core.transcripts import transcript
-from bisect_core.view import View, outcome, run_log
+from app.actions.doctor import Usage
+from bisect_core.evidence.log import Run
+from bisect_core.evidence.transcripts import transcript
+from bisect_core.model.environments import Build
+from bisect_core.model.request import Request
+from bisect_core.model.result import Status
+from bisect_core.telling import tables, wording
+from bisect_core.viewing.view import View, outcome, run_log
 from kernels_bench import SUITES
 
 if TYPE_CHECKING:

@@ -6,9 +6,9 @@ from contextlib import contextmanager
 
 from app.cli.printing import harmless, note
 from app.events import Activity, Event, Listener, Notice, Output, Tested
-from bisect_core import wording
-from bisect_core.result import Result
-from bisect_core.view import View
+from bisect_core.model.result import Result
+from bisect_core.telling import wording
+from bisect_core.viewing.view import View
 
 
 class PlainProgress:

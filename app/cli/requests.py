@@ -5,11 +5,11 @@ from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
-from app import scripts
-from app.preparation import environments
-from bisect_core import wording
-from bisect_core.errors import Problem
-from bisect_core.request import Indexes, Request, Script, parse_variables
+from app.inputs import scripts
+from app.inputs.ranges import environment_pair
+from bisect_core.model.errors import Problem
+from bisect_core.model.request import Indexes, Request, Script, parse_variables
+from bisect_core.telling import wording
 
 _FIELDS = {field.name for field in fields(Request)} - {"script", "package"}
 
@@ -21,7 +21,7 @@ def for_run(options: Namespace) -> Request:
     if script is None and options.command is None:
         raise Problem("give a script or --command (see `firstbad run --help`)")
     has_needs = bool(options.files or options.requirements)
-    needs_none = options.repo or environments.are_ends(options.good, options.bad, ".", has_needs)
+    needs_none = options.repo or environment_pair.are_ends(options.good, options.bad, ".", has_needs)
     return _request(options, script, options.package or ("" if needs_none else _imported(script)))
 
 

@@ -5,9 +5,9 @@ import sys
 
 from PySide6.QtWidgets import QApplication
 
-from app.gui import theme
+from app.gui.kit import theme
 from app.gui.window import Window
-from bisect_core.request import Script
+from bisect_core.model.request import Script
 
 
 def dress(application: QApplication) -> None:

@@ -7,13 +7,13 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QLineEdit, QTreeWidgetItem, QWidget
 
-from app import upkeep
-from app.gui import theme
-from app.gui.tasks import Tasks
-from app.gui.widgets import STRETCH, button, column, label, row, show_problem, table, tooltip
-from bisect_core import wording
-from bisect_core.request import Indexes
-from envs import cache
+from app.actions import doctor
+from app.gui.kit import theme
+from app.gui.kit.tasks import Tasks
+from app.gui.kit.widgets import STRETCH, button, column, label, row, show_problem, table, tooltip
+from bisect_core.model.request import Indexes
+from bisect_core.telling import wording
+from envs.cache import environment_cache
 
 
 class MachinePage(QWidget):
@@ -52,9 +52,9 @@ class MachinePage(QWidget):
         self.checks.clear()
         self.checks.addTopLevelItem(QTreeWidgetItem(["", "Checking…"]))
         self._tasks.call(partial(_checks, self.others.text().split()), self._show_checks, self._complain)
-        self._tasks.call(upkeep.usage, self._show_usage, self._complain)
+        self._tasks.call(doctor.usage, self._show_usage, self._complain)
 
-    def _show_checks(self, checks: list[upkeep.Check]) -> None:
+    def _show_checks(self, checks: list[doctor.Check]) -> None:
         self.checks.clear()
         colours = theme.colours()
         for check in checks:
@@ -63,7 +63,7 @@ class MachinePage(QWidget):
             item.setToolTip(2, tooltip(check.detail))
             self.checks.addTopLevelItem(item)
 
-    def _show_usage(self, usage: upkeep.Usage) -> None:
+    def _show_usage(self, usage: doctor.Usage) -> None:
         self.usage.setText(f"Cache: {usage}")
         self.environments.clear()
         for entry in reversed(usage.environments):
@@ -81,16 +81,16 @@ class MachinePage(QWidget):
         self._tasks.call(partial(_pruned, limit), self._show_usage, self._complain)
 
 
-def _checks(others: list[str]) -> list[upkeep.Check]:
+def _checks(others: list[str]) -> list[doctor.Check]:
     cluster = next((one for one in others if one.startswith(("tcp://", "tls://"))), None)
-    return upkeep.machines([one for one in others if one != cluster], cluster) + upkeep.checks(Indexes())
+    return doctor.machines([one for one in others if one != cluster], cluster) + doctor.checks(Indexes())
 
 
 def _save_limit(text: str) -> int:
-    cache.set_size_limit(limit := cache.parse_size(text))
+    environment_cache.set_size_limit(limit := environment_cache.parse_size(text))
     return limit
 
 
-def _pruned(limit: int) -> upkeep.Usage:
-    upkeep.prune(limit)
-    return upkeep.usage()
+def _pruned(limit: int) -> doctor.Usage:
+    doctor.prune(limit)
+    return doctor.usage()

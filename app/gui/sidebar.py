@@ -13,11 +13,11 @@ from PySide6.QtWidgets import (
     QStyleOptionViewItem,
 )
 
-from app.gui import theme
-from app.gui.widgets import button, column, label, row, shortcut, show_text, tooltip
-from app.hunts import Summary
-from bisect_core.cards import Survey
-from bisect_core.result import Status
+from app.gui.kit import theme
+from app.gui.kit.widgets import button, column, label, row, shortcut, show_text, tooltip
+from app.hunt.saved_hunts import Summary
+from bisect_core.model.cards import Survey
+from bisect_core.model.result import Status
 
 _ID, _STATE, _TONE = (Qt.ItemDataRole.UserRole + offset for offset in range(3))
 _MOST_CARDS = 4  # the rest are in the tooltip, and on the machine's page

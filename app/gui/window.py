@@ -6,18 +6,19 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon
 from PySide6.QtWidgets import QMainWindow, QStackedWidget, QWidget
 
-from app import hunts, upkeep
-from app.gui import theme
-from app.gui.form import Mode
-from app.gui.hunt_page import HuntPage
+from app.actions import doctor
+from app.gui.hunt.hunt_page import HuntPage
+from app.gui.kit import theme
+from app.gui.kit.tasks import Tasks
+from app.gui.kit.widgets import panel, row, shortcut
 from app.gui.machine_page import MachinePage
-from app.gui.setup_page import SetupPage
+from app.gui.setup.form import Mode
+from app.gui.setup.setup_page import SetupPage
 from app.gui.sidebar import Sidebar
-from app.gui.tasks import Tasks
-from app.gui.widgets import panel, row, shortcut
-from bisect_core import wording
-from bisect_core.cards import Survey
-from bisect_core.request import Request
+from app.hunt import saved_hunts
+from bisect_core.model.cards import Survey
+from bisect_core.model.request import Request
+from bisect_core.telling import wording
 from envs import gpus
 
 _GPU_INTERVAL_MS = 1500
@@ -126,7 +127,7 @@ class Window(QMainWindow):
         self._refreshes += 1
         turn, button = self._refreshes, self.sidebar.machine_button
 
-        def show(summaries: list[hunts.Summary]) -> None:
+        def show(summaries: list[saved_hunts.Summary]) -> None:
             if turn == self._refreshes:
                 self.sidebar.show_hunts(
                     summaries, [key for key, page in self._hunt_pages.items() if page.is_running]
@@ -136,9 +137,9 @@ class Window(QMainWindow):
         def point_to_trouble(_: object) -> None:
             button.setText("This machine · needs a look")
 
-        self.tasks.call(hunts.summaries, show, point_to_trouble)
+        self.tasks.call(saved_hunts.summaries, show, point_to_trouble)
         self.tasks.call(
-            upkeep.usage,
+            doctor.usage,
             lambda use: button.setText(f"This machine · cache {wording.size(use.size)}"),
             point_to_trouble,
         )

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from app.events import Activity, Output
-from bisect_core.cards import Survey
-from bisect_core.errors import Unavailable
-from bisect_core.model import Build, Observation, Probe, Recipe
-from bisect_core.recipes import Python
-from envs.stopping import Stop
+from bisect_core.candidates.recipes import Python
+from bisect_core.model.cards import Survey
+from bisect_core.model.environments import Build, Recipe
+from bisect_core.model.errors import Unavailable
+from bisect_core.model.runs import Observation, Probe
+from envs.system.stopping import Stop
 
 Emit = Callable[[Build | Observation | Activity | Output], None]
 

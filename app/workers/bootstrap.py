@@ -76,7 +76,7 @@ def main() -> None:
     if python:
         if not facts["installed"]:
             install(folder)
-        start = "import sys; sys.path.insert(0, sys.argv[1]); import app.workers.station as it; it.serve()"
+        start = "import sys; sys.path.insert(0, sys.argv[1]); import app.workers.server as it; it.serve()"
         os.execv(python, [python, "-I", "-S", "-c", start, folder])
 
 

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from concurrent.futures import Future, wait
 from dataclasses import dataclass
 
-from bisect_core.model import Build, Recipe
-from envs.stopping import Stop, in_background
-from envs.workshop import OnOutput, Workshop
+from bisect_core.model.environments import Build, Recipe
+from envs.provider import OnOutput, Workshop
+from envs.system.stopping import Stop, in_background
 
 SLOTS = 3
 

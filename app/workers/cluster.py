@@ -9,11 +9,11 @@ from contextlib import contextmanager, suppress
 from typing import Any
 
 from app.events import Activity, Output
-from app.workers import Lost, wire
-from app.workers.station import Station
-from bisect_core.errors import Cancelled, Problem
-from bisect_core.secrets import redact
-from envs.stopping import Stop, in_background
+from app.workers import Lost, messages
+from app.workers.server import Station
+from bisect_core.model.errors import Cancelled, Problem
+from bisect_core.model.secrets import redact
+from envs.system.stopping import Stop, in_background
 
 _PATIENCE = 8  # seconds for the scheduler to answer
 _POLL_SECONDS = 0.5
@@ -29,13 +29,13 @@ def handle(session: str, message: bytes) -> list[bytes]:
 
     def send(answer: object) -> None:
         if isinstance(answer, Activity | Output):
-            worker.log_event(session, wire.encode(answer))
+            worker.log_event(session, messages.encode(answer))
         else:
-            answers.append(wire.encode(answer))
+            answers.append(messages.encode(answer))
 
     if session not in _stations:
         _stations[session] = Station()
-    _stations[session].handle(wire.decode(message), send)
+    _stations[session].handle(messages.decode(message), send)
     return answers
 
 
@@ -145,9 +145,9 @@ def _checked_workers(client: Any, scheduler: str) -> dict[str, str]:
                 "machines",
             )
     for address, theirs in client.run(
-        _on_the_worker(f"{wire.__name__}.fingerprint"), on_error="return"
+        _on_the_worker(f"{messages.__name__}.fingerprint"), on_error="return"
     ).items():
-        if theirs != wire.fingerprint():
+        if theirs != messages.fingerprint():
             has = "no firstbad" if isinstance(theirs, Exception) else "another version of firstbad"
             raise Problem(
                 f"version mismatch: the worker {address} has {has}; install this one there", "machines"

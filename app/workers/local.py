@@ -10,16 +10,18 @@ from pathlib import Path
 from app.events import Activity, Output
 from app.workers import Emit, Task
 from app.workers.builder import Builder
-from bisect_core import metrics
-from bisect_core.model import Conditions, Probe, Recipe
-from bisect_core.recipes import Python
-from bisect_core.request import Request
-from bisect_core.secrets import redact
-from envs import pip_config, pythons
+from bisect_core.candidates.recipes import Python
+from bisect_core.evidence import metrics
+from bisect_core.model.environments import Recipe
+from bisect_core.model.request import Request
+from bisect_core.model.runs import Conditions, Probe
+from bisect_core.model.secrets import redact
 from envs.gpus import Gpus
-from envs.runner import Runner
-from envs.stopping import Stop
-from envs.workshop import Workshop
+from envs.indexes import pip_config
+from envs.install import pythons
+from envs.provider import Workshop
+from envs.run.runner import Runner
+from envs.system.stopping import Stop
 from kernels_bench import HARNESS
 
 

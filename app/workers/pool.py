@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING
 
 from app.workers import Worker
 from app.workers.local import local_workers
-from bisect_core.errors import Problem
-from bisect_core.model import Listing
-from bisect_core.recipes import Python
-from bisect_core.request import Request
-from envs.stopping import Stop, in_background
+from bisect_core.candidates.recipes import Python
+from bisect_core.model.environments import Listing
+from bisect_core.model.errors import Problem
+from bisect_core.model.request import Request
+from envs.system.stopping import Stop, in_background
 
 if TYPE_CHECKING:
     from app.workers.remote import RemoteWorker

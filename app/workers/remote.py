@@ -11,15 +11,16 @@ from typing import Protocol
 from packaging.tags import parse_tag
 
 from app.events import Activity, Output
-from app.workers import Emit, Lost, Task, wire
-from app.workers.parcels import Parcel, needed_files
-from bisect_core.errors import Cancelled, Problem, Unavailable
-from bisect_core.model import Build, Listing, Observation, Recipe
-from bisect_core.recipes import Python
-from bisect_core.request import Indexes, Request
-from envs import pip_config
-from envs.repository import Repository
-from envs.stopping import Stop, in_background
+from app.workers import Emit, Lost, Task, messages
+from app.workers.file_transfer import Parcel, needed_files
+from bisect_core.candidates.recipes import Python
+from bisect_core.model.environments import Build, Listing, Recipe
+from bisect_core.model.errors import Cancelled, Problem, Unavailable
+from bisect_core.model.request import Indexes, Request
+from bisect_core.model.runs import Observation
+from envs.git.repository import Repository
+from envs.indexes import pip_config
+from envs.system.stopping import Stop, in_background
 
 
 class Channel(Protocol):
@@ -38,8 +39,8 @@ class RemoteWorker:
         self.name, self._channel, self._closed = channel.name, channel, Stop()
         self._ready: set[Recipe] = set()
         in_background(self._keep_alive)
-        (advert,) = self._ask(wire.Hello(request.python), stop)
-        assert isinstance(advert, wire.Advert)
+        (advert,) = self._ask(messages.Hello(request.python), stop)
+        assert isinstance(advert, messages.Advert)
         self.platform, self.gpus = advert.platform, advert.gpus
         self.pythons: Sequence[Python] = [
             Python(version, frozenset().union(*map(parse_tag, tags)))
@@ -69,8 +70,8 @@ class RemoteWorker:
             ),
             repo=request.repo and self._send(_clone_of(request.repo), stop).path,
         )
-        for answer in self._ask(wire.Begin(self.name, request, moved), stop):
-            self._ready.update(answer.recipes if isinstance(answer, wire.Ready) else ())
+        for answer in self._ask(messages.Begin(self.name, request, moved), stop):
+            self._ready.update(answer.recipes if isinstance(answer, messages.Ready) else ())
 
     def carry_out(self, task: Task, stop: Stop, emit: Emit) -> None:
         self._ask(task, stop, emit)
@@ -84,33 +85,33 @@ class RemoteWorker:
         answers: list[object] = []
 
         def take(line: bytes) -> bool:
-            answer = wire.decode(line)
+            answer = messages.decode(line)
             if isinstance(answer, Build | Observation | Activity | Output):
                 emit(answer)
             else:
                 answers.append(answer)
-            return isinstance(answer, wire.Done)
+            return isinstance(answer, messages.Done)
 
-        self._channel.call(wire.encode(message), stop, take)
+        self._channel.call(messages.encode(message), stop, take)
         done = answers.pop()
-        if isinstance(done, wire.Done) and done.problem:
+        if isinstance(done, messages.Done) and done.problem:
             raise (Lost if done.is_passing else Problem)(f"on {self.name}, {done.problem}", "machines")
         return answers
 
     def _keep_alive(self) -> None:
         with suppress(Cancelled, Unavailable):
             while True:
-                self._closed.check(wire.HEARTBEAT_SECONDS)
+                self._closed.check(messages.HEARTBEAT_SECONDS)
                 self._channel.ping()
 
     def _send(
         self, parcel: Parcel, stop: Stop, *, twin: Path | None = None, is_scratch: bool = False
-    ) -> wire.Placed:
+    ) -> messages.Placed:
         digest = parcel.digest
-        answers = [] if is_scratch else self._ask(wire.Offer(digest, str(twin) if twin else None), stop)
+        answers = [] if is_scratch else self._ask(messages.Offer(digest, str(twin) if twin else None), stop)
         for data in () if answers else parcel.chunks():
-            answers = self._ask(wire.Chunk(digest, data, is_scratch), stop)
-        assert isinstance(answers[0], wire.Placed)
+            answers = self._ask(messages.Chunk(digest, data, is_scratch), stop)
+        assert isinstance(answers[0], messages.Placed)
         return answers[0]
 
     def _send_packages(self, request: Request, listing: Listing, stop: Stop) -> dict[str, str]:

@@ -16,14 +16,14 @@ from pathlib import Path
 
 from packaging.requirements import Requirement
 
-from app.workers import Lost, bootstrap, wire
-from bisect_core import wording
-from bisect_core.errors import Problem
-from bisect_core.request import Indexes
-from envs import pip_config
-from envs.installer import UV, Installer, Refused
-from envs.processes import Processes
-from envs.stopping import Stop
+from app.workers import Lost, bootstrap, messages
+from bisect_core.model.errors import Problem
+from bisect_core.model.request import Indexes
+from bisect_core.telling import wording
+from envs.indexes import pip_config
+from envs.install.installer import UV, Installer, Refused
+from envs.system.processes import Processes
+from envs.system.stopping import Stop
 
 _PATIENCE = 12  # seconds until the other side must have said something
 _OPTIONS = ("BatchMode=yes", "ConnectTimeout=10", "ServerAliveInterval=10", "ClearAllForwardings=yes")
@@ -43,9 +43,8 @@ class SshChannel:
         source = Path(bootstrap.__file__).read_bytes()
         read = f"import os;s=b'';n={len(source)}\nwhile len(s)<n:s+=os.read(0,n-len(s)) or exit()\nexec(s)"
         # As numbers, this reads the same in every login shell.
-        command = (
-            f'python3 -c "exec(bytes({list(read.encode())}))" {wire.fingerprint()} {sys.version_info.minor}'
-        )
+        program = f"exec(bytes({list(read.encode())}))"
+        command = f'python3 -c "{program}" {messages.fingerprint()} {sys.version_info.minor}'
         self._process = subprocess.Popen(
             ["ssh", "-T", *(f"-o{option}" for option in _OPTIONS), "--", host, command],
             stdin=subprocess.PIPE,
@@ -131,7 +130,7 @@ def _archive(there: dict[str, str]) -> bytes:
         zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
         tempfile.TemporaryDirectory() as target,
     ):
-        files = {path.relative_to(wire.ROOT).as_posix(): path for path in wire.sources()}
+        files = {path.relative_to(messages.ROOT).as_posix(): path for path in messages.sources()}
         if (there["system"], there["machine"], int(there["minor"])) == here:
             own = (
                 file

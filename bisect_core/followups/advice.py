@@ -1,6 +1,6 @@
 """What to do next."""
 
-from bisect_core.model import Verdict
+from bisect_core.model.runs import Verdict
 from bisect_core.stages.story import Story
 
 

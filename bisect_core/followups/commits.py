@@ -7,26 +7,16 @@ from typing import Literal, NoReturn, TypeVar
 
 from packaging.version import Version
 
-from bisect_core import wording
-from bisect_core.belief import Gap
-from bisect_core.model import (
-    SHORT_HASH,
-    Build,
-    Candidate,
-    Commit,
-    Conditions,
-    Listing,
-    Lookup,
-    Package,
-    Recipe,
-    Reply,
-    Verdict,
-)
-from bisect_core.releases import commit_in
-from bisect_core.result import Status
+from bisect_core.candidates.releases import commit_in
+from bisect_core.model.environments import SHORT_HASH, Build, Candidate, Listing, Package, Recipe
+from bisect_core.model.lookups import Commit, Lookup, Reply
+from bisect_core.model.result import Status
+from bisect_core.model.runs import Conditions, Verdict
+from bisect_core.search.belief import Gap
 from bisect_core.stages import answers
 from bisect_core.stages.inquiry import Finished, Inquiry
 from bisect_core.stages.story import Sides, Story
+from bisect_core.telling import wording
 
 T = TypeVar("T")
 

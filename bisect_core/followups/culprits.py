@@ -5,16 +5,18 @@ from dataclasses import dataclass, replace
 
 from packaging.version import Version
 
-from bisect_core import wording
-from bisect_core.belief import Gap
-from bisect_core.followups.moves import Group, Moves
-from bisect_core.model import Candidate, Listing, Lookup, Recipe, Verdict
-from bisect_core.result import Blame, Difference, Result, Status
+from bisect_core.candidates.dependency_mixes import Group, Moves
+from bisect_core.model.environments import Candidate, Listing, Recipe
+from bisect_core.model.lookups import Lookup
+from bisect_core.model.result import Blame, Difference, Result, Status
+from bisect_core.model.runs import Verdict
+from bisect_core.search.belief import Gap
 from bisect_core.stages import answers
-from bisect_core.stages.alike import TodaysDependencies
-from bisect_core.stages.by_symptom import BySymptom
+from bisect_core.stages.behaviour.by_symptom import BySymptom
+from bisect_core.stages.behaviour.ends_alike import TodaysDependencies
 from bisect_core.stages.inquiry import Finished, Inquiry
 from bisect_core.stages.story import Sides, Story
+from bisect_core.telling import wording
 
 STAGE = "blame"
 _MOST_FORCED = 3

@@ -7,12 +7,14 @@ from dataclasses import dataclass
 
 from packaging.version import Version
 
-from bisect_core import links, wording
-from bisect_core.judging.failures import Failure, words
+from bisect_core.candidates import links
+from bisect_core.evidence.failures import Failure, words
 from bisect_core.judging.symptoms import Crash
-from bisect_core.model import Conditions, Observation, Recipe
-from bisect_core.result import Deprecation
+from bisect_core.model.environments import Recipe
+from bisect_core.model.result import Deprecation
+from bisect_core.model.runs import Conditions, Observation
 from bisect_core.stages.story import Story
+from bisect_core.telling import wording
 
 STAGE = "warnings"
 _ON = Conditions(variables=(("PYTHONWARNINGS", "always"), ("FIRSTBAD_WARNINGS", "1")))

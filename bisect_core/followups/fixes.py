@@ -9,14 +9,17 @@ from itertools import pairwise
 
 from packaging.version import Version
 
-from bisect_core import specifiers, wording
-from bisect_core.model import Candidate, Listing, Lookup, Verdict
-from bisect_core.releases import commit_in
-from bisect_core.specifiers import series_of
+from bisect_core.candidates import specifiers
+from bisect_core.candidates.releases import commit_in
+from bisect_core.candidates.specifiers import series_of
+from bisect_core.model.environments import Candidate, Listing
+from bisect_core.model.lookups import Lookup
+from bisect_core.model.runs import Verdict
+from bisect_core.search.spacing import spread, strides
 from bisect_core.stages.inquiry import Finished, together
-from bisect_core.stages.spacing import spread, strides
-from bisect_core.stages.standings import summarise
+from bisect_core.stages.probe_summaries import summarise
 from bisect_core.stages.story import Story
+from bisect_core.telling import wording
 
 STAGE = "fix"
 _MOST_SERIES = 16

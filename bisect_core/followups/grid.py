@@ -6,11 +6,12 @@ from dataclasses import replace
 from functools import partial
 from itertools import product
 
-from bisect_core import wording
-from bisect_core.model import Conditions, Recipe, Verdict
-from bisect_core.result import Grid, GridRow
+from bisect_core.model.environments import Recipe
+from bisect_core.model.result import Grid, GridRow
+from bisect_core.model.runs import Conditions, Verdict
 from bisect_core.stages.inquiry import together
 from bisect_core.stages.story import Story
+from bisect_core.telling import wording
 
 
 def stage_of(row: GridRow) -> str:

@@ -2,13 +2,13 @@
 
 from collections.abc import Callable
 
-from bisect_core import wording
 from bisect_core.followups import advice, commits, culprits, deprecation, fixes, grid, shrinking
-from bisect_core.model import Probe
-from bisect_core.result import Result, Status
-from bisect_core.stages.alike import TodaysDependencies
+from bisect_core.model.result import Result, Status
+from bisect_core.model.runs import Probe
+from bisect_core.stages.behaviour.ends_alike import TodaysDependencies
 from bisect_core.stages.inquiry import Finished, Inquiry, Need, Pending
 from bisect_core.stages.story import Story
+from bisect_core.telling import wording
 
 DOWNLOAD_LIMIT = 5 * 10**9
 

@@ -17,7 +17,7 @@ class _Search:
 
 
 def shrink(story: Story) -> None:
-    from bisect_core import reduction  # libcst takes a while to load
+    from bisect_core.editing import reduction
 
     script = story.search.request.script
     if script is None or not _keeps(story, script.text):

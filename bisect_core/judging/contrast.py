@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from bisect_core.judging.failures import Failure
+from bisect_core.evidence.failures import Failure
+from bisect_core.evidence.log import Run
 from bisect_core.judging.outputs import OutputStudy, Reading
 from bisect_core.judging.symptoms import Crash, Pattern, Symptom, WrongCard, is_expected
-from bisect_core.log import Run
-from bisect_core.model import Verdict
-from bisect_core.request import Request
-from bisect_core.samples import chance_of_excess
+from bisect_core.model.request import Request
+from bisect_core.model.runs import Verdict
+from bisect_core.search.samples import chance_of_excess
 
 _SWAPPED_CHANCE = 0.02
 _MOST_LINES_OFFERED = 20

@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass
 
+from bisect_core.evidence.log import Run
 from bisect_core.judging.changes import Changes, changes
 from bisect_core.judging.outputs import Model, WrongOutput, own_tokens, printed
 from bisect_core.judging.symptoms import BAD, GOOD, Crash, Judgement, is_expected, unrelated
 from bisect_core.judging.tokens import Printed, text_of
-from bisect_core.log import Run
-from bisect_core.model import Verdict
-from bisect_core.result import SymptomSummary
+from bisect_core.model.result import SymptomSummary
+from bisect_core.model.runs import Verdict
 
 
 @dataclass(frozen=True, eq=False)

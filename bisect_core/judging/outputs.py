@@ -6,14 +6,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from bisect_core.evidence.failures import Failure, words
+from bisect_core.evidence.log import Run
 from bisect_core.judging.changes import LINES_BEFORE, Changes, Place, changes
-from bisect_core.judging.failures import Failure, words
 from bisect_core.judging.symptoms import BAD, GOOD, Judgement, is_expected, unrelated
 from bisect_core.judging.tokens import Printed, Tokens, are_alike, text_of
-from bisect_core.log import Run
-from bisect_core.model import Verdict
-from bisect_core.result import SymptomSummary
-from bisect_core.samples import chance_of_excess
+from bisect_core.model.result import SymptomSummary
+from bisect_core.model.runs import Verdict
+from bisect_core.search.samples import chance_of_excess
 
 _NOISY_SHARE = 0.25  # what the good end changes more often than this is noise; less often, a flaky value
 _SURE_CHANCE, _FLAKY_CHANCE = 0.05, 0.002  # the second is stricter because it is tested after every run

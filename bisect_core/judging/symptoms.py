@@ -5,11 +5,11 @@ from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
-from bisect_core import wording
-from bisect_core.judging.failures import Failure
-from bisect_core.log import Run
-from bisect_core.model import Verdict
-from bisect_core.result import SymptomSummary
+from bisect_core.evidence.failures import Failure
+from bisect_core.evidence.log import Run
+from bisect_core.model.result import SymptomSummary
+from bisect_core.model.runs import Verdict
+from bisect_core.telling import wording
 
 
 class Judgement(NamedTuple):

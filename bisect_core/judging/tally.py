@@ -4,9 +4,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Self
 
+from bisect_core.evidence.log import Log
 from bisect_core.judging.symptoms import Judgement, Symptom
-from bisect_core.log import Log
-from bisect_core.model import Recipe, Verdict
+from bisect_core.model.environments import Recipe
+from bisect_core.model.runs import Verdict
 
 _UNRELATED_PER_VERDICT = 5  # beyond this, the few verdicts of a candidate are not worth more runs
 

@@ -8,7 +8,8 @@ import re
 from datetime import UTC, datetime
 from typing import NamedTuple
 
-from bisect_core.model import Build, Observation
+from bisect_core.model.environments import Build
+from bisect_core.model.runs import Observation
 
 FOLDER = "<folder>"
 CUT = "[… output cut …]"

@@ -6,7 +6,7 @@ import shlex
 
 from bisect_core.report import regression_test
 from bisect_core.report.case import SCRIPT, Case
-from bisect_core.view import run_log
+from bisect_core.viewing.view import run_log
 
 _REPRODUCE = """#!/bin/sh
 # Shows both sides. It needs only Python and pip; set PYTHON to choose the interpreter.

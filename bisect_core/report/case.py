@@ -4,13 +4,13 @@ import re
 import shlex
 from dataclasses import dataclass, field
 
+from bisect_core.evidence.log import Log
 from bisect_core.judging.symptoms import Symptom
-from bisect_core.log import Log
-from bisect_core.model import Build
+from bisect_core.model.environments import Build
+from bisect_core.model.request import Request
+from bisect_core.model.result import Kernel, KernelResult, Result, Status
 from bisect_core.report.privacy import Scrubber
-from bisect_core.request import Request
-from bisect_core.result import Kernel, KernelResult, Result, Status
-from bisect_core.view import Side, View
+from bisect_core.viewing.view import Side, View
 
 ENVIRONMENT = "environment"  # the stage that asks the bad side about itself
 SCRIPT = "repro.py"

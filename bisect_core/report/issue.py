@@ -4,14 +4,14 @@ import re
 from dataclasses import dataclass
 from urllib.parse import quote, urlencode
 
-from bisect_core import wording
-from bisect_core.model import Verdict
+from bisect_core.model.runs import Verdict
+from bisect_core.model.secrets import HIDDEN
 from bisect_core.report import parts
 from bisect_core.report.case import Case
 from bisect_core.report.forms import Field, Form
 from bisect_core.report.markdown import fenced, inert
 from bisect_core.report.parts import Part
-from bisect_core.secrets import HIDDEN
+from bisect_core.telling import wording
 
 LONGEST_BODY, LONGEST_URL = 65_000, 8000
 YOURS = "**TODO: only you can answer this.**"

@@ -4,13 +4,14 @@ import shlex
 from statistics import median
 from typing import NamedTuple
 
-from bisect_core import metrics, tables, wording
-from bisect_core.model import Verdict
+from bisect_core.evidence import metrics
+from bisect_core.evidence.transcripts import transcript
+from bisect_core.model.result import Status
+from bisect_core.model.runs import Verdict
 from bisect_core.report.case import SCRIPT, Case
 from bisect_core.report.markdown import cut, fenced, folded, inert, table
-from bisect_core.result import Status
-from bisect_core.transcripts import transcript
-from bisect_core.view import Side
+from bisect_core.telling import tables, wording
+from bisect_core.viewing.view import Side
 
 _MOST_PINS = 20  # in a command that should fit a line
 

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 
-from bisect_core.secrets import HIDDEN, is_secret, redact
+from bisect_core.model.secrets import HIDDEN, is_secret, redact
 
 # These are words too, and replacing them everywhere would wreck a script.
 _PLAIN_WORDS = frozenset(

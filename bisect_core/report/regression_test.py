@@ -4,13 +4,13 @@ import math
 import re
 from statistics import median
 
-from bisect_core import metrics
+from bisect_core.evidence import metrics
 from bisect_core.judging.changes import LINES_BEFORE
 from bisect_core.judging.outputs import WrongOutput
 from bisect_core.judging.symptoms import Crash, Pattern, WrongCard
 from bisect_core.judging.tally import Tally
 from bisect_core.judging.tokens import Tokens
-from bisect_core.model import Recipe
+from bisect_core.model.environments import Recipe
 from bisect_core.report.case import SCRIPT, Case
 
 _FRAME = '''"""Passes on {good} and fails on {bad}. Run it with pytest, or with plain Python."""

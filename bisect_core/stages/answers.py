@@ -4,17 +4,18 @@ from dataclasses import replace
 
 from packaging.version import Version
 
-from bisect_core import wording
-from bisect_core.belief import Gap
-from bisect_core.distributions import distribution_of
-from bisect_core.judging.failures import Failure
-from bisect_core.model import Recipe, Verdict
-from bisect_core.releases import commit_in
-from bisect_core.result import Blame, Result, Status
-from bisect_core.specifiers import below
+from bisect_core.candidates.distributions import distribution_of
+from bisect_core.candidates.releases import commit_in
+from bisect_core.candidates.specifiers import below
+from bisect_core.evidence.failures import Failure
+from bisect_core.model.environments import Recipe
+from bisect_core.model.result import Blame, Result, Status
+from bisect_core.model.runs import Verdict
+from bisect_core.search.belief import Gap
 from bisect_core.stages.inquiry import Inquiry
-from bisect_core.stages.standings import probe_summaries
+from bisect_core.stages.probe_summaries import probe_summaries
 from bisect_core.stages.story import Oracle, Sides, Story
+from bisect_core.telling import wording
 
 _GPU_NOTES = {
     "gpu-busy": "Another process was using the GPU during some timed runs.",

@@ -3,15 +3,16 @@
 from dataclasses import dataclass
 from typing import NoReturn
 
-from bisect_core.belief import Gap
 from bisect_core.judging.symptoms import Judgement
 from bisect_core.judging.tally import Tally
-from bisect_core.model import Conditions, Probe, Recipe, Verdict
-from bisect_core.result import Result
+from bisect_core.model.environments import Recipe
+from bisect_core.model.result import Result
+from bisect_core.model.runs import Conditions, Probe, Verdict
+from bisect_core.search.belief import Gap
+from bisect_core.search.spacing import strides
 from bisect_core.stages import answers
+from bisect_core.stages.bisection import search
 from bisect_core.stages.inquiry import Inquiry, Pending, Question
-from bisect_core.stages.search import search
-from bisect_core.stages.spacing import strides
 from bisect_core.stages.story import Sides
 
 STAGE = "by-hand"

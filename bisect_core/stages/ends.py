@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from bisect_core.distributions import WELL_KNOWN, distribution_of
+from bisect_core.candidates.distributions import WELL_KNOWN, distribution_of
+from bisect_core.evidence.log import Run
 from bisect_core.judging.contrast import Contrast, Study
-from bisect_core.log import Run
-from bisect_core.model import Recipe, Verdict
+from bisect_core.model.environments import Recipe
+from bisect_core.model.runs import Verdict
 from bisect_core.stages import answers
 from bisect_core.stages.inquiry import Finished, Inquiry
 

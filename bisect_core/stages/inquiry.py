@@ -12,13 +12,15 @@ from functools import partial
 from statistics import median
 from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
 
-from bisect_core.belief import Belief, Costs
+from bisect_core.evidence.log import Log
 from bisect_core.judging.symptoms import Judgement, Symptom, unrelated
 from bisect_core.judging.tally import Judge, Tally
-from bisect_core.log import Log
-from bisect_core.model import Build, Conditions, Listing, Lookup, Package, Probe, Recipe, Reply, Verdict
-from bisect_core.request import Request
-from bisect_core.result import Difference, Kernel, MetricChange, Result, SymptomSummary
+from bisect_core.model.environments import Build, Listing, Package, Recipe
+from bisect_core.model.lookups import Lookup, Reply
+from bisect_core.model.request import Request
+from bisect_core.model.result import Difference, Kernel, MetricChange, Result, SymptomSummary
+from bisect_core.model.runs import Conditions, Probe, Verdict
+from bisect_core.search.belief import Belief, Costs
 
 if TYPE_CHECKING:
     from bisect_core.stages.story import Story

@@ -4,12 +4,13 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any, Protocol
 
-from bisect_core.belief import Gap
 from bisect_core.judging.symptoms import Judgement
-from bisect_core.model import Build, Candidate, Conditions, Recipe, Verdict
-from bisect_core.result import Result
+from bisect_core.model.environments import Build, Candidate, Recipe
+from bisect_core.model.result import Result
+from bisect_core.model.runs import Conditions, Verdict
+from bisect_core.search.belief import Gap
 from bisect_core.stages.inquiry import Inquiry
-from bisect_core.stages.standings import probe_summaries
+from bisect_core.stages.probe_summaries import probe_summaries
 
 Sides = tuple[Recipe, Recipe]  # the good environment and the bad one
 

@@ -3,7 +3,7 @@
 import sys
 from typing import Protocol, Self
 
-from bisect_core.cards import Card, Survey
+from bisect_core.model.cards import Card, Survey
 from envs.gpus.amd import Amd
 from envs.gpus.nvidia import Nvidia
 

@@ -6,7 +6,7 @@ import io
 from contextlib import redirect_stdout
 from typing import Any
 
-from bisect_core.cards import Card, Survey
+from bisect_core.model.cards import Card, Survey
 
 _MIB = 2**20
 

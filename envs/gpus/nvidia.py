@@ -4,7 +4,7 @@ from typing import Any
 
 import pynvml
 
-from bisect_core.cards import Card, Survey
+from bisect_core.model.cards import Card, Survey
 
 _THROTTLED = 0x4 | 0x8 | 0x20 | 0x40 | 0x80  # power and heat; being idle sets a bit too
 _NOT_THERE = {

@@ -11,10 +11,10 @@ from pathlib import Path
 
 import psutil
 
-from bisect_core.cards import Card
+from bisect_core.model.cards import Card
 from envs.gpus import Gpus
-from envs.locks import locked
-from envs.stopping import Stop
+from envs.system.file_locks import locked
+from envs.system.stopping import Stop
 
 _INTERVAL, _SAMPLES_PER_SURVEY = 0.01, 25
 _PATIENCE = 3.0  # seconds to wait for a card that is busy or throttled

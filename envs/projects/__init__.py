@@ -6,9 +6,9 @@ from pathlib import Path
 
 import msgspec
 
-from bisect_core.errors import Problem
-from envs import files
-from envs.home import data_folder
+from bisect_core.model.errors import Problem
+from envs.system import files
+from envs.system.home import data_folder
 
 _USUAL_COMMIT = """
 import importlib, os

@@ -1,0 +1,1 @@
+"""A saved hunt, and the loop that drives it."""

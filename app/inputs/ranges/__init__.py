@@ -1,0 +1,1 @@
+"""Lists the candidates, with one module for each kind of hunt."""

@@ -1,0 +1,1 @@
+"""Which releases and mixes of packages a hunt can try, and what is known of them."""

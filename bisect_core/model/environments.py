@@ -1,0 +1,109 @@
+"""The environments that a hunt tests: what each is made from, and what it came to."""
+
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+
+SHORT_HASH = 12
+
+
+@dataclass(frozen=True)
+class Package:
+    name: str
+    version: str
+    url: str = ""  # for one that is on no index
+
+    @property
+    def requirement(self) -> str:
+        return f"{self.name} @ {self.url}" if self.url else f"{self.name}=={self.version}"
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """What sets one environment of a hunt apart. The request holds what they all share."""
+
+    version: str  # empty for a commit, and for a whole environment that singles out no package
+    pythons: tuple[str, ...]  # in order of preference; the first that has all the wheels is used
+    cutoff: datetime | None = None  # dependencies are those of this moment, or else today's
+    from_source: bool = False
+    undeclared: tuple[str, ...] = ()  # packages that it needs without asking for them
+    files: str = ""  # a digest of the release's files, so that one that was replaced is another recipe
+    package: str = ""  # the one that `version` is of, where that is not the request's
+    title: str = ""  # its label, where the version would not do
+    index: str = ""  # asked before the others, for a nightly or a variant
+    wheel: str = ""  # the URL of a wheel file
+    commit: str = ""  # built if `from_source`, and else downloaded by the request's URL pattern
+    clean: bool = False  # built in a fresh tree
+    held: tuple[Package, ...] = ()  # installed as they are, unless the version above demands another
+
+    @property
+    def label(self) -> str:
+        return self.title or self.commit[:SHORT_HASH] or self.version
+
+    def preferring(self, python: str) -> "Recipe":
+        return replace(self, pythons=tuple(sorted(self.pythons, key=python.__ne__)))
+
+    def on(self, python: str) -> "Recipe":
+        """Bound to this interpreter, if it can use that one."""
+        return replace(self, pythons=(python,)) if python in self.pythons else self
+
+
+@dataclass(frozen=True)
+class Candidate:
+    recipe: Recipe
+    released: datetime | None = None
+    yanked: bool = False
+    download_size: int | None = None
+    title: str = ""  # where a list takes over a recipe that has another label
+
+    @property
+    def label(self) -> str:
+        return self.title or self.recipe.label
+
+
+@dataclass(frozen=True)
+class Listing:
+    """The candidates, from the good side to the bad side."""
+
+    candidates: tuple[Candidate, ...]
+    seeks_fix: bool = False  # the good side is the newer one
+    notes: tuple[str, ...] = ()
+    noun: str = "release"  # or commit, nightly, environment
+    name: str = ""  # of the project, where that is not the request's package
+    users_python: str = ""  # the series on which the user likely met the bug
+
+
+@dataclass(frozen=True)
+class Metadata:
+    """What an installed package says of itself."""
+
+    requires: tuple[str, ...] = ()
+    links: dict[str, str] = field(default_factory=dict)  # by their labels, in lower case
+
+
+@dataclass(frozen=True)
+class Build:
+    """What a recipe came to: an environment, or the reason why there is none."""
+
+    recipe: Recipe
+    seconds: float
+    error: str | None = None
+    log: str = ""
+    python: str | None = None
+    packages: tuple[Package, ...] = ()
+    lock: str = ""  # the exact files, as pylock.toml, so that the same environment can be made again
+    size: int = 0
+    platform: str = ""
+    reused: bool = False
+    notes: tuple[str, ...] = ()
+    subject: str = ""  # the package under test
+    metadata: dict[str, Metadata] = field(default_factory=dict)
+    downloaded: int = 0
+    incremental: bool = False  # what earlier commits left in the build tree may be in it
+
+    @property
+    def python_series(self) -> str:
+        return ".".join((self.python or "").split(".")[:2])
+
+    @property
+    def others(self) -> tuple[Package, ...]:
+        return tuple(package for package in self.packages if package.name != self.subject)

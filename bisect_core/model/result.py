@@ -1,0 +1,171 @@
+"""The answer of a hunt, in the shape of its JSON."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Any
+
+from bisect_core.model.lookups import Commit
+from bisect_core.model.runs import Verdict
+
+
+class Status(StrEnum):
+    FOUND = "found"
+    RANGE = "range"
+    NO_DIFFERENCE = "no-difference"
+    INCONCLUSIVE = "inconclusive"
+    INTERRUPTED = "interrupted"
+    MEASURED = "measured"  # a finished benchmark
+
+
+@dataclass(frozen=True)
+class SymptomSummary:
+    kind: str
+    summary: str
+    key: str  # what --symptom takes to search for this one
+
+
+@dataclass(frozen=True)
+class Blame:
+    package: str
+    last_good: str | None  # None where the package was absent, or its releases could not be told apart
+    first_bad: str | None
+
+
+@dataclass(frozen=True)
+class Deprecation:
+    category: str
+    message: str
+    changelog: str | None = None
+
+
+@dataclass(frozen=True)
+class Difference:
+    """A package that is not the same in two environments."""
+
+    package: str
+    good: str | None
+    bad: str | None
+    state: str = "suspect"  # or cleared, culprit
+
+
+@dataclass(frozen=True)
+class GridRow:
+    conditions: dict[str, str]
+    good: Verdict | None = None  # how the good side and the bad side behave under them
+    bad: Verdict | None = None
+    reason: str | None = None
+
+    @property
+    def title(self) -> str:
+        return ", ".join(f"{name}={value}" for name, value in self.conditions.items())
+
+
+@dataclass(frozen=True)
+class Grid:
+    summary: str
+    good: str
+    bad: str
+    rows: tuple[GridRow, ...]
+
+
+@dataclass(frozen=True)
+class KernelResult:
+    candidate: str
+    seconds: float | None
+    ratio: float | None
+    interval: tuple[float, float] | None
+    verdict: str  # baseline, slower, faster, same, unsure or failed
+    notes: tuple[str, ...] = ()
+    reason: str | None = None
+    first_call: float | None = None
+    tflops: float | None = None
+    gb_per_second: float | None = None
+    samples: tuple[float, ...] = ()  # one for each process
+
+
+@dataclass(frozen=True)
+class Kernel:
+    name: str
+    size: Any
+    device: str | None
+    key: str  # what --kernel takes
+    results: tuple[KernelResult, ...]
+
+
+@dataclass(frozen=True)
+class MetricStep:
+    last_good: str
+    first_bad: str
+    ratio: float | None
+    interval: tuple[float, float] | None
+    share: float
+
+
+@dataclass(frozen=True)
+class MetricChange:
+    name: str
+    ratio: float | None  # None when the good side's number is zero
+    interval: tuple[float, float] | None
+    steps: tuple[MetricStep, ...] = ()
+
+
+@dataclass(frozen=True)
+class ProbeSummary:
+    candidate: str
+    stage: str
+    verdict: Verdict
+    runs: int
+    failures: int
+    python: str | None
+    reason: str | None
+    yanked: bool = False
+    marked: bool = False
+    dependencies_as_of: str | None = None
+    machines: tuple[str, ...] = ()
+    cards: tuple[int, ...] = ()
+    gpu_memory: int | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Result:
+    id: str = ""
+    status: Status
+    message: str
+    headline: str  # the first sentence of the message
+    last_good: str | None = None
+    first_bad: str | None = None
+    suspects: tuple[str, ...] = ()
+    confidence: float | None = None
+    symptom: SymptomSummary | None = None
+    other_symptoms: tuple[SymptomSummary, ...] = ()
+    last_bad: str | None = None
+    first_fixed: str | None = None
+    specifier: str | None = None
+    blame: Blame | None = None
+    commit: Commit | None = None
+    metric: MetricChange | None = None
+    deprecation: Deprecation | None = None
+    advice: str | None = None  # the last sentence of the message
+    newest: tuple[str, Verdict] | None = None
+    nightlies: tuple[str, str] | None = None
+    commit_range: tuple[str, str] | None = None
+    compare_link: str | None = None
+    differences: tuple[Difference, ...] = ()
+    grid: Grid | None = None
+    shrunk_script: str | None = None
+    kernels: tuple[Kernel, ...] = ()
+    provisional: bool = False  # the first answer stands, and later stages are not finished
+    probes: tuple[ProbeSummary, ...] = ()
+
+    def as_benchmark(self) -> dict[str, object]:
+        """The JSON of `bench`, which has no status."""
+        return {
+            "id": self.id,
+            "message": self.message,
+            "finished": self.status is Status.MEASURED,
+            "kernels": self.kernels,
+        }
+
+    @property
+    def details(self) -> str:
+        return self.message.removeprefix(self.headline).strip()

@@ -1,0 +1,112 @@
+"""What is asked of a run, and what the run did."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Any
+
+from bisect_core.model.environments import Recipe
+
+CANNOT_TEST = 125  # the exit status by which a script declines, as with `git bisect run`
+
+
+class Verdict(StrEnum):
+    GOOD = "good"
+    BAD = "bad"
+    SKIP = "skip"
+
+
+@dataclass(frozen=True)
+class Conditions:
+    """How a run departs from the request. Such a run counts for its own stage alone."""
+
+    variables: tuple[tuple[str, str], ...] = ()
+    gpu: str | None = None
+    script: str | None = None  # in place of the user's
+    errand: str | None = None  # a script of our own, which asks the environment for a fact
+    skipped_kernels: tuple[str, ...] = ()
+    checks_kernels: bool = False
+    slot: str | None = None
+
+
+@dataclass(frozen=True)
+class Probe:
+    """A job: run once in this recipe, and back to back with that, once in the reference if there is one."""
+
+    stage: str
+    recipe: Recipe
+    limit: float
+    reference: Recipe | None = None
+    reference_first: bool = True
+    conditions: Conditions | None = None
+
+    @property
+    def turns(self) -> tuple[tuple[Recipe, bool], ...]:
+        """The recipes in the order of their runs, each with whether it is the reference."""
+        if self.reference is None:
+            return ((self.recipe, False),)
+        turns = ((self.reference, True), (self.recipe, False))
+        return turns if self.reference_first else turns[::-1]
+
+
+@dataclass(frozen=True)
+class Sketch:
+    """Enough of one part of a kernel's result to compare it with another, within a tolerance."""
+
+    form: str  # its shape, or a digest of what is not numbers
+    numbers: tuple[float | None, ...] = ()  # None where one is not finite
+    tolerance: float = 0
+
+
+@dataclass(frozen=True)
+class Timing:
+    """One kernel at one size, in one process. With neither seconds nor an error, it was not reached."""
+
+    key: str
+    name: str
+    size: Any = None
+    seconds: float | None = None  # the median per call
+    error: str | None = None
+    first_call: float | None = None
+    device: str | None = None
+    flops: float | None = None
+    bytes: float | None = None
+    memory: int | None = None
+    notes: tuple[str, ...] = ()
+    result: tuple[Sketch, ...] | None = None
+
+
+@dataclass(frozen=True)
+class Observation:
+    """What one run did. It holds no verdict."""
+
+    recipe: Recipe
+    stage: str
+    seconds: float
+    limit: float
+    exit_status: int | None = 0
+    signal: str | None = None
+    timed_out: bool = False
+    stdout: str = ""
+    stderr: str = ""
+    started: float = 0.0
+    peak_memory: int | None = None
+    folders: tuple[str, ...] = ()  # the environment, the interpreter and the temporary folder
+    imported: bool | None = None  # whether the package was imported; None if it has no modules
+    passed_over: str | None = None  # another copy of the package that Python would have taken
+    pair: str | None = None  # shared by the two runs of a probe that has a reference
+    is_reference: bool = False
+    aside: bool = False  # it ran under other conditions than the request's
+    slot: str = ""  # the machine or card that took the probe, where there is a choice
+    cards: tuple[int, ...] = ()  # the GPUs that its processes used
+    gpus: tuple[str, ...] = ()  # those, or else the ones it was pinned to, in words
+    gpu_memory: int | None = None
+    notes: tuple[str, ...] = ()  # gpu-busy, gpu-throttled
+    timings: tuple[Timing, ...] = ()
+
+
+@dataclass(frozen=True)
+class Mark:
+    """The user's own verdict on a candidate. With no verdict, it undoes the last one."""
+
+    label: str
+    verdict: Verdict | None

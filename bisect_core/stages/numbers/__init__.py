@@ -1,0 +1,1 @@
+"""The hunt for a number that moved, and the comparison of kernels."""

@@ -1,0 +1,1 @@
+"""Puts findings into words. The stages that make them write no English."""

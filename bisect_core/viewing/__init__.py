@@ -1,0 +1,1 @@
+"""A hunt as the terminal and the window show it."""

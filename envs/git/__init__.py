@@ -1,0 +1,1 @@
+"""Repositories, and wheels that are built from their commits."""

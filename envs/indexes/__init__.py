@@ -1,0 +1,1 @@
+"""Package indexes, and pip's configuration of them."""

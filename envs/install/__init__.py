@@ -1,0 +1,1 @@
+"""Turns a recipe into exact files, and those into an environment."""

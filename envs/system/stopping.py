@@ -1,0 +1,54 @@
+"""Work in other threads, and a way to stop it at once."""
+
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future
+from contextlib import contextmanager
+from typing import TypeVar
+
+from bisect_core.model.errors import Cancelled
+
+T = TypeVar("T")
+
+
+class Stop:
+    def __init__(self) -> None:
+        self._event = threading.Event()
+        self._lock = threading.RLock()
+        self._reactions: list[Callable[[], object]] = []
+
+    def set(self) -> None:
+        with self._lock:
+            self._event.set()
+            for react in self._reactions:
+                react()
+
+    def check(self, after: float = 0) -> None:
+        """Raise Cancelled if the work is stopped, now or within `after` seconds."""
+        if self._event.wait(after):
+            raise Cancelled
+
+    @contextmanager
+    def reacting(self, react: Callable[[], object]) -> Iterator[None]:
+        with self._lock:
+            self.check()
+            self._reactions.append(react)
+        try:
+            yield
+        finally:
+            with self._lock:
+                self._reactions.remove(react)
+
+
+def in_background(work: Callable[[], T]) -> Future[T]:
+    """Unlike an executor's, this thread does not keep the program from exiting on Ctrl-C."""
+    future = Future[T]()
+
+    def run() -> None:
+        try:
+            future.set_result(work())
+        except Exception as error:
+            future.set_exception(error)
+
+    threading.Thread(target=run, daemon=True).start()
+    return future
