@@ -41,17 +41,24 @@ def index():
 
 
 @pytest.fixture
-def folder(tmp_path, index, monkeypatch):
-    """The user's folder, on a machine whose pip knows the test's index alone."""
+def home(tmp_path, monkeypatch):
+    """An empty home for firstbad, on a machine where neither pip nor git is configured."""
     for name in list(os.environ):
         if name.startswith(("PIP_", "UV_", "FIRSTBAD_")) or name.lower().endswith("_proxy"):
             monkeypatch.delenv(name)
     monkeypatch.setenv("PIP_CONFIG_FILE", os.devnull)
-    monkeypatch.setenv("PIP_INDEX_URL", index.url)
-    monkeypatch.setenv("GITHUB_API_URL", f"http://{index.address}")
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
-    monkeypatch.setenv("FIRSTBAD_HOME", str(tmp_path / "firstbad høme"))
+    path = tmp_path / "firstbad høme"
+    monkeypatch.setenv("FIRSTBAD_HOME", str(path))
+    return path
+
+
+@pytest.fixture
+def folder(tmp_path, home, index, monkeypatch):
+    """The user's folder, on a machine whose pip knows the test's index alone."""
+    monkeypatch.setenv("PIP_INDEX_URL", index.url)
+    monkeypatch.setenv("GITHUB_API_URL", f"http://{index.address}")
     work = tmp_path / "my prøject"
     work.mkdir()
     (work / "repro.py").write_text(SCRIPT)

@@ -36,7 +36,7 @@ def wheel(name, version, code, requires=(), tag="py3-none-any", python=None, fil
     data = io.BytesIO()
     with zipfile.ZipFile(data, "w") as archive:
         for path, text in {**contents, f"{stem}.dist-info/RECORD": "\n".join(record)}.items():
-            archive.writestr(path, text)
+            archive.writestr(zipfile.ZipInfo(path), text)  # undated, so that its hash never changes
     return f"{stem}-{tag}.whl", data.getvalue()
 
 

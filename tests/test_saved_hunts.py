@@ -1,7 +1,6 @@
 """Nothing is lost, and nothing is left running."""
 
 import json
-import shutil
 import signal
 import sqlite3
 import sys
@@ -140,16 +139,3 @@ def test_a_hunt_from_a_newer_format_is_left_alone(index, firstbad):
     path = firstbad.home / "hunts" / f"{firstbad.hunt()['id']}.sqlite"
     sqlite3.connect(path).execute("PRAGMA user_version = 99").connection.close()
     assert "newer firstbad" in firstbad.refusal("show", "last")
-
-
-@pytest.mark.parametrize(
-    "saved", sorted(Path(__file__).parent.glob("saved/*.sqlite")), ids=lambda path: path.stem
-)
-def test_hunts_saved_in_every_format_open_whole(firstbad, saved):
-    (firstbad.home / "hunts").mkdir(parents=True)
-    shutil.copy(saved, firstbad.home / "hunts")
-    given = json.loads(saved.with_suffix(".json").read_text(encoding="utf-8"))
-    shown = firstbad.json("show", "last")
-    assert {name: shown[name] for name in given} == given
-    assert "import widget" in firstbad("report", "last").stdout
-    assert "run 1 of" in firstbad("show", "last", "1.0").stdout

@@ -1,0 +1,123 @@
+"""Hunts that earlier versions saved open as they did then. tests/saved/make.py makes them."""
+
+import json
+import platform
+import shutil
+import sys
+
+import pytest
+
+from tests.support import snapshot
+from tests.support.saved import MADE_IN, SAVED, UNFINISHED, rewrite, write_wheels
+
+# The terminal may word these hints anew, and add others.
+HINTS = ("For an issue to paste:", "For its diff:", "To find where:")
+
+
+def short_name(path):
+    return f"{path.parent.name}/{path.stem}"
+
+
+every_hunt = pytest.mark.parametrize("saved", sorted(SAVED.glob("*/*.sqlite")), ids=short_name)
+
+
+def every_format(name):
+    return pytest.mark.parametrize("saved", sorted(SAVED.glob(f"*/{name}.sqlite")), ids=short_name)
+
+
+@pytest.fixture
+def copy(saved, home):
+    """A copy of the saved hunt, as the only one in firstbad's home."""
+    (home / "hunts").mkdir(parents=True)
+    return shutil.copy(saved, home / "hunts")
+
+
+@pytest.fixture
+def before(saved, copy):
+    """What the version that saved the hunt showed of it."""
+    return json.loads(saved.with_suffix(".json").read_text(encoding="utf-8"))
+
+
+def known_part(now, before):
+    """Drop the fields that were added since, at every depth."""
+    if isinstance(now, dict) and isinstance(before, dict):
+        return {name: known_part(now[name], before[name]) for name in before if name in now}
+    if isinstance(now, list) and isinstance(before, list) and len(now) == len(before):
+        return [known_part(new, old) for new, old in zip(now, before, strict=True)]
+    return now
+
+
+@every_hunt
+def test_the_answer_is_kept(saved, before):
+    assert known_part(snapshot.answer(saved.stem), before["answer"]) == before["answer"]
+    assert snapshot.outcome(saved.stem) == before["outcome"]
+    assert snapshot.diff(saved.stem) == before["diff"]
+
+
+@every_hunt
+def test_the_terminal_keeps_the_message_the_table_and_the_outputs(saved, before):
+    kept = [line for line in before["terminal"] if line and not line.startswith(HINTS)]
+    assert [line for line in snapshot.terminal(saved.stem) if line in kept] == kept
+
+
+@every_hunt
+def test_the_strips_and_the_sides_are_kept(saved, before):
+    assert snapshot.view(saved.stem) == before["view"]
+
+
+@every_hunt
+def test_the_logs_are_kept(saved, before):
+    assert known_part(snapshot.logs(saved.stem), before["logs"]) == before["logs"]
+
+
+@every_hunt
+def test_the_issue_and_the_bundle_are_kept(saved, before):
+    report = snapshot.report(saved.stem)
+    assert report["issue"] == before["report"]["issue"]
+    assert report["bundle"] == before["report"]["bundle"]
+    assert known_part(snapshot.answer(saved.stem), before["answer"]) == before["answer"]
+
+
+def resume_here(saved, copy, before, tmp_path):
+    """Bring the hunt to this folder and this interpreter, and finish it."""
+    root = tmp_path / saved.stem
+    write_wheels(root / "wheels", UNFINISHED[saved.stem])
+    (root / "project").mkdir()
+    then = before["logs"]["1.0"]["json"]["environments"][0]["python"]
+    series_then = then.rpartition(".")[0]
+    replacements = {
+        MADE_IN: tmp_path.as_posix(),
+        f'"{then}"': f'"{platform.python_version()}"',
+        f'"{series_then}"': f'"3.{sys.version_info.minor}"',
+    }
+    rewrite(copy, replacements)
+    return json.loads(snapshot.printed("resume", saved.stem, "--json"))
+
+
+def runs(logs, candidate):
+    (environment,) = logs[candidate]["json"]["environments"]
+    return [(run["seconds"], run["stdout"]) for run in environment["runs"]]
+
+
+@every_format("killed-in-search")
+def test_a_hunt_killed_in_its_search_resumes_without_repeating_runs(saved, copy, before, tmp_path):
+    assert before["answer"]["status"] == "interrupted"
+    result = resume_here(saved, copy, before, tmp_path)
+    assert (result["status"], result["last_good"], result["first_bad"]) == ("found", "1.2", "1.3")
+    logs = snapshot.logs(saved.stem)
+    for candidate in ("1.0", "1.7"):
+        assert runs(logs, candidate) == runs(before["logs"], candidate)
+    # The releases near the step get more runs, in the environments that the hunt had saved.
+    for candidate in ("1.1", "1.3"):
+        earlier = runs(before["logs"], candidate)
+        assert runs(logs, candidate)[: len(earlier)] == earlier
+
+
+@every_format("killed-in-follow-ups")
+def test_a_hunt_killed_in_its_follow_ups_resumes_without_repeating_runs(saved, copy, before, tmp_path):
+    assert (before["answer"]["first_bad"], before["answer"]["first_fixed"]) == ("1.1", None)
+    result = resume_here(saved, copy, before, tmp_path)
+    assert (result["first_bad"], result["last_bad"], result["first_fixed"]) == ("1.1", "1.2", "1.3")
+    logs = snapshot.logs(saved.stem)
+    for candidate in ("1.0", "1.1"):
+        assert runs(logs, candidate) == runs(before["logs"], candidate)
