@@ -138,7 +138,7 @@ def listing(folder):
         assert (
             len(
                 commit_range.candidates(
-                    commit_range.path_between(clone, None, head, ())[0], Request("", ""), ("3.11",)
+                    commit_range.path_between(clone, None, head, ())[0], Request(), ("3.11",)
                 )
             )
             == 100_000

@@ -17,7 +17,7 @@ from app.hunt import loop
 from app.hunt.saved_hunts import Hunt
 from app.inputs.preparation import prepare
 from benchmarks.simulation import Simulation, failing
-from bisect_core.model.request import Indexes, Request, Script
+from bisect_core.model.request import Followups, Indexes, Request, Script, Target, Workload
 from bisect_core.model.runs import Probe
 from envs.system.stopping import Stop
 from tests.index import wheel
@@ -60,7 +60,10 @@ def peak_memory(runs):
             Path(folder, filename).write_bytes(data)
         indexes = Indexes(find_links=(folder,), no_index=True)
         request = Request(
-            "widget", folder, Script("repro.py", SCRIPT), good="1.0", indexes=indexes, quick=True
+            target=Target(package="widget", good="1.0"),
+            workload=Workload(folder=folder, script=Script("repro.py", SCRIPT)),
+            followups=Followups(quick=True),
+            indexes=indexes,
         )
         request, listing = prepare(request)
         peak = 0

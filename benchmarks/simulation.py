@@ -9,6 +9,7 @@ from datetime import UTC, datetime, timedelta
 from bisect_core.evidence.log import Log
 from bisect_core.model.environments import Build, Candidate, Listing, Recipe
 from bisect_core.model.lookups import Lookup, Reply
+from bisect_core.model.options import with_values
 from bisect_core.model.request import Request
 from bisect_core.model.result import KernelResult, Result
 from bisect_core.model.runs import Observation, Probe, Timing
@@ -32,6 +33,10 @@ class Outcome:
         return self.runs + RUNS_PER_INSTALL * self.installs
 
 
+def _request(**options) -> Request:
+    return with_values(Request(), {"package": "demo", "folder": ".", "command": "demo", **options})
+
+
 class Simulation:
     def __init__(
         self,
@@ -44,7 +49,7 @@ class Simulation:
     ):
         options = {"good": "0", "bad": str(size - 1), "quick": True, **options}
         candidates = tuple(Candidate(Recipe(str(place), ("3.11",))) for place in range(size))
-        self.log = Log(Request("demo", ".", command="demo", **options), Listing(candidates))
+        self.log = Log(_request(**options), Listing(candidates))
         self.planner = Planner(self.log)
         self._history, self._untestable, self._builds = history, untestable, builds
         self._runs, self._stages = 0, []
@@ -101,7 +106,7 @@ class ReleaseHistory(Simulation):
         verdicts = [{"exit_status": int(is_bad)} for _, is_bad in truth.values()]
         super().__init__(lambda place, _: verdicts[place], 2, builds=lambda _: {"downloaded": size})
         own = self._all[self._versions.index(good) : self._versions.index(bad) + 1]
-        self.log = Log(Request("demo", ".", command="demo", good=good, bad=bad, **options), Listing(own))
+        self.log = Log(_request(good=good, bad=bad, **options), Listing(own))
         self.planner = Planner(self.log)
 
     def place_of(self, recipe: Recipe) -> int:

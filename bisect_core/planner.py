@@ -32,7 +32,7 @@ class Planner:
         except Pending as pending:
             need, *others = pending.needs
         if isinstance(need, Probe):
-            spare = (inquiry.request.max_runs - inquiry.log.spent) // len(need.turns) - 1
+            spare = (inquiry.request.limits.max_runs - inquiry.log.spent) // len(need.turns) - 1
             if spare < 0:
                 return self._out_of_runs()
             self.alongside = [other for other in others if isinstance(other, Probe)][:spare]
@@ -56,15 +56,19 @@ class Planner:
 
     def _first_answer(self) -> Result:
         inquiry, request = self.inquiry, self.inquiry.request
-        if request.versions:
+        if request.target.versions:
             return benchmark.hunt(inquiry)
-        if request.by_hand:
+        if request.criteria.by_hand:
             return by_hand.hunt(inquiry)
-        return number_hunt.hunt(inquiry, request.metric) if request.metric else symptom_hunt.hunt(inquiry)
+        return (
+            number_hunt.hunt(inquiry, request.criteria.metric)
+            if request.criteria.metric
+            else symptom_hunt.hunt(inquiry)
+        )
 
     def _out_of_runs(self) -> Result:
         inquiry, story = self.inquiry, self.inquiry.shared.story
-        if inquiry.request.versions:
+        if inquiry.request.target.versions:
             return benchmark.conclude(
                 inquiry, "It reached the limit on runs; resume with a higher --max-runs."
             )

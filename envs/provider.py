@@ -10,7 +10,7 @@ from dataclasses import replace
 from bisect_core.candidates.recipes import Python
 from bisect_core.model.environments import Build, Package, Recipe
 from bisect_core.model.errors import Problem
-from bisect_core.model.request import Request
+from bisect_core.model.request import Request, Setup, Workload
 from bisect_core.model.secrets import HIDDEN, redact, without_logins
 from envs import projects
 from envs.cache.environment_cache import Cache, Seal, size_limit
@@ -48,7 +48,7 @@ class Workshop:
         self._claimed: set[str] = set()
         self._has_grown = False
         self._donors: dict[Environment, Build] = {}
-        self._repository = Repository(request.repo) if request.repo else None
+        self._repository = Repository(request.commits.repo) if request.commits.repo else None
 
     def cached(self) -> set[Recipe]:
         """The recipes that earlier hunts have left ready."""
@@ -110,7 +110,10 @@ class Workshop:
 
     def try_resolving(self, requirements: list[str], python: str) -> dict[str, str] | None:
         """The versions that these would get today, or None if they cannot be installed together."""
-        alone = Request("", self.request.folder, requirements=tuple(requirements))
+        alone = Request(
+            workload=Workload(folder=self.request.workload.folder),
+            setup=Setup(requirements=tuple(requirements)),
+        )
         try:
             return _versions(
                 Resolver(alone, Recipe("", (python,)), self._installer)
@@ -145,7 +148,11 @@ class Workshop:
     def _revealed(self, url: str) -> str:
         """A recipe is saved without credentials, which the request has."""
         request = self.request
-        given = [request.nightly_index or "", *request.versions, *request.grid.get("index", ())]
+        given = [
+            request.commits.nightly_index or "",
+            *request.target.versions,
+            *request.followups.grid.get("index", ()),
+        ]
         return self.moved.get(url) or {redact(one): one for one in given}.get(url) or without_logins(url)
 
     def _wheel(self, recipe: Recipe, installer: Installer) -> tuple[str, bool]:
@@ -153,7 +160,7 @@ class Workshop:
         if not (recipe.commit and self._repository):
             return self._revealed(recipe.wheel), False
         if not recipe.from_source:
-            pattern = self.request.wheel_url or ""
+            pattern = self.request.commits.wheel_url or ""
             return as_url(
                 pattern.replace("{commit}", recipe.commit).replace("{short}", recipe.commit[:7])
             ), False

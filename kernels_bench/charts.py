@@ -7,8 +7,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, NullFormatter
 
-from bisect_core.evidence import metrics
 from bisect_core.model.runs import Verdict
+from bisect_core.telling import amounts
 from bisect_core.viewing.view import View
 
 _MARKERS = {Verdict.GOOD: "o", Verdict.BAD: "X"}  # so that colour is not the only sign
@@ -36,7 +36,7 @@ def dress(axes: Axes, look: Look, *, grid: bool = True) -> None:
 
 def draw_numbers(figure: Figure, view: View, look: Look) -> None:
     """Each measured release's runs, and a line through their medians."""
-    name, ink = view.request.metric or "", look.ink
+    name, ink = view.request.criteria.metric or "", look.ink
     colours: dict[Verdict | None, str] = {Verdict.GOOD: look.good, Verdict.BAD: look.bad}
     cells = [cell for cell in view.cells if cell.values]
     medians = [median(cell.values) for cell in cells]
@@ -54,7 +54,7 @@ def draw_numbers(figure: Figure, view: View, look: Look) -> None:
             marker=_MARKERS.get(cell.verdict or Verdict.SKIP, "s"),
             zorder=3,
         )
-        label = metrics.show(name, middle)
+        label = amounts.show(name, middle)
         axes.annotate(
             label, (place, middle), (0, 11), textcoords="offset points", ha="center", color=ink, size=9
         )
@@ -62,7 +62,7 @@ def draw_numbers(figure: Figure, view: View, look: Look) -> None:
     if medians and min(min(cell.values) for cell in cells) > 0 and max(medians) > _WIDE_RANGE * min(medians):
         axes.set_yscale("log")
     axes.set_xticks(range(len(cells)), [cell.label for cell in cells], rotation=30 * (len(cells) > 10))
-    axes.yaxis.set_major_formatter(FuncFormatter(lambda value, _: metrics.show(name, value)))
+    axes.yaxis.set_major_formatter(FuncFormatter(lambda value, _: amounts.show(name, value)))
     axes.yaxis.set_minor_formatter(NullFormatter())
     axes.set_ylabel(f"{name}, one dot for each run", color=ink, size=9, parse_math=False)
     axes.margins(x=0.08, y=0.18)

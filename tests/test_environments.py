@@ -16,7 +16,7 @@ from packaging.version import Version
 from bisect_core.candidates import recipes
 from bisect_core.candidates.releases import File, Release, span
 from bisect_core.model.errors import MissingPython
-from bisect_core.model.request import Request
+from bisect_core.model.request import Request, Target, Workload
 from envs.install import bytecode, pythons
 from envs.system.file_locks import Claims
 from envs.system.home import cache_folder
@@ -317,20 +317,34 @@ def release(version, year, requires=None, minors=()):
     ],
 )
 def test_each_release_gets_an_interpreter_of_its_time_and_the_range_as_few_as_can_be(releases, expected):
-    listing = recipes.make_listing(releases, Request("w", ".", good="1"), list(map(python, (12, 10, 8, 7))))
+    listing = recipes.make_listing(
+        releases,
+        Request(target=Target(package="w", good="1"), workload=Workload(folder=".")),
+        list(map(python, (12, 10, 8, 7))),
+    )
     assert [candidate.recipe.pythons[0] for candidate in listing.candidates] == expected
 
 
 def test_a_missing_interpreter_is_offered():
     releases = [release("1", 2021, minors=[8, 9]), release("2", 2022, minors=[9, 12])]
     with pytest.raises(MissingPython, match=r"--fetch-python to download Python 3\.9") as caught:
-        recipes.check_pythons(releases, Request("w", ".", good="1"), [python(12)], [python(8), python(9)])
+        recipes.check_pythons(
+            releases,
+            Request(target=Target(package="w", good="1"), workload=Workload(folder=".")),
+            [python(12)],
+            [python(8), python(9)],
+        )
     assert caught.value.essential
 
 
 def test_an_end_may_be_a_date():
     releases = [release(str(year), year) for year in range(2019, 2025)]
-    chosen = span(releases, Request("w", ".", good="2020-12-31", bad="2023-05-31"))
+    chosen = span(
+        releases,
+        Request(
+            target=Target(package="w", good="2020-12-31", bad="2023-05-31"), workload=Workload(folder=".")
+        ),
+    )
     assert [str(one.version) for one in chosen] == ["2020", "2021", "2022"]
 
 

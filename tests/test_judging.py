@@ -13,6 +13,7 @@ from bisect_core.evidence import metrics
 from bisect_core.evidence.failures import failure_of
 from bisect_core.model.environments import Build, Package, Recipe
 from bisect_core.model.runs import Observation
+from bisect_core.telling import amounts
 from tests.test_search import raising
 
 NOW = 1_790_000_000.0
@@ -319,5 +320,5 @@ def test_printed_numbers(text, value):
 
 
 def test_a_ratio_in_words():
-    assert metrics.describe("time", 1.81, (1.7, 1.92)) == "1.8× slower, 1.7–1.9"
-    assert metrics.describe("rate", 0.5, (0.4, 0.625)) == "2.0× lower, 1.6–2.5"
+    assert amounts.describe("time", 1.81, (1.7, 1.92)) == "1.8× slower, 1.7–1.9"
+    assert amounts.describe("rate", 0.5, (0.4, 0.625)) == "2.0× lower, 1.6–2.5"

@@ -129,7 +129,9 @@ def test_the_limit_on_runs_gives_suspects_and_can_be_raised():
     assert (outcome.result.status, outcome.runs) == ("inconclusive", 40)
     assert "40" in outcome.result.suspects
     assert "leading suspects" in outcome.result.message
-    simulation.log.add(replace(simulation.log.request, max_runs=1000))
+    simulation.log.add(
+        replace(simulation.log.request, limits=replace(simulation.log.request.limits, max_runs=1000))
+    )
     assert simulation.finish().result.first_bad == "40"
 
 

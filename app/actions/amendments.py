@@ -10,6 +10,7 @@ from app.inputs.interpreters import Say
 from app.inputs.ranges import commit_range
 from bisect_core.candidates import links
 from bisect_core.model.errors import Problem
+from bisect_core.model.options import with_values
 from bisect_core.model.request import DEFAULT_MAX_RUNS, Request
 from bisect_core.model.result import Status
 from bisect_core.model.secrets import is_secret
@@ -21,20 +22,34 @@ from envs.system.stopping import Stop
 
 
 def amend(hunt: Hunt, changes: Mapping[str, Any], say: Say, stop: Stop) -> None:
-    request = replace(hunt.log.request, **changes)
+    request = with_values(hunt.log.request, changes)
     if changes.keys() & {"grid", "shrink"}:
         _require_step(hunt, request)
     if changes.keys() & {"grid", "shrink", "repo", "thorough", "quick"}:
-        request = replace(request, max_runs=max(request.max_runs, hunt.log.spent + DEFAULT_MAX_RUNS))
+        request = replace(
+            request,
+            limits=replace(
+                request.limits, max_runs=max(request.limits.max_runs, hunt.log.spent + DEFAULT_MAX_RUNS)
+            ),
+        )
     if "repo" in changes:
-        if not request.package or request.versions:
+        if not request.target.package or request.target.versions:
             raise Problem("only a hunt for a release can go on to the commits", "repo")
         request = commit_range.with_clone(request, say, stop)
-    if "nightly_index" in changes and request.nightly_index:
-        request = replace(request, nightly_index=pip_config.as_url(request.nightly_index))
+    if "nightly_index" in changes and request.commits.nightly_index:
+        request = replace(
+            request,
+            commits=replace(request.commits, nightly_index=pip_config.as_url(request.commits.nightly_index)),
+        )
     if "grid" in changes:
         request = replace(
-            request, grid={name: _values(request, name, values) for name, values in request.grid.items()}
+            request,
+            followups=replace(
+                request.followups,
+                grid={
+                    name: _values(request, name, values) for name, values in request.followups.grid.items()
+                },
+            ),
         )
     hunt.amend(request)
 
@@ -57,7 +72,11 @@ def parse_grid(settings: Iterable[str]) -> dict[str, tuple[str, ...]]:
 
 
 def check_shrunk_path(request: Request, path: Path) -> None:
-    if request.script and request.script.path and path.resolve() == Path(request.script.path):
+    if (
+        request.workload.script
+        and request.workload.script.path
+        and path.resolve() == Path(request.workload.script.path)
+    ):
         raise Problem(f"{path} is the original, which is never changed; choose another file")
 
 
@@ -76,14 +95,14 @@ def _require_step(hunt: Hunt, request: Request) -> None:
     result = hunt.view().result
     if result is None or result.status not in (Status.FOUND, Status.RANGE):
         raise Problem(f"hunt {hunt.id} has found no step, so there are no two sides to run")
-    if request.by_hand:
+    if request.criteria.by_hand:
         raise Problem(f"hunt {hunt.id} was judged by hand, so its runs cannot be judged without you")
-    if request.shrink and request.script is None:
+    if request.followups.shrink and request.workload.script is None:
         raise Problem(f"hunt {hunt.id} ran a command, so there is no script to shrink")
 
 
 def _values(request: Request, name: str, values: tuple[str, ...]) -> tuple[str, ...]:
-    is_local = not (request.ssh or request.cluster)
+    is_local = not (request.machines.ssh or request.machines.cluster)
     if name == "python" and is_local:
         return tuple(series for value in values for series in pythons.available(value))
     if name == "gpu" and is_local:

@@ -11,7 +11,7 @@ from app.workers import pool
 from bisect_core.candidates.recipes import Python
 from bisect_core.model.cards import Survey
 from bisect_core.model.errors import Problem
-from bisect_core.model.request import Indexes, Request
+from bisect_core.model.request import Indexes, Machines, Request
 from bisect_core.model.secrets import redact
 from bisect_core.telling import wording
 from envs import gpus
@@ -77,9 +77,9 @@ def checks(given: Indexes) -> list[Check]:
 
 def machines(ssh: Sequence[str], cluster: str | None) -> list[Check]:
     """Connects to each, and installs its worker if need be."""
-    asked = [Request("", "", ssh=(host,)) for host in ssh] + [Request("", "", cluster=cluster)] * bool(
-        cluster
-    )
+    asked = [Request(machines=Machines(ssh=(host,))) for host in ssh] + [
+        Request(machines=Machines(cluster=cluster))
+    ] * bool(cluster)
     found = []
     for request in asked:
         try:

@@ -72,7 +72,7 @@ def collect(hunt: Hunt, stop: Stop) -> None:
 def write(hunt: Hunt, template: Path | None = None, *, plain: bool = False, shrunk: bool = True) -> Issue:
     case = _case(hunt, shrunk)
     bad, request = case.sides[1].build if case.sides else None, case.request
-    is_own = request.repo is not None and case.culprit == request.project
+    is_own = request.commits.repo is not None and case.culprit == request.project
     name = bad.subject if bad and is_own else case.culprit
     page = (
         (is_own and links.forge(case.repository))
@@ -81,9 +81,9 @@ def write(hunt: Hunt, template: Path | None = None, *, plain: bool = False, shru
     )
     tracker = (bad and links.tracker(bad, name)) or (f"{page}/issues" if page else None)
     form: Form | None = templates.from_file(template) if template else None
-    is_slowdown = bool(request.metric or request.versions)
+    is_slowdown = bool(request.criteria.metric or request.target.versions)
     if not (form or plain) and is_own:
-        form = templates.from_clone(Repository(request.repo or ""), is_slowdown=is_slowdown)
+        form = templates.from_clone(Repository(request.commits.repo or ""), is_slowdown=is_slowdown)
     if not (form or plain) and tracker:
         form = templates.from_github(tracker, is_slowdown=is_slowdown)
     return issue.write(case, tracker, form)
@@ -92,7 +92,7 @@ def write(hunt: Hunt, template: Path | None = None, *, plain: bool = False, shru
 def save_bundle(hunt: Hunt, folder: Path, text: str, *, shrunk: bool = True) -> None:
     """`text` is the issue, as the user left it."""
     case = _case(hunt, shrunk)
-    script = case.request.script
+    script = case.request.workload.script
     written = {"issue.md": text, **_companions(case), **bundle.files(case)}
     originals = {
         path.resolve()
@@ -105,7 +105,7 @@ def save_bundle(hunt: Hunt, folder: Path, text: str, *, shrunk: bool = True) -> 
         (folder / name).write_text(content, encoding="utf-8", newline="\n")
     if "reproduce.sh" in written:
         (folder / "reproduce.sh").chmod(0o755)
-    if case.request.kernel is not None:
+    if case.request.workload.kernel is not None:
         shutil.copyfile(HARNESS, folder / "harness.py")
     if case.result.kernels or any(cell.values for cell in case.view.cells):
         from kernels_bench import exports
@@ -138,7 +138,9 @@ def _case(hunt: Hunt, shrunk: bool = True) -> Case:
 
 def _beside(request: Request) -> Path:
     return (
-        Path(request.script.path).parent if request.script and request.script.path else Path(request.folder)
+        Path(request.workload.script.path).parent
+        if request.workload.script and request.workload.script.path
+        else Path(request.workload.folder)
     )
 
 
@@ -157,8 +159,8 @@ def _scrubber(request: Request, slots: set[str]) -> Scrubber:
     with suppress(KeyError, OSError):
         users.append(getpass.getuser())
     for address in (
-        *request.ssh,
-        request.cluster or "",
+        *request.machines.ssh,
+        request.machines.cluster or "",
         *(slot for slot in sorted(slots) if "://" in slot),
     ):
         if found := re.match(r"(?:\w+://)?(?:(.+)@)?([^:/]+)", address):
@@ -168,11 +170,15 @@ def _scrubber(request: Request, slots: set[str]) -> Scrubber:
 
 
 def _public_repository(request: Request) -> str:
-    if request.repo is None:
+    if request.commits.repo is None:
         return ""
-    repository = Repository(request.repo)
+    repository = Repository(request.commits.repo)
     page = repository.page if repository.clone.is_dir() else None
-    return page or (without_logins(request.repo) if is_url(request.repo) else Path(request.repo).as_uri())
+    return page or (
+        without_logins(request.commits.repo)
+        if is_url(request.commits.repo)
+        else Path(request.commits.repo).as_uri()
+    )
 
 
 def _index_options(indexes: Indexes) -> list[str]:

@@ -51,13 +51,15 @@ def enter(hunt: Hunt, candidate: str, request: Request, say: Callable[[str], Non
         say(
             f"This shell has {request.project} {label} on Python {build.python}, in a copy that goes with it."
         )
-        variables = environment.variables({**request.variables, "FIRSTBAD_MODULES": " ".join(modules)})
+        variables = environment.variables(
+            {**request.workload.variables, "FIRSTBAD_MODULES": " ".join(modules)}
+        )
         shell = (
             os.environ.get("COMSPEC", "cmd.exe")
             if sys.platform == "win32"
             else os.environ.get("SHELL", "/bin/sh")
         )
-        start = request.folder if Path(request.folder).is_dir() else None
+        start = request.workload.folder if Path(request.workload.folder).is_dir() else None
         with subprocess.Popen(
             _keeping_path(shell, environment, Path(folder), label), cwd=start, env=variables
         ) as process:

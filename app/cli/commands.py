@@ -16,8 +16,9 @@ from app.cli.progress import watching
 from app.hunt import credentials, loop, saved_hunts
 from app.hunt.saved_hunts import Hunt
 from app.inputs import demo, preparation, scripts
+from bisect_core.model.environments import Noun
 from bisect_core.model.errors import MissingPython, Problem, Unavailable
-from bisect_core.model.request import Request, parse_variables
+from bisect_core.model.request import Followups, Request, Target, Workload, parse_variables
 from bisect_core.model.result import Status
 from bisect_core.model.runs import Verdict
 from bisect_core.telling import tables, wording
@@ -43,15 +44,14 @@ def run_demo(options: Namespace) -> int:
         f"This script works with {demo.PACKAGE} {demo.GOOD}, and not with {demo.BAD}:\n\n{script.text}"
     )
     request = Request(
-        demo.PACKAGE,
-        str(Path.cwd()),
-        script,
-        good=demo.GOOD,
-        bad=demo.BAD,
-        quick=True,
+        target=Target(package=demo.PACKAGE, good=demo.GOOD, bad=demo.BAD),
+        workload=Workload(folder=str(Path.cwd()), script=script),
+        followups=Followups(quick=True),
         indexes=requests.indexes(options),
     )
-    return _start(replace(request, fetch_python=options.fetch_python), [], options)
+    return _start(
+        replace(request, setup=replace(request.setup, fetch_python=options.fetch_python)), [], options
+    )
 
 
 def resume(options: Namespace) -> int:
@@ -191,7 +191,7 @@ def _start(request: Request, requirement_files: list[Path], options: Namespace) 
     with Hunt.create(request, listing) as hunt:
         printing.note(
             f"Hunt {hunt.id}: {wording.count(len(listing.candidates), listing.noun)}"
-            + f" of {request.project}" * (listing.noun != "environment")
+            + f" of {request.project}" * (listing.noun is not Noun.ENVIRONMENT)
             + "."
         )
         return _drive(hunt, request, options, _show_result)
@@ -205,7 +205,7 @@ def _go_on(hunt: Hunt, changes: dict[str, Any], options: Namespace, show: Show) 
 def _drive(hunt: Hunt, request: Request, options: Namespace, show: Show) -> int:
     try:
         while True:
-            with watching(echo=request.by_hand) as listener:
+            with watching(echo=request.criteria.by_hand) as listener:
                 view = loop.drive(hunt, request, Stop(), listener)
             if not (view.question and _is_interactive()):
                 break
@@ -256,14 +256,14 @@ def _show_grid(view: View, options: Namespace) -> int:
 
 def _show_shrunk(view: View, options: Namespace) -> int:
     assert view.result
-    assert view.request.script
+    assert view.request.workload.script
     shrunk = view.result.shrunk_script
     if shrunk is None:
         printing.note(view.result.message)
         return 1
     if options.out:
         amendments.save_shrunk(view.request, shrunk, options.out)
-    before, after = (len(text.splitlines()) for text in (view.request.script.text, shrunk))
+    before, after = (len(text.splitlines()) for text in (view.request.workload.script.text, shrunk))
     printing.note(f"From {wording.count(before, 'line')} to {after}. The report now shows the short script.")
     if options.json:
         printing.as_json({"id": view.result.id, "script": shrunk, "lines": after, "original_lines": before})

@@ -14,9 +14,8 @@ from rich.text import Text
 
 from app.cli.printing import SHOWN_LINES, harmless
 from app.events import Activity, Event, Listener, Machine, Notice, Output
-from bisect_core.evidence import metrics
 from bisect_core.model.runs import Verdict
-from bisect_core.telling import tables, wording
+from bisect_core.telling import amounts, tables, wording
 from bisect_core.viewing import side_by_side
 from bisect_core.viewing.view import Cell, Strip, View
 
@@ -63,11 +62,15 @@ class _LiveProgress:
                 no_wrap=True,
                 overflow="ellipsis",
             ),
-            *([_rows(tables.kernels(view.kernels))] if view.request.versions else _strips(view, self._width)),
+            *(
+                [_rows(tables.kernels(view.kernels))]
+                if view.request.target.versions
+                else _strips(view, self._width)
+            ),
             *([_rows(tables.differences(view.differences))] if view.differences and not view.result else []),
             *(
                 []
-                if view.request.versions
+                if view.request.target.versions
                 else [_tested(view, (view.branch or view.strip).cells, _LIVE_ROWS)]
             ),
             *([Text(machines, "dim")] if machines else []),
@@ -142,7 +145,10 @@ def _tested(view: View, listed: Sequence[Cell], most: int) -> Table:
             Text(cell.label + " (yanked)" * cell.yanked),
             Text(f"{_SIGNS[cell.verdict]} {cell.verdict}" + " (marked)" * bool(cell.marked), colour),
             Text(
-                f"{tested.failures} of {tested.runs} bad" if tested and not view.request.metric else "", "dim"
+                f"{tested.failures} of {tested.runs} bad"
+                if tested and not view.request.criteria.metric
+                else "",
+                "dim",
             ),
             _bar(view, cell, largest)
             if cell.values
@@ -154,5 +160,6 @@ def _tested(view: View, listed: Sequence[Cell], most: int) -> Table:
 def _bar(view: View, cell: Cell, largest: float) -> Text:
     value = median(cell.values)
     bar = "█" * max(round(_BAR_WIDTH * abs(value) / (largest or 1)), 1)
-    label = f" {metrics.show(view.request.metric or '', value)} ({wording.count(len(cell.values), 'run')})"
+    amount = amounts.show(view.request.criteria.metric or "", value)
+    label = f" {amount} ({wording.count(len(cell.values), 'run')})"
     return Text.assemble((bar, _COLOURS[cell.verdict]), label)

@@ -48,12 +48,12 @@ def table(rows: Sequence[Sequence[str]]) -> None:
 def result(view: View, as_data: bool, *, brief: bool = False) -> None:
     assert view.result
     if as_data:
-        as_json(view.result.as_benchmark() if view.request.versions else view.result)
+        as_json(view.result.as_benchmark() if view.request.target.versions else view.result)
         return
     if brief:
         print(harmless(view.result.message))
         return
-    if view.request.versions:
+    if view.request.target.versions:
         print(harmless(view.result.message) + "\n")
         table(tables.kernels(view.result.kernels) if view.result.kernels else [])
         for kernel in view.result.kernels:
@@ -83,11 +83,15 @@ def result(view: View, as_data: bool, *, brief: bool = False) -> None:
 
 
 def _kernel_hunt(request: Request, key: str, ends: list[str]) -> list[str]:
-    script = request.script
+    script = request.workload.script
     file = script and (
         script.path or next((str(path) for path in SUITES.values() if path.name == script.name), None)
     )
-    source = ["--package", request.package] if request.package else ["--repo", request.repo or ""]
+    source = (
+        ["--package", request.target.package]
+        if request.target.package
+        else ["--repo", request.commits.repo or ""]
+    )
     return [file or "FILE", *source, *ends, "--metric", "time", "--kernel", key]
 
 

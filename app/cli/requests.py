@@ -1,17 +1,18 @@
 """From the options of `run` and `bench` to a request."""
 
 from argparse import Namespace
-from dataclasses import fields
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 from app.inputs import scripts
 from app.inputs.ranges import environment_pair
 from bisect_core.model.errors import Problem
-from bisect_core.model.request import Indexes, Request, Script, parse_variables
+from bisect_core.model.options import declared, with_values
+from bisect_core.model.request import Indexes, Request, Script, name_without_extras, parse_variables
 from bisect_core.telling import wording
 
-_FIELDS = {field.name for field in fields(Request)} - {"script", "package"}
+_FIELDS = declared(Request).keys() - {"script", "package"}
 
 
 def for_run(options: Namespace) -> Request:
@@ -32,7 +33,7 @@ def for_bench(options: Namespace) -> Request:
         script = scripts.load(options.script)
         return _request(options, script, options.package or ("" if options.repo else _imported(script)))
     package = options.package or options.suite or ""
-    return _request(options, scripts.suite(options.suite, Request(package, "").name), package)
+    return _request(options, scripts.suite(options.suite, name_without_extras(package)), package)
 
 
 def given(options: Namespace) -> dict[str, Any]:
@@ -51,9 +52,12 @@ def _request(options: Namespace, script: Script | None, package: str) -> Request
     settings = {
         "dated": options.deps == "dated",
         "variables": parse_variables(options.env),
-        "indexes": indexes(options),
+        **asdict(indexes(options)),
+        "package": package,
+        "folder": str(Path.cwd()),
+        "script": script,
     }
-    return Request(package, str(Path.cwd()), script, **given(options) | settings)
+    return with_values(Request(), given(options) | settings)
 
 
 def _imported(script: Script | None) -> str:

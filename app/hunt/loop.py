@@ -18,6 +18,7 @@ from bisect_core.model.errors import Unavailable
 from bisect_core.model.lookups import Lookup
 from bisect_core.model.request import Request
 from bisect_core.model.runs import Observation, Probe
+from bisect_core.telling import amounts
 from bisect_core.viewing.view import View, outcome, view_of
 from envs.system.stopping import Stop, in_background
 
@@ -152,7 +153,7 @@ class Loop:
         builds = tuple(log.builds[recipe] for recipe, _ in probe.turns if recipe in log.builds)
         # A timed run waits for every install, so guesses are built only while it has to wait anyway.
         may_guess = len(builds) < len(probe.turns) or not (
-            metrics.is_timed(log.request.metric) or log.request.versions
+            metrics.is_timed(log.request.criteria.metric) or log.request.target.versions
         )
         is_alone = len(self._hunt.planner.inquiry.shared.trusted) < 2
         return Task(
@@ -168,8 +169,8 @@ class Loop:
                     self._listener(Tested(item.recipe.label, item.error, item.seconds))
             case Observation():
                 self._hunt.record(item)
-                run, name = log.every_run(item.recipe)[-1], log.request.metric
-                number = f", {name} {metrics.show(name, run.value)}" if name and run.value is not None else ""
+                run, name = log.every_run(item.recipe)[-1], log.request.criteria.metric
+                number = f", {name} {amounts.show(name, run.value)}" if name and run.value is not None else ""
                 where = f", on {worker.name}" * bool(worker.name)
                 self._listener(Tested(item.recipe.label, outcome(run) + number + where, item.seconds))
             case Activity(label, doing):

@@ -15,7 +15,7 @@ from app.hunt.store import Store, resolve_id, saved_ids
 from bisect_core.evidence.log import Entry, Log
 from bisect_core.model.environments import Listing, Recipe
 from bisect_core.model.errors import Problem
-from bisect_core.model.request import Request
+from bisect_core.model.request import Request, check_request
 from bisect_core.model.result import Result, Status
 from bisect_core.model.runs import Mark, Verdict
 from bisect_core.planner import Planner
@@ -89,7 +89,7 @@ class Hunt:
         return self.settle()
 
     def amend(self, request: Request) -> None:
-        request.check()
+        check_request(request)
         request = credentials.conceal(request)
         if request != self.log.request:
             self.record(request)

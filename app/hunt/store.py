@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from functools import lru_cache
 from pathlib import Path
-from typing import TypeVar
+from typing import TypeVar, cast
 
 import msgspec
 
@@ -15,6 +15,7 @@ from bisect_core.evidence.log import Entry
 from bisect_core.model.environments import Build, Listing
 from bisect_core.model.errors import Problem, Unavailable
 from bisect_core.model.lookups import Reply
+from bisect_core.model.options import declared, options_of, with_values
 from bisect_core.model.request import Request
 from bisect_core.model.result import Result
 from bisect_core.model.runs import Mark, Observation
@@ -166,8 +167,16 @@ class Store:
 
 
 def _row(entry: Entry) -> tuple[str, bytes]:
-    return _NAMES[type(entry)], zlib.compress(msgspec.json.encode(entry), 1)
+    body: object = entry
+    if isinstance(entry, Request):
+        body = {one.name: one.value_in(entry) for one in options_of(entry)} | {"indexes": entry.indexes}
+    return _NAMES[type(entry)], zlib.compress(msgspec.json.encode(body), 1)
 
 
 def _decode(body: bytes, kind: type[E]) -> E:
+    if kind is Request:
+        saved = msgspec.json.decode(zlib.decompress(body))
+        saved |= saved.pop("indexes")
+        values = {name: msgspec.convert(value, declared(Request)[name].type) for name, value in saved.items()}
+        return cast(E, with_values(Request(), values))
     return msgspec.json.decode(zlib.decompress(body), type=kind)

@@ -29,18 +29,18 @@ class Interpreters:
     def usable(self, check: Callable[[list[Python], list[Python]], None] = lambda *_: None) -> list[Python]:
         """`check` gets those that are installed and those that could be, and may raise MissingPython."""
         request = self._request
-        if request.ssh or request.cluster:
+        if request.machines.ssh or request.machines.cluster:
             from app.workers import pool
 
             return fitting(request, pool.remote_pythons(request, self._say))
         for _ in range(_MOST_FETCHES):
             try:
-                usable = fitting(request, pythons.available(request.python).values())
-                if request.python is None:
+                usable = fitting(request, pythons.available(request.setup.python).values())
+                if request.setup.python is None:
                     check(usable, fitting(request, pythons.fetchable(), required=False))
                 return usable
             except MissingPython as missing:
-                if request.fetch_python or self._offer(missing):
+                if request.setup.fetch_python or self._offer(missing):
                     self._say(f"Downloading Python {missing.version}…")
                     _fetch(missing.version)
                 elif missing.essential:
@@ -48,38 +48,40 @@ class Interpreters:
                 else:
                     self.notes.append(f"Note that {missing}.")
                     break
-        return fitting(request, pythons.available(request.python).values())
+        return fitting(request, pythons.available(request.setup.python).values())
 
 
 def fitting(request: Request, available: Iterable[Python], *, required: bool = True) -> list[Python]:
     """Those that can run the script."""
     oldest, header = (
         _oldest_minor(request),
-        scripts.header(request.script) if request.script else scripts.Header(),
+        scripts.header(request.workload.script) if request.workload.script else scripts.Header(),
     )
     found = [
         python
         for python in available
-        if request.python
+        if request.setup.python
         or (python.minor >= oldest and recipes.admits(header.requires_python, python.version))
     ]
-    if required and not found and not request.package:
+    if required and not found and not request.target.package:
         raise Problem("no Python that is installed can run the script", "python")
     return found
 
 
 def _oldest_minor(request: Request) -> int:
-    if request.script is None:
+    if request.workload.script is None:
         return pythons.OLDEST_MINOR
-    error = scripts.syntax_error(request.script)
+    error = scripts.syntax_error(request.workload.script)
     if error is None:
-        return scripts.oldest_minor(request.script)
+        return scripts.oldest_minor(request.workload.script)
     # The syntax may only be newer than the Python that firstbad runs on.
     check = "import sys; compile(sys.stdin.buffer.read().decode(), 'script', 'exec')"
     for python in sorted(pythons.installed(), key=lambda python: python.minor):
-        if python.minor > sys.version_info.minor and request.script.text.strip():
+        if python.minor > sys.version_info.minor and request.workload.script.text.strip():
             tried = subprocess.run(
-                [python.path, "-I", "-c", check], input=request.script.text.encode(), capture_output=True
+                [python.path, "-I", "-c", check],
+                input=request.workload.script.text.encode(),
+                capture_output=True,
             )
             if tried.returncode == 0:
                 return python.minor

@@ -70,26 +70,31 @@ class Needs:
 
 def gather(request: Request, requirement_files: Iterable[Path], from_header: Iterable[str]) -> Request:
     """The request with all of its needs, less any pin of the very package that is searched."""
-    needs, folder = Needs(request.indexes), Path(request.folder)
-    for line in request.requirements:
+    needs, folder = Needs(request.indexes), Path(request.workload.folder)
+    for line in request.setup.requirements:
         needs.add(line, folder, "--with")
     for line in from_header:
         needs.add(line, folder, "the script's header")
     for path in requirement_files:
         needs.add_file(path)
-    if request.command and re.search(r"\bpytest\b", request.command):
+    if request.workload.command and re.search(r"\bpytest\b", request.workload.command):
         needs.requirements.append("pytest")
 
-    extras = set(Requirement(request.package).extras) if request.package else set()
+    extras = set(Requirement(request.target.package).extras) if request.target.package else set()
     for line in needs.requirements:
         extras |= Requirement(line).extras if _names(line, request.name) else set()
     return replace(
         request,
-        package=request.name + (f"[{','.join(sorted(extras))}]" if extras else ""),
-        requirements=tuple(
-            line for line in dict.fromkeys(needs.requirements) if not _names(line, request.name)
+        target=replace(
+            request.target, package=request.name + (f"[{','.join(sorted(extras))}]" if extras else "")
         ),
-        constraints=tuple(line for line in needs.constraints if not _names(line, request.name)),
+        setup=replace(
+            request.setup,
+            requirements=tuple(
+                line for line in dict.fromkeys(needs.requirements) if not _names(line, request.name)
+            ),
+            constraints=tuple(line for line in needs.constraints if not _names(line, request.name)),
+        ),
         indexes=needs.indexes,
     )
 

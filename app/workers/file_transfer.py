@@ -63,13 +63,19 @@ def files_in(path: Path) -> Iterator[Path]:
 
 def needed_files(request: Request) -> list[Path]:
     """The modules that the script imports from beside it, the files that it names, and those of --send."""
-    folder, script = Path(request.folder), request.script
+    folder, script = Path(request.workload.folder), request.workload.script
     homes = [Path(script.path).parent, folder] if script and script.path else [folder]
-    words = [*request.args, *request.variables.values(), *(_mentions(script.text) if script else ())]
+    words = [
+        *request.workload.args,
+        *request.workload.variables.values(),
+        *(_mentions(script.text) if script else ()),
+    ]
     with suppress(ValueError):
-        words += shlex.split(request.command or "")
-    words += _PYTEST_FILES if "pytest" in (request.command or "") else ()
-    found = {file for name in request.send for file in files_in(Path(os.path.normpath(folder / name)))}
+        words += shlex.split(request.workload.command or "")
+    words += _PYTEST_FILES if "pytest" in (request.workload.command or "") else ()
+    found = {
+        file for name in request.machines.send for file in files_in(Path(os.path.normpath(folder / name)))
+    }
     while words:
         for path in _paths(words.pop(), homes):
             for file in set(files_in(path)) - found:

@@ -71,9 +71,9 @@ class LocalWorker:
 
 
 def workshop_for(request: Request) -> Workshop:
-    chosen = pythons.available(request.python)
+    chosen = pythons.available(request.setup.python)
     # A grid may ask for others than the one that the hunt was given.
-    for series in set(request.grid.get("python", ())) - chosen.keys():
+    for series in set(request.followups.grid.get("python", ())) - chosen.keys():
         chosen |= pythons.available(series)
     return Workshop(request, chosen, pip_config.load())
 
@@ -83,8 +83,8 @@ def local_workers(
     request: Request, name: str = "", moved: Mapping[str, str] | None = None
 ) -> Iterator[list[LocalWorker]]:
     """`name` is what the other machine calls this one, and `moved` where its files are here."""
-    is_timed = request.versions or metrics.is_timed(request.metric)
-    choices = request.gpus[: 1 if is_timed or request.by_hand else None] or (None,)
+    is_timed = request.target.versions or metrics.is_timed(request.criteria.metric)
+    choices = request.machines.gpus[: 1 if is_timed or request.criteria.by_hand else None] or (None,)
     with ExitStack() as stack:
         workshop, gpus = stack.enter_context(closing(workshop_for(request))), stack.enter_context(Gpus())
         workshop.moved.update(moved or {})

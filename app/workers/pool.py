@@ -23,7 +23,7 @@ Say = Callable[[str], None]
 
 @contextmanager
 def workers(request: Request, listing: Listing, stop: Stop, say: Say) -> Iterator[Sequence[Worker]]:
-    if not (request.ssh or request.cluster):
+    if not (request.machines.ssh or request.machines.cluster):
         with local_workers(request) as local:
             yield local
         return
@@ -35,7 +35,14 @@ def workers(request: Request, listing: Listing, stop: Stop, say: Say) -> Iterato
         for worker in remote.keys() - alike.keys():
             say(f"{worker.name} is left out, being another platform ({worker.platform}).")
         begun = [
-            in_background(partial(worker.begin, replace(request, gpus=gpus), listing, stop))
+            in_background(
+                partial(
+                    worker.begin,
+                    replace(request, machines=replace(request.machines, gpus=gpus)),
+                    listing,
+                    stop,
+                )
+            )
             for worker, gpus in alike.items()
         ]
         wait(begun)
@@ -57,8 +64,12 @@ def connected(request: Request, stop: Stop, say: Say) -> Iterator[dict["RemoteWo
     from app.workers.ssh import SshChannel
 
     with ExitStack() as stack:
-        slots = [(host, gpu) for host in dict.fromkeys(request.ssh) for gpu in request.gpus or [""]]
-        names = [f"{host} GPU {gpu}" if len(request.gpus) > 1 else host for host, gpu in slots]
+        slots = [
+            (host, gpu)
+            for host in dict.fromkeys(request.machines.ssh)
+            for gpu in request.machines.gpus or [""]
+        ]
+        names = [f"{host} GPU {gpu}" if len(request.machines.gpus) > 1 else host for host, gpu in slots]
         opening = [
             in_background(partial(SshChannel, host, name, say))
             for (host, _), name in zip(slots, names, strict=True)
@@ -73,9 +84,9 @@ def connected(request: Request, stop: Stop, say: Say) -> Iterator[dict["RemoteWo
                 say(f"Left out: {problem}.")
             else:
                 channels[stack.enter_context(closing(future.result()))] = (gpu,) if gpu else ()
-        if request.cluster:
+        if request.machines.cluster:
             channels |= dict.fromkeys(
-                stack.enter_context(cluster.channels(request.cluster)), request.gpus[:1]
+                stack.enter_context(cluster.channels(request.machines.cluster)), request.machines.gpus[:1]
             )
         yield {
             stack.enter_context(closing(RemoteWorker(channel, request, stop))): gpus

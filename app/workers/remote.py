@@ -39,7 +39,7 @@ class RemoteWorker:
         self.name, self._channel, self._closed = channel.name, channel, Stop()
         self._ready: set[Recipe] = set()
         in_background(self._keep_alive)
-        (advert,) = self._ask(messages.Hello(request.python), stop)
+        (advert,) = self._ask(messages.Hello(request.setup.python), stop)
         assert isinstance(advert, messages.Advert)
         self.platform, self.gpus = advert.platform, advert.gpus
         self.pythons: Sequence[Python] = [
@@ -61,14 +61,17 @@ class RemoteWorker:
         indexes = request.indexes
         request = replace(
             self._send_work(request, stop),
-            requirements=tuple(map(there, request.requirements)),
+            setup=replace(request.setup, requirements=tuple(map(there, request.setup.requirements))),
             indexes=replace(
                 indexes,
                 index_url=indexes.index_url and there(indexes.index_url),
                 extra_index_urls=tuple(map(there, indexes.extra_index_urls)),
                 find_links=tuple(map(there, indexes.find_links)),
             ),
-            repo=request.repo and self._send(_clone_of(request.repo), stop).path,
+            commits=replace(
+                request.commits,
+                repo=request.commits.repo and self._send(_clone_of(request.commits.repo), stop).path,
+            ),
         )
         for answer in self._ask(messages.Begin(self.name, request, moved), stop):
             self._ready.update(answer.recipes if isinstance(answer, messages.Ready) else ())
@@ -121,9 +124,9 @@ class RemoteWorker:
         texts = [
             *pip_config.index_urls(request.indexes),
             *request.indexes.find_links,
-            *request.requirements,
-            *request.grid.get("index", ()),
-            request.nightly_index or "",
+            *request.setup.requirements,
+            *request.followups.grid.get("index", ()),
+            request.commits.nightly_index or "",
             *(candidate.recipe.wheel for candidate in listing.candidates),
         ]
         moved = {}
@@ -133,7 +136,7 @@ class RemoteWorker:
         return moved
 
     def _send_work(self, request: Request, stop: Stop) -> Request:
-        script, folder = request.script, Path(request.folder)
+        script, folder = request.workload.script, Path(request.workload.folder)
         files = needed_files(request)
         folders = [folder, *([Path(script.path).parent] if script and script.path else [])]
         root = Path(os.path.commonpath([*folders, *files]))
@@ -141,7 +144,12 @@ class RemoteWorker:
         placed = PurePosixPath(self._send(parcel, stop, is_scratch=True).path)
         if script and script.path:
             script = replace(script, path=str(placed / Path(script.path).relative_to(root).as_posix()))
-        return replace(request, script=script, folder=str(placed / folder.relative_to(root).as_posix()))
+        return replace(
+            request,
+            workload=replace(
+                request.workload, script=script, folder=str(placed / folder.relative_to(root).as_posix())
+            ),
+        )
 
 
 def _clone_of(source: str) -> Parcel:

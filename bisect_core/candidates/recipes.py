@@ -46,10 +46,10 @@ def make_listing(releases: Sequence[Release], request: Request, pythons: Sequenc
     coverage = Counter[Python]()
     for age, release in enumerate(reversed(releases), 1):
         for python in pythons:
-            coverage[python] += _suits(python, release) * (1000 if request.good else 1000 // age)
+            coverage[python] += _suits(python, release) * (1000 if request.target.good else 1000 // age)
     candidates = tuple(_candidate(release, request, pythons, coverage) for release in releases)
     notes = []
-    if request.dated and not (releases[0].date and releases[-1].date):
+    if request.setup.dated and not (releases[0].date and releases[-1].date):
         notes.append("The index gives no release dates, so today's dependencies were used.")
     seeks_fix = is_before(releases[-1], releases[0])
     return Listing(candidates, seeks_fix, tuple(notes), users_python=pythons[0].series)
@@ -74,8 +74,8 @@ def check_pythons(
     releases: Sequence[Release], request: Request, installed: Sequence[Python], fetchable: Sequence[Python]
 ) -> None:
     """Raise MissingPython if an interpreter that could be downloaded would serve a release better."""
-    ends = [(releases[-1], bool(request.bad)), *([(releases[0], True)] if request.good else [])]
-    middle = [(release, False) for release in releases[1:-1]] if request.good else []
+    ends = [(releases[-1], bool(request.target.bad)), *([(releases[0], True)] if request.target.good else [])]
+    middle = [(release, False) for release in releases[1:-1]] if request.target.good else []
     wishes = []
     for release, is_named in [*ends, *middle]:
         better = [python for python in fetchable if _suits(python, release)]
@@ -107,7 +107,7 @@ def _candidate(
     recipe = Recipe(
         str(release.version),
         tuple(python.series for python in usable),
-        release.date + DEPENDENCY_WINDOW if request.dated and release.date else None,
+        release.date + DEPENDENCY_WINDOW if request.setup.dated and release.date else None,
         from_source=not with_wheels,
         files=hashlib.sha256(
             " ".join(sorted(file.name + file.digest for file in files)).encode()

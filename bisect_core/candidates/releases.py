@@ -42,16 +42,20 @@ class Release:
 def span(releases: Sequence[Release], request: Request) -> list[Release]:
     """The releases from the good end to the bad end. With no good end, from the very first."""
     ordered = sorted(releases, key=_order)
-    bad = find(ordered, request.name, request.bad, "bad") if request.bad else newest(ordered, request.pre)
-    good = find(ordered, request.name, request.good, "good") if request.good else None
+    bad = (
+        find(ordered, request.name, request.target.bad, "bad")
+        if request.target.bad
+        else newest(ordered, request.target.pre)
+    )
+    good = find(ordered, request.name, request.target.good, "good") if request.target.good else None
     if good is bad:
-        which = "the newest release" if request.bad is None else "also the bad end"
+        which = "the newest release" if request.target.bad is None else "also the bad end"
         raise Problem(
             f"the good end, {request.name} {bad.version}, is {which}: there is nothing between", "good"
         )
 
     low, high = sorted(_order(end)[:2] for end in (good or bad, bad))
-    pre = request.pre or (bad.version.is_devrelease and (good or bad).version.is_devrelease)
+    pre = request.target.pre or (bad.version.is_devrelease and (good or bad).version.is_devrelease)
     between = [
         release
         for release in one_build_each(ordered, bad.version.local)

@@ -123,7 +123,7 @@ class Log:
         return self._run_seconds / max(self.spent, 1)
 
     def _add_run(self, seen: Observation, load: Callable[[], Observation]) -> None:
-        build, metric = self.builds[seen.recipe], self.request.metric
+        build, metric = self.builds[seen.recipe], self.request.criteria.metric
         value = metrics.read(metric, seen, build) if metric else None
         failure = failure_of(seen)
         if failure is None and value is not None and not math.isfinite(value):

@@ -4,10 +4,9 @@ import re
 
 from bisect_core.model.environments import Build
 from bisect_core.model.runs import Observation
-from bisect_core.telling import wording
 
 BUILT_IN = ("time", "memory", "gpu-memory", "size")
-_IN_BYTES = BUILT_IN[1:]
+IN_BYTES = BUILT_IN[1:]
 _NUMBER = r"[-+]?(?:(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d*)?(?:e[-+]?\d+)?|\.\d+|nan\b|inf(?:inity)?\b)"
 
 
@@ -37,23 +36,4 @@ def read(name: str, observation: Observation, build: Build) -> float | None:
 
 def is_timed(name: str | None) -> bool:
     """Whether other work on the machine could move the number. A printed one may well be a timing."""
-    return name is not None and name not in _IN_BYTES
-
-
-def show(name: str, value: float) -> str:
-    if name in _IN_BYTES:
-        return wording.size(value)
-    return wording.seconds(value) if name == "time" else f"{value:.{3 if abs(value) < 1000 else 6}g}"
-
-
-def describe(name: str, ratio: float, interval: tuple[float, float]) -> str:
-    """A ratio in words, such as "1.8× slower, 1.7–1.9"."""
-    up, down = {"time": ("slower", "faster"), "size": ("larger", "smaller")}.get(name, ("higher", "lower"))
-    low, high = interval
-    if low <= 0:
-        return f"{ratio:.3g}× what it was, {low:.3g} to {high:.3g}"
-    if ratio < 1:
-        ratio, low, high, up = 1 / ratio, 1 / high, 1 / low, down
-    digits = 0 if ratio >= 10 else 1 if ratio >= 1.5 else 2 if ratio >= 1.02 else 4
-    spread = "" if f"{low:.{digits}f}" == f"{high:.{digits}f}" else f", {low:.{digits}f}–{high:.{digits}f}"
-    return f"{ratio:.{digits}f}× {up}{spread}"
+    return name is not None and name not in IN_BYTES

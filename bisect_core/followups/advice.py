@@ -1,5 +1,6 @@
 """What to do next."""
 
+from bisect_core.model.environments import Noun
 from bisect_core.model.runs import Verdict
 from bisect_core.stages.story import Story
 
@@ -8,7 +9,7 @@ def next_step(story: Story) -> str | None:
     result, name = story.result, story.search.name
     culprit = result.blame.package if result.blame else name
     is_back = result.newest and result.newest[1] is Verdict.BAD
-    if result.first_fixed and not is_back and story.search.listing.noun != "commit":
+    if result.first_fixed and not is_back and story.search.listing.noun is not Noun.COMMIT:
         return f"Upgrade to {name} {result.first_fixed} or later."
     if story.search.listing.seeks_fix:
         return None

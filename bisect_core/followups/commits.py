@@ -8,7 +8,7 @@ from typing import Literal, NoReturn, TypeVar
 from packaging.version import Version
 
 from bisect_core.candidates.releases import commit_in
-from bisect_core.model.environments import SHORT_HASH, Build, Candidate, Listing, Package, Recipe
+from bisect_core.model.environments import SHORT_HASH, Build, Candidate, Listing, Noun, Package, Recipe
 from bisect_core.model.lookups import Commit, Lookup, Reply
 from bisect_core.model.result import Status
 from bisect_core.model.runs import Conditions, Verdict
@@ -41,10 +41,10 @@ def after_releases(story: Story) -> None:
         return
     try:
         sides = _nightlies(story)
-        if not request.repo:
+        if not request.commits.repo:
             return
         walk = _Walk(story)
-        named = (request.good_commit, request.bad_commit)
+        named = (request.commits.good_commit, request.commits.bad_commit)
         old, new = walk.by_time(
             *(walk.commit_of(side, revision) for side, revision in zip(sides, named, strict=True))
         )
@@ -54,7 +54,7 @@ def after_releases(story: Story) -> None:
             STAGE,
             f"The change is in {old[:SHORT_HASH]}..{new[:SHORT_HASH]}" + (f" ({link})." if link else "."),
         )
-        if not request.no_build or request.wheel_url:
+        if not request.commits.no_build or request.commits.wheel_url:
             _tell(story, walk.with_dependencies_of(story.builds(STAGE), old, new))
     except (_Stuck, Finished) as stuck:
         why = stuck.result.message if isinstance(stuck, Finished) else wording.sentence(str(stuck))
@@ -130,7 +130,7 @@ def _nightlies(story: Story) -> Sides:
         replace(search.candidates[place], recipe=side)
         for place, side in zip((story.gap.good, story.gap.bad), sides, strict=True)
     )
-    nightlies = search.over(Listing((good, *between, bad), search.listing.seeks_fix, noun="nightly"))
+    nightlies = search.over(Listing((good, *between, bad), search.listing.seeks_fix, noun=Noun.NIGHTLY))
     gap = story.oracle.find("nightly", nightlies, 0, len(between) + 1)
     if gap is None:
         return sides
@@ -154,7 +154,7 @@ class _Walk:
 
     def ask(self, kind: Literal["commit", "commits"], *terms: str) -> Reply:
         reply = self._story.search.look_up(
-            Lookup(kind, (self._story.search.request.repo or "", self._python, *terms))
+            Lookup(kind, (self._story.search.request.commits.repo or "", self._python, *terms))
         )
         if reply.problem:
             raise _Stuck(wording.capital(reply.problem))
@@ -205,7 +205,7 @@ class _Walk:
         """`merge` is the one whose branch is being searched."""
         old, new = map(search.exact, self.by_time(gap.good, gap.bad))
         if gap.bad - gap.good > 1:
-            may_build = not (search.recipe(gap.good + 1).from_source or search.request.no_build)
+            may_build = not (search.recipe(gap.good + 1).from_source or search.request.commits.no_build)
             return self._between(old, new, "built", merge) if may_build else _Step(search, gap)
         commit = self._commit(new)
         if merge and merge.commit and not commit.pull_request:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from packaging.version import Version
 
 from bisect_core.candidates.dependency_mixes import Group, Moves
-from bisect_core.model.environments import Candidate, Listing, Recipe
+from bisect_core.model.environments import Candidate, Listing, Noun, Recipe
 from bisect_core.model.lookups import Lookup
 from bisect_core.model.result import Blame, Difference, Result, Status
 from bisect_core.model.runs import Verdict
@@ -120,7 +120,7 @@ def among_todays_dependencies(inquiry: Inquiry, today: TodaysDependencies) -> Re
     assert inquiry.progress.judge
     oracle = BySymptom(inquiry, inquiry.progress.judge, today.sides)
     story = Story(
-        inquiry.over(_pair(today.sides)), Gap(0, 1, inquiry.request.confidence), oracle, today.result
+        inquiry.over(_pair(today.sides)), Gap(0, 1, inquiry.request.limits.confidence), oracle, today.result
     )
     story = between_environments(story)
     blame = story.result.blame
@@ -242,12 +242,12 @@ def _way(
         mixes.append(
             moves.mix(moved, f"{moves.versions(subject)[subject in moved]} in {title}" if subject else title)
         )
-    return Listing(tuple(map(Candidate, (ends[0], *mixes, ends[1]))), noun="environment")
+    return Listing(tuple(map(Candidate, (ends[0], *mixes, ends[1]))), noun=Noun.ENVIRONMENT)
 
 
 def _pair(sides: Sides, name: str = "") -> Listing:
     titles = (Candidate(side, title=title) for side, title in zip(sides, ("before", "after"), strict=True))
-    return Listing(tuple(titles), noun="environment", name=name)
+    return Listing(tuple(titles), noun=Noun.ENVIRONMENT, name=name)
 
 
 def _differences(moves: Moves, suspects: Sequence[Group]) -> tuple[Difference, ...]:

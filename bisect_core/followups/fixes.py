@@ -79,7 +79,7 @@ class _Timeline:
         self._visit([self._newest])
         if self._seen[self._newest] is not GOOD:
             self._visit([len(self._versions) - 1])
-        most = len(later) if self._whole.request.thorough else _MOST_SERIES
+        most = len(later) if self._whole.request.followups.thorough else _MOST_SERIES
         self._visit(later[turn] for turn in sorted(spread(0, len(later) - 1, most)))
         self._settle()
         for _ in range(_MOST_SIBLINGS):

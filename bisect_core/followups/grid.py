@@ -19,7 +19,7 @@ def stage_of(row: GridRow) -> str:
 
 
 def vary(story: Story) -> None:
-    varied = story.search.request.grid
+    varied = story.search.request.followups.grid
     rows = [GridRow(dict(zip(varied, values, strict=True))) for values in product(*varied.values())]
     labels = [side.label for side in story.sides]
 
@@ -38,7 +38,7 @@ def _judged(story: Story, row: GridRow) -> GridRow:
     values, python = row.conditions, row.conditions.get("python")
     # As listed, since the story's own sides may have been bound to one interpreter.
     for side in (story.search.candidates[place].recipe for place in (story.gap.good, story.gap.bad)):
-        is_listed = side.version and not (side.held or story.search.request.python)
+        is_listed = side.version and not (side.held or story.search.request.setup.python)
         if python and is_listed and python not in side.pythons:
             return replace(
                 row,

@@ -14,11 +14,11 @@ DOWNLOAD_LIMIT = 5 * 10**9
 
 
 def complete(inquiry: Inquiry, first_answer: Callable[[], Result]) -> Result:
-    request, noun = inquiry.request, inquiry.listing.noun
+    request, noun = inquiry.request, str(inquiry.listing.noun)
     try:
         result = first_answer()
     except TodaysDependencies as today:
-        if request.quick:
+        if request.followups.quick:
             raise
         result, noun = culprits.among_todays_dependencies(inquiry, today), "dependency"
     story = inquiry.shared.story
@@ -30,18 +30,22 @@ def complete(inquiry: Inquiry, first_answer: Callable[[], Result]) -> Result:
         story = commits.settle(story)
     # Where the user has overruled the symptom, it cannot speak for other releases.
     is_overruled = story.search.marks.keys() & {story.gap.good, story.gap.bad}
-    if story.result.first_bad and noun != "commit" and not (request.quick or is_overruled):
+    if story.result.first_bad and noun != "commit" and not (request.followups.quick or is_overruled):
         if noun == "release":
             _within_limit(story, "whose fault it is", culprits.cross)
         _within_limit(story, "whether it was announced", deprecation.look)
         _within_limit(story, "whether it is fixed", fixes.trace)
-    if noun == "release" and (request.repo or request.nightly_index) and story.result.status is Status.FOUND:
+    if (
+        noun == "release"
+        and (request.commits.repo or request.commits.nightly_index)
+        and story.result.status is Status.FOUND
+    ):
         commits.after_releases(story)
-    if not request.quick:
+    if not request.followups.quick:
         story.update(advice=advice.next_step(story))
-    if request.grid:
+    if request.followups.grid:
         grid.vary(story)
-    if request.shrink:
+    if request.followups.shrink:
         shrinking.shrink(story)
     return story.told()
 
@@ -60,7 +64,7 @@ def _within_limit(story: Story, question: str, stage: Callable[[Story], None]) -
 
 def _affordable(story: Story, pending: Pending) -> list[Need]:
     log, first = story.search.log, story.search.shared.searches[0]
-    if log.request.thorough:
+    if log.request.followups.thorough:
         return list(pending.needs)
     sizes = {
         candidate.recipe.label: candidate.download_size or 0

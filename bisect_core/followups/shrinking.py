@@ -19,7 +19,7 @@ class _Search:
 def shrink(story: Story) -> None:
     from bisect_core.editing import reduction
 
-    script = story.search.request.script
+    script = story.search.request.workload.script
     if script is None or not _keeps(story, script.text):
         story.say("shrink", "The script could not be shrunk, since it did not show the symptom again.")
         return

@@ -46,7 +46,11 @@ class Study:
         return self._latest[1]
 
     def _compare(self, good: Sequence[Run], bad: Sequence[Run]) -> Contrast:
-        baseline, bad_if, good_if = constant_failure(good), self._request.bad_if, self._request.good_if
+        baseline, bad_if, good_if = (
+            constant_failure(good),
+            self._request.criteria.bad_if,
+            self._request.criteria.good_if,
+        )
         if bad_if or good_if:
             pattern = Pattern(bad_if, good_if, baseline, constant_failure(bad))
             if self._excess(pattern, bad, good) > 0:

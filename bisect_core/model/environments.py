@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 from datetime import datetime
+from enum import StrEnum
 
 SHORT_HASH = 12
 
@@ -60,6 +61,16 @@ class Candidate:
         return self.title or self.recipe.label
 
 
+class Noun(StrEnum):
+    """What the candidates of a list are."""
+
+    RELEASE = "release"
+    NIGHTLY = "nightly"
+    COMMIT = "commit"
+    ENVIRONMENT = "environment"
+    VERSION = "version"  # of a benchmark, which may mix the others
+
+
 @dataclass(frozen=True)
 class Listing:
     """The candidates, from the good side to the bad side."""
@@ -67,7 +78,7 @@ class Listing:
     candidates: tuple[Candidate, ...]
     seeks_fix: bool = False  # the good side is the newer one
     notes: tuple[str, ...] = ()
-    noun: str = "release"  # or commit, nightly, environment
+    noun: Noun = Noun.RELEASE
     name: str = ""  # of the project, where that is not the request's package
     users_python: str = ""  # the series on which the user likely met the bug
 

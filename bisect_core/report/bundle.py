@@ -35,8 +35,8 @@ _WATCHED = "import subprocess, sys; sys.exit(subprocess.call(sys.argv[1], shell=
 def files(case: Case) -> dict[str, str]:
     """By their paths in the bundle, scrubbed."""
     found = {SCRIPT: case.script} if case.script else {}
-    if case.is_shrunk and case.request.script:
-        found["original.py"] = case.request.script.text
+    if case.is_shrunk and case.request.workload.script:
+        found["original.py"] = case.request.workload.script.text
     for name, side in zip(("good", "bad"), case.sides, strict=False):
         found[f"{name}.txt"] = "".join(f"{line}\n" for line in case.requirements(side.build))
     if case.sides:

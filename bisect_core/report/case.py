@@ -46,7 +46,7 @@ class Case:
 
     @property
     def script(self) -> str | None:
-        whole = self.request.script.text if self.request.script else None
+        whole = self.request.workload.script.text if self.request.workload.script else None
         return self.result.shrunk_script if self.is_shrunk else whole
 
     @property
@@ -78,10 +78,13 @@ class Case:
     def command(self) -> str:
         """For a POSIX shell, in the bundle's folder."""
         request = self.request
-        harness = ["harness.py"] if request.kernel is not None else []
-        settings = "".join(f"{name}={shlex.quote(value)} " for name, value in request.variables.items())
+        harness = ["harness.py"] if request.workload.kernel is not None else []
+        settings = "".join(
+            f"{name}={shlex.quote(value)} " for name, value in request.workload.variables.items()
+        )
         return settings + (
-            request.command or shlex.join(["python", *harness, SCRIPT, *(() if harness else request.args)])
+            request.workload.command
+            or shlex.join(["python", *harness, SCRIPT, *(() if harness else request.workload.args)])
         )
 
     def title_of(self, side: Side) -> str:

@@ -4,13 +4,12 @@ import shlex
 from statistics import median
 from typing import NamedTuple
 
-from bisect_core.evidence import metrics
 from bisect_core.evidence.transcripts import transcript
 from bisect_core.model.result import Status
 from bisect_core.model.runs import Verdict
 from bisect_core.report.case import SCRIPT, Case
 from bisect_core.report.markdown import cut, fenced, folded, inert, table
-from bisect_core.telling import tables, wording
+from bisect_core.telling import amounts, tables, wording
 from bisect_core.viewing.view import Side
 
 _MOST_PINS = 20  # in a command that should fit a line
@@ -107,7 +106,7 @@ def _script(case: Case, room: int) -> Part:
             "To reproduce", "\n\n".join([fenced(command, "sh"), *map(inert, map(case.scrub, said))]), command
         )
     code = cut(case.scrub(case.script), 2 * room)
-    if case.request.kernel is not None:
+    if case.request.workload.kernel is not None:
         said.append("harness.py, which times its bench_* functions, is in the bundle.")
     intro = f"Save this as `{SCRIPT}`" + (" (it was shrunk from a longer script):" if case.is_shrunk else ":")
     return Part(
@@ -128,12 +127,12 @@ def _commands(case: Case) -> str:
                 for pin, package in zip(pins, side.build.packages, strict=True)
                 if package.name == side.build.subject
             ]
-            pins = [*own, *case.request.requirements]
+            pins = [*own, *case.request.setup.requirements]
             options += ["--exclude-newer", f"{cutoff:%Y-%m-%d}"]
         options += [word for pin in pins for word in ("--with", pin)]
         run = (
             f"sh -c {shlex.quote(case.command)}"
-            if case.request.command or case.request.variables
+            if case.request.workload.command or case.request.workload.variables
             else case.command
         )
         lines.append(f"# {case.title_of(side)}\nuv run {shlex.join(options)} {run}")
@@ -154,20 +153,20 @@ def _output(case: Case, side: Side, heading: str, room: int) -> Part:
 
 
 def _numbers(case: Case, room: int) -> Part:
-    name, rows = case.request.metric or "", list[list[str]]()
+    name, rows = case.request.criteria.metric or "", list[list[str]]()
     if case.result.kernels:
         rows = tables.kernels(case.result.kernels)
     elif measured := [cell for cell in case.view.cells if cell.values]:
         rows = [["", f"median {name}", "runs"]]
         rows += [
-            [cell.label, metrics.show(name, median(cell.values)), str(len(cell.values))] for cell in measured
+            [cell.label, amounts.show(name, median(cell.values)), str(len(cell.values))] for cell in measured
         ]
     return Part("Measurements", _table(case, rows, room) if rows else "")
 
 
 def _conditions(case: Case) -> Part:
     request, grid = case.request, case.result.grid
-    said = [f"{name}={value}" for name, value in request.variables.items()]
+    said = [f"{name}={value}" for name, value in request.workload.variables.items()]
     said += dict.fromkeys(gpu for side in case.sides for gpu in side.seen.gpus)
     lines = "\n".join(f"- {inert(case.scrub(one))}" for one in said)
     return Part(

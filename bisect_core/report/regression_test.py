@@ -99,22 +99,25 @@ def write(case: Case) -> str | None:
         return None
     if case.symptom:
         lines, test = _is_bad(case), _counting(case)
-    elif case.request.metric or case.worst:
+    elif case.request.criteria.metric or case.worst:
         lines, test = _measure(case)
     else:
         return None
     check = "\n" + "\n    ".join(lines) + "\n"
     check = _ON_GPUS + check if "on_gpus" in check else check
-    request, harness = case.request, ["harness.py"] if case.request.kernel is not None else []
-    kernel = case.worst[0].key if case.worst else request.kernel
-    orders = f'{{"strict": true, "only": "{kernel}", "memory": {str(request.metric == "memory").lower()}}}'
-    arguments = [*harness, SCRIPT, *([SCRIPT, ".", orders] if harness else []), *request.args]
+    request, harness = case.request, ["harness.py"] if case.request.workload.kernel is not None else []
+    kernel = case.worst[0].key if case.worst else request.workload.kernel
+    memory = str(request.criteria.metric == "memory").lower()
+    orders = f'{{"strict": true, "only": "{kernel}", "memory": {memory}}}'
+    arguments = [*harness, SCRIPT, *([SCRIPT, ".", orders] if harness else []), *request.workload.args]
     text = _FRAME.format(
         good=case.title_of(case.sides[0]),
         bad=case.title_of(case.sides[1]),
         imports="\0",
-        command=repr(request.command) if request.command else f"[sys.executable, {repr(arguments)[1:]}",
-        variables=request.variables,
+        command=repr(request.workload.command)
+        if request.workload.command
+        else f"[sys.executable, {repr(arguments)[1:]}",
+        variables=request.workload.variables,
         check=check,
         test="\n".join(f"    {line}" for line in test),
     )
@@ -151,7 +154,7 @@ def _is_bad(case: Case) -> list[str]:
                 "return False",
             ]
         case Crash(failure) if failure.kind == "metric":
-            lines = [f"return not abs({_printed(case.request.metric or '')}) < float('inf')"]
+            lines = [f"return not abs({_printed(case.request.criteria.metric or '')}) < float('inf')"]
         case Crash(failure, baseline) if baseline and good.seen.exit_status == bad.seen.exit_status:
             words = baseline.message[:40].partition("…")[0]
             usual = words if words and baseline.name == failure.name else baseline.name
@@ -212,13 +215,13 @@ def _pattern(tokens: Tokens, unsteady: set[int]) -> str:
 
 
 def _measure(case: Case) -> tuple[list[str], list[str]]:
-    name = case.request.metric or "time"
+    name = case.request.criteria.metric or "time"
     if case.worst:
         good, bad = (one.seconds or 0 for one in (case.worst[0].results[0], case.worst[1]))
     else:
         good, bad = (_median(case, side.build.recipe) for side in case.sides)
     limit = math.sqrt(good * bad) if good > 0 and bad > 0 else (good + bad) / 2
-    if case.request.kernel is not None and name != "gpu-memory":
+    if case.request.workload.kernel is not None and name != "gpu-memory":
         pattern = r": (\S+) s on " if name == "time" else r", (\d+) bytes"
         lines = [
             "done = run()",

@@ -8,7 +8,7 @@ from bisect_core.candidates.distributions import distribution_of
 from bisect_core.candidates.releases import commit_in
 from bisect_core.candidates.specifiers import below
 from bisect_core.evidence.failures import Failure
-from bisect_core.model.environments import Recipe
+from bisect_core.model.environments import Noun, Recipe
 from bisect_core.model.result import Blame, Result, Status
 from bisect_core.model.runs import Verdict
 from bisect_core.search.belief import Gap
@@ -36,15 +36,15 @@ def step(inquiry: Inquiry, gap: Gap, oracle: Oracle, *evidence: str) -> Result:
     also = (
         f"Other packages differ between the two, and may be the cause: {wording.join(others, len(others))}."
     )
-    if noun == "commit" and (unproven := unimported(inquiry, sides)):
+    if noun is Noun.COMMIT and (unproven := unimported(inquiry, sides)):
         return inconclusive(
             inquiry, f"The step from {good} to {bad} cannot be put down to a commit.", unproven
         )
     if (
         others
         and inquiry.log.imported is False
-        and inquiry.request.script
-        and inquiry.request.metric != "size"
+        and inquiry.request.workload.script
+        and inquiry.request.criteria.metric != "size"
     ):
         return inconclusive(inquiry, f"The step from {good} to {bad} cannot be put down to {name}.", also)
 
@@ -59,7 +59,7 @@ def step(inquiry: Inquiry, gap: Gap, oracle: Oracle, *evidence: str) -> Result:
         *(note for side in sides if side in inquiry.log.builds for note in inquiry.log.builds[side].notes),
     ]
     result = _at(inquiry, gap, said)
-    if result.first_bad and noun == "release":
+    if result.first_bad and noun is Noun.RELEASE:
         blame = None if others else Blame(name, result.last_good, result.first_bad)
         first_bad = Version(result.first_bad)
         specifier = None if commit_in(first_bad) else below(first_bad, Version(inquiry.exact(gap.good)))
@@ -71,7 +71,7 @@ def step(inquiry: Inquiry, gap: Gap, oracle: Oracle, *evidence: str) -> Result:
 def unimported(inquiry: Inquiry, sides: Sides) -> str:
     """A commit is blamed only if the script is seen to use its build."""
     runs = [run for side in sides for run in inquiry.log.every_run(side)]
-    is_unused = runs and inquiry.request.script and all(run.imported is False for run in runs)
+    is_unused = runs and inquiry.request.workload.script and all(run.imported is False for run in runs)
     return "The script does not import what the commit builds." if is_unused else ""
 
 
@@ -101,12 +101,14 @@ def doubtful(inquiry: Inquiry, gap: Gap, why: str) -> Result:
 
 def no_difference(inquiry: Inquiry, good: int, bad: int, *said: str) -> Result:
     headline = f"{inquiry.name} {inquiry.label(good)} and {inquiry.label(bad)} behave alike."
-    if inquiry.listing.noun == "environment":
+    if inquiry.listing.noun is Noun.ENVIRONMENT:
         headline = "The two environments behave alike."
     if inquiry.log.slots - {""}:
         said = (*said, f"They ran on {wording.join(sorted(inquiry.log.slots))}.")
     inquiry.progress.belief = inquiry.progress.symptom = None
-    given = (inquiry.request.good and good > 0) or (inquiry.request.bad and bad < len(inquiry.candidates) - 1)
+    given = (inquiry.request.target.good and good > 0) or (
+        inquiry.request.target.bad and bad < len(inquiry.candidates) - 1
+    )
     # The step may be just where a stand-in had to be taken.
     return _result(inquiry, Status.INCONCLUSIVE if given else Status.NO_DIFFERENCE, headline, *said)
 
@@ -116,7 +118,7 @@ def inconclusive(inquiry: Inquiry, headline: str, *said: str) -> Result:
 
 
 def out_of_runs(inquiry: Inquiry) -> Result:
-    belief, runs = inquiry.progress.belief, inquiry.request.max_runs
+    belief, runs = inquiry.progress.belief, inquiry.request.limits.max_runs
     leading = sorted(belief.gaps, key=lambda gap: -gap.chance)[:3] if belief else []
     named = [
         f"{_span(inquiry, gap)} ({wording.percent(gap.chance)})" for gap in leading if gap.chance >= 0.01
@@ -164,14 +166,14 @@ def other_differences(inquiry: Inquiry, first: Recipe, second: Recipe) -> list[s
 
 def _unfinished(inquiry: Inquiry, status: Status, headline: str, *said: str) -> Result:
     belief = inquiry.progress.belief
-    suspects = _suspects(inquiry, belief.suspects(inquiry.request.confidence)) if belief else ()
+    suspects = _suspects(inquiry, belief.suspects(inquiry.request.limits.confidence)) if belief else ()
     return replace(_result(inquiry, status, headline, *said), suspects=suspects)
 
 
 def _suspects(inquiry: Inquiry, first_bad: range | list[int], *, short: bool = False) -> tuple[str, ...]:
     """In a search for a fix the list runs backwards, and the suspect is the good side of each step."""
     places = [place - 1 for place in reversed(first_bad)] if inquiry.listing.seeks_fix else first_bad
-    is_hash = short and inquiry.listing.noun == "commit"
+    is_hash = short and inquiry.listing.noun is Noun.COMMIT
     return tuple(map(inquiry.label if is_hash else inquiry.exact, places))
 
 

@@ -53,7 +53,7 @@ class ByEye:
         return (Judgement(Verdict.SKIP, "only a person can judge it"),) * 2
 
     def find(self, stage: str, inquiry: Inquiry, good: int, bad: int) -> Gap | None:
-        return search(inquiry, Person(inquiry), good, bad, inquiry.request.confidence)
+        return search(inquiry, Person(inquiry), good, bad, inquiry.request.limits.confidence)
 
     def for_a_fix(self) -> "ByEye":
         return self
@@ -65,18 +65,18 @@ class ByEye:
 def _ask(inquiry: Inquiry, recipe: Recipe) -> NoReturn:
     if inquiry.log.runs(recipe):
         raise Pending(Question(recipe.label))
-    raise Pending(Probe(STAGE, recipe, inquiry.request.timeout or _A_DAY))
+    raise Pending(Probe(STAGE, recipe, inquiry.request.limits.timeout or _A_DAY))
 
 
 def hunt(inquiry: Inquiry) -> Result:
     person, bad = Person(inquiry), len(inquiry.candidates) - 1
     inquiry.progress.tally = person.tally
-    places = strides(bad, 0) if inquiry.request.good is None else [0]
+    places = strides(bad, 0) if inquiry.request.target.good is None else [0]
     inquiry.progress.likely = places[:1]
     if person.verdict(bad) is not Verdict.BAD:
         return answers.inconclusive(inquiry, f"The bad end, {inquiry.label(bad)}, was not judged bad.")
     good = next((place for place in places if person.verdict(place) is Verdict.GOOD), None)
-    gap = None if good is None else search(inquiry, person, good, bad, inquiry.request.confidence)
+    gap = None if good is None else search(inquiry, person, good, bad, inquiry.request.limits.confidence)
     if gap is None:
         return answers.inconclusive(inquiry, "No release was judged good.", "Try an older --good.")
     return answers.step(inquiry, gap, ByEye(inquiry))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from bisect_core.candidates.distributions import WELL_KNOWN, distribution_of
 from bisect_core.evidence.log import Run
 from bisect_core.judging.contrast import Contrast, Study
-from bisect_core.model.environments import Recipe
+from bisect_core.model.environments import Noun, Recipe
 from bisect_core.model.runs import Verdict
 from bisect_core.stages import answers
 from bisect_core.stages.inquiry import Finished, Inquiry
@@ -51,7 +51,7 @@ def testable_end(inquiry: Inquiry, stage: str, end: int, other: int) -> int:
 
 def _hold_dependencies(inquiry: Inquiry, stage: str, good: int) -> None:
     """Between commits, nothing else should change that need not."""
-    if inquiry.listing.noun == "commit" and not inquiry.progress.held:
+    if inquiry.listing.noun is Noun.COMMIT and not inquiry.progress.held:
         inquiry.progress.held = inquiry.log.builds[inquiry.recipe(good)].others
         inquiry.require(stage, [inquiry.recipe(good)], 1)
 
@@ -79,7 +79,7 @@ def compare(inquiry: Inquiry, stage: str, good: Recipe, bad: Recipe, *, persist:
     study = inquiry.memo(("study", stage, good, bad), lambda: Study(inquiry.request))
     contrast = study.contrast(good_runs, bad_runs)
     keys = [symptom.description.key for symptom in contrast.symptoms]
-    wanted = (inquiry.request.symptom or "crash").partition(":")[0]
+    wanted = (inquiry.request.criteria.symptom or "crash").partition(":")[0]
     if "pattern" in keys or (wanted in keys and not contrast.baseline):
         return contrast
 

@@ -208,12 +208,12 @@ class Inquiry:
 
     def limit(self) -> float:
         """How long a run may take before it counts as a hang."""
-        if self.request.timeout is not None:
-            return self.request.timeout
+        if self.request.limits.timeout is not None:
+            return self.request.limits.timeout
         if self.log.slowest_pass is None:
             return UNKNOWN_LIMIT
         limit = max(_SHORTEST_LIMIT, _LIMIT_FACTOR * self.log.slowest_pass)
-        if self.request.metric:
+        if self.request.criteria.metric:
             return limit * _SLOWDOWN_ALLOWANCE
         symptom = self.progress.symptom
         return limit * PATIENCE if symptom and symptom.kind != "hang" else limit
@@ -221,7 +221,7 @@ class Inquiry:
     def run(
         self, stage: str, recipe: Recipe, conditions: Conditions | None = None, *, patient: bool = False
     ) -> NoReturn:
-        patient = patient and self.request.timeout is None
+        patient = patient and self.request.limits.timeout is None
         raise Pending(
             Probe(stage, recipe, self.limit() * (PATIENCE if patient else 1), conditions=conditions)
         )
@@ -248,7 +248,7 @@ class Inquiry:
     def _has_unconfirmed_hang(self, recipe: Recipe) -> bool:
         runs = self.log.runs(recipe)
         hang = next((run for run in runs if run.timed_out), None)
-        if hang is None or self.request.timeout is not None or self.log.slowest_pass is None:
+        if hang is None or self.request.limits.timeout is not None or self.log.slowest_pass is None:
             return False
         return hang.limit < UNKNOWN_LIMIT and all(run.limit < PATIENCE * hang.limit for run in runs)
 

@@ -8,7 +8,7 @@ from functools import partial
 from bisect_core.candidates import specifiers
 from bisect_core.evidence.log import Run
 from bisect_core.evidence.transcripts import transcript
-from bisect_core.model.environments import Build, Listing, Recipe
+from bisect_core.model.environments import Build, Listing, Noun, Recipe
 from bisect_core.model.request import Request
 from bisect_core.model.result import Difference, Kernel, ProbeSummary, Result, Status
 from bisect_core.model.runs import Observation, Verdict
@@ -85,7 +85,7 @@ class View:
 
     @property
     def doing(self) -> str:
-        if self.request.versions:
+        if self.request.target.versions:
             return "Timing the kernels, in turns"
         return f"The bad side {self.symptom}" if self.symptom else "Checking the ends"
 
@@ -95,7 +95,7 @@ class View:
 
     @property
     def status(self) -> str:
-        if self.request.versions or (self.result and self.result.provisional and self.suspects < 2):
+        if self.request.target.versions or (self.result and self.result.provisional and self.suspects < 2):
             return wording.count(self.runs, "run")
         parts = [f"{wording.count(self.suspects, 'suspect')} left", wording.count(self.runs, "run")]
         return " · ".join(
@@ -187,7 +187,7 @@ def _cells(inquiry: Inquiry) -> list[Cell]:
     for place in inquiry.positions_of(log.builds):
         recipe = inquiry.recipe(place)
         runs, build = log.runs(recipe), log.builds[recipe]
-        if build.error or (log.every_run(recipe) and not log.request.by_hand):
+        if build.error or (log.every_run(recipe) and not log.request.criteria.by_hand):
             recent = (run for run in runs[-_CHARTED_VALUES:] if run.stage != WARM_UP and not run.failure)
             values = tuple(run.value for run in recent if run.value is not None)
             cells[place] = replace(cells[place], tested=summarise(inquiry, build), values=values)
@@ -212,7 +212,7 @@ def _untested(listing: Listing) -> list[Cell]:
 def _strips(inquiry: Inquiry) -> tuple[Strip, Strip | None]:
     """The hunt's own list, widened to all that was tried for a fix, and the latest other list."""
     story = inquiry.shared.story
-    main = story.search if story and inquiry.listing.noun == "environment" else inquiry
+    main = story.search if story and inquiry.listing.noun is Noun.ENVIRONMENT else inquiry
     cells = _cells(main)
     if story and story.timeline:
         whole, seen = story.timeline
@@ -226,14 +226,16 @@ def _strips(inquiry: Inquiry) -> tuple[Strip, Strip | None]:
     shown = {cell.label for cell in cells}
     others = (search for search in inquiry.shared.searches[::-1] if not search.positions.keys() <= shown)
     other = next((search for search in others if search.progress.belief and search is not inquiry), None)
-    if other and other.listing.noun == "environment" and inquiry.listing.noun != "environment":
+    if other and other.listing.noun is Noun.ENVIRONMENT and inquiry.listing.noun is not Noun.ENVIRONMENT:
         other = None  # the table of packages says more than a strip of mixes
     return _strip(main, cells), _strip(other, _cells(other)) if other else None
 
 
 def _strip(inquiry: Inquiry, cells: list[Cell]) -> Strip:
     noun = wording.count(len(cells), inquiry.listing.noun)
-    return Strip(noun if inquiry.listing.noun == "environment" else f"{noun} of {inquiry.name}", tuple(cells))
+    return Strip(
+        noun if inquiry.listing.noun is Noun.ENVIRONMENT else f"{noun} of {inquiry.name}", tuple(cells)
+    )
 
 
 def _sides(inquiry: Inquiry) -> tuple[Side, Side] | None:

@@ -28,9 +28,9 @@ class Resolutions:
         ]
         interpreters = [(python.path, python.version) for python in pythons.values()]
         shared = (
-            request.package,
-            request.requirements,
-            request.constraints,
+            request.target.package,
+            request.setup.requirements,
+            request.setup.constraints,
             request.indexes,
             interpreters,
             links,

@@ -61,7 +61,7 @@ class CommitWheels:
         repository = self._repository
         repository.open(installer.stop)
         kind = hashlib.sha256(
-            repr((python.path, self._request.build, self._request.variables)).encode()
+            repr((python.path, self._request.commits.build, self._request.workload.variables)).encode()
         ).hexdigest()[:8]
         shelf = repository.folder / "wheels" / f"{recipe.commit}-{kind}"
         with ExitStack() as locks:
@@ -73,7 +73,7 @@ class CommitWheels:
             trees = (
                 ["clean"]
                 if recipe.clean
-                else range(1 if is_compiled or self._request.build else _PLAIN_TREES)
+                else range(1 if is_compiled or self._request.commits.build else _PLAIN_TREES)
             )
             home = self._free_tree([f"{kind}-{tree}" for tree in trees], locks, installer.stop)
             if recipe.clean:
@@ -129,7 +129,7 @@ class _Site:
         """Whether anything of an earlier build may have gone into it."""
         project, has_worked = self.tree / subfolder, self.home / "has-worked"
         was_used = (self.home / "tools").exists()
-        if self.request.build:
+        if self.request.commits.build:
             self._by_command(project)
             return was_used
         if not is_compiled:
@@ -146,7 +146,7 @@ class _Site:
         git(self.tree, "clean", "-ffdx")
         self._dated(
             ["build", "--wheel", "--out-dir", self.out, "--python", self.python.path, project],
-            self.request.variables,
+            self.request.workload.variables,
         )
         return False
 
@@ -177,7 +177,7 @@ class _Site:
         self._dated([*command, "--python", self.tools.python, project], self._variables())
 
     def _by_command(self, project: Path) -> None:
-        command, tools = self.request.build or "", self.tools
+        command, tools = self.request.commits.build or "", self.tools
         tools.create_empty(self.python, self.installer)
         if re.search(r"\bpip3?\b|setup\.py", command):
             try:
@@ -185,7 +185,7 @@ class _Site:
             except Refused:
                 self._shell([str(tools.python), "-m", "ensurepip", "--default-pip"], project)
         declared = _build_system(project)[0] if (project / "pyproject.toml").exists() else []
-        if needs := [*declared, *self.request.requirements]:
+        if needs := [*declared, *self.request.setup.requirements]:
             self._install(needs)
         for old in project.glob("dist/*.whl"):
             old.unlink()
@@ -244,12 +244,12 @@ class _Site:
             speedups |= {f"CMAKE_{language}_COMPILER_LAUNCHER": "ccache" for language in ("C", "CXX", "CUDA")}
             speedups["CCACHE_DIR"] = str(self.home / "ccache")
             path[1:1] = [folder for folder in _CCACHE_WRAPPERS if Path(folder).is_dir()]
-        if shutil.which("ninja") and not re.search(r"\bmake\b", self.request.build or ""):
+        if shutil.which("ninja") and not re.search(r"\bmake\b", self.request.commits.build or ""):
             speedups["CMAKE_GENERATOR"] = "Ninja"
         unset = {name: value for name, value in speedups.items() if name not in os.environ}
         return (
             unset
-            | self.request.variables
+            | self.request.workload.variables
             | {"PATH": os.pathsep.join(path), "VIRTUAL_ENV": str(self.tools.prefix)}
         )
 

@@ -31,13 +31,13 @@ class Resolver:
     def __init__(self, request: Request, recipe: Recipe, installer: Installer, wheel: str = "") -> None:
         self._request, self._recipe, self._installer = request, recipe, installer
         self.subject = name_of_wheel(wheel) if wheel else recipe.package or request.name
-        named = request.package if self.subject == request.name else self.subject
+        named = request.target.package if self.subject == request.name else self.subject
         # On the index of a variant, ==2.5.1 is 2.5.1+cu124.
         release = f"{named}{'==' if recipe.index else '==='}{recipe.version}"
         self._own = [f"{named} @ {wheel}"] if wheel else [release] if recipe.version else []
         companions = projects.known(self.subject).companions if recipe.version else ()
         self._constraints = [
-            *(request.constraints if not recipe.held else ()),
+            *(request.setup.constraints if not recipe.held else ()),
             *(
                 line.replace("{version}", recipe.version.partition("+")[0])
                 for line in companions
@@ -67,7 +67,7 @@ class Resolver:
     def _holding(self, recipe: Recipe, python: Python, wheels_only: bool) -> Lock:
         """What is held is installed whether or not it fits together, as it was on the user's machine."""
         held = {package.name: package.requirement for package in recipe.held}
-        more = [line for line in self._request.requirements if _name(line) not in (*held, "")]
+        more = [line for line in self._request.setup.requirements if _name(line) not in (*held, "")]
         if wanted := [*self._own, *(name for name in recipe.undeclared if name not in held), *more]:
             needed = self._preferring(held, python, wanted, wheels_only)
             held = held | {
@@ -98,7 +98,7 @@ class Resolver:
 
     def _as_of_its_day(self, recipe: Recipe, python: Python, wheels_only: bool) -> Lock:
         request = self._request
-        wanted = [*self._own, *request.requirements, *recipe.undeclared]
+        wanted = [*self._own, *request.setup.requirements, *recipe.undeclared]
         if recipe.cutoff is None:
             return self._compile(python, wanted, wheels_only)
         refused = Refused("")
@@ -114,9 +114,9 @@ class Resolver:
     def _exemptions(self, recipe: Recipe, python: Python, wheels_only: bool) -> Iterator[set[str]]:
         """The packages to free from the cut-off: as few as will do, but always the user's pins."""
         request = self._request
-        pins = [line for line in request.requirements if _is_pin(line)]
+        pins = [line for line in request.setup.requirements if _is_pin(line)]
         needs = self._needs(python, pins, wheels_only)
-        named = {_name(line) for line in [*pins, *filter(_is_pin, request.constraints)]} - {""}
+        named = {_name(line) for line in [*pins, *filter(_is_pin, request.setup.constraints)]} - {""}
         shared: set[str] = set()
         if self._own and needs - named:
             # What the release needs too stays of its day if it can: today's would break an old release.
@@ -126,7 +126,7 @@ class Resolver:
         yield tried
         if needs - tried:
             yield (tried := tried | needs)
-        if wider := self._needs(python, request.requirements, wheels_only) - tried:
+        if wider := self._needs(python, request.setup.requirements, wheels_only) - tried:
             yield tried | wider
 
     def _needs(self, python: Python, requirements: Sequence[str], wheels_only: bool) -> set[str]:

@@ -47,8 +47,8 @@ class Runner:
         self._workshop, self._request, self._scratch = workshop, workshop.request, scratch
         self._gpus, self._watch, self._harness, self._gpu = gpus, Watch(gpus), harness, gpu
         indexes = self._request.indexes
-        urls = [*index_urls(indexes), *indexes.find_links, *self._request.requirements]
-        self.secrets = secrets_in({**os.environ, **self._request.variables}, urls)
+        urls = [*index_urls(indexes), *indexes.find_links, *self._request.setup.requirements]
+        self.secrets = secrets_in({**os.environ, **self._request.workload.variables}, urls)
 
     def run(
         self, probe: Probe, builds: Mapping[Recipe, Build], stop: Stop, on_output: OnOutput
@@ -56,7 +56,9 @@ class Runner:
         machine, pair = self._workshop.machine, uuid.uuid4().hex[:12] if probe.reference else None
         choice = (probe.conditions and probe.conditions.gpu) or self._gpu
         cards = self._gpus.survey().find(choice) if choice else []
-        is_timed = bool(self._request.versions or (pair and metrics.is_timed(self._request.metric)))
+        is_timed = bool(
+            self._request.target.versions or (pair and metrics.is_timed(self._request.criteria.metric))
+        )
         with ExitStack() as held:
             held.enter_context(machine.alone(stop) if is_timed else machine.claim("run", stop))
             if is_timed:
@@ -71,24 +73,24 @@ class Runner:
     ) -> Observation:
         request, report, watch = self._request, self._scratch / "report", self._watch
         conditions = probe.conditions or Conditions()
-        if not Path(request.folder).is_dir():
-            raise Problem(f"the folder that the hunt runs in, {request.folder}, is gone")
+        if not Path(request.workload.folder).is_dir():
+            raise Problem(f"the folder that the hunt runs in, {request.workload.folder}, is gone")
         with (
             self._workshop.open(build, stop, on_output) as (environment, seal),
             tempfile.TemporaryDirectory(prefix="fb-", ignore_cleanup_errors=True) as temporary,
         ):
             modules = seal.modules.get(build.subject, [])
-            own = dict.fromkeys(("TMPDIR", "TEMP", "TMP"), temporary) | request.variables
+            own = dict.fromkeys(("TMPDIR", "TEMP", "TMP"), temporary) | request.workload.variables
             own |= {"FIRSTBAD_MODULES": " ".join(modules), "FIRSTBAD_REPORT": str(report)}
             variables = self._variables(environment.variables(own), conditions, cards)
             report.write_bytes(b"")
             job = Job(
                 self._command(environment, variables, conditions),
-                temporary if conditions.errand else request.folder,
+                temporary if conditions.errand else request.workload.folder,
                 variables,
                 probe.limit,
                 _patterns(request),
-                measure_memory=request.metric == "memory" and request.kernel is None,
+                measure_memory=request.criteria.metric == "memory" and request.workload.kernel is None,
             )
             with watch.watching():
                 ended = self._workshop.processes.run(job, stop, on_output, watch.follow)
@@ -126,7 +128,9 @@ class Runner:
         )
 
     def _variables(self, usual: dict[str, str], conditions: Conditions, cards: list[Card]) -> dict[str, str]:
-        variables = _DEFAULTS | (_NO_PREALLOCATION if self._request.metric == "gpu-memory" else {}) | usual
+        variables = (
+            _DEFAULTS | (_NO_PREALLOCATION if self._request.criteria.metric == "gpu-memory" else {}) | usual
+        )
         for name, value in conditions.variables:
             variables.pop(name, None)
             variables |= {name: value} if value else {}
@@ -138,30 +142,38 @@ class Runner:
         request, python = self._request, str(environment.python)
         if conditions.errand:
             return [python, "-c", conditions.errand]
-        if request.script is None:
-            command = request.command or ""
-            _refuse_outside_program(command, environment, variables["PATH"], request.folder)
+        if request.workload.script is None:
+            command = request.workload.command or ""
+            _refuse_outside_program(command, environment, variables["PATH"], request.workload.folder)
             return command
-        script = replace(request.script, text=conditions.script or request.script.text)
-        if script.path and request.kernel is None and _is_as_saved(script):
-            return [python, script.path, *request.args]
+        script = replace(request.workload.script, text=conditions.script or request.workload.script.text)
+        if script.path and request.workload.kernel is None and _is_as_saved(script):
+            return [python, script.path, *request.workload.args]
         # A notebook, a pasted script, or one that was edited or removed since the hunt began.
         copy = self._scratch / "script" / Path(script.name).with_suffix(".py").name
         copy.parent.mkdir(exist_ok=True)
         copy.write_text(script.text, encoding="utf-8")
         original = script.path if script.path and script.path.endswith(".py") else str(copy)
-        folder = str(Path(script.path).parent) if script.path else request.folder
-        if request.kernel is None:
-            return [python, str(INSIDE / "launcher.py"), str(copy), original, folder, *request.args]
+        folder = str(Path(script.path).parent) if script.path else request.workload.folder
+        if request.workload.kernel is None:
+            return [python, str(INSIDE / "launcher.py"), str(copy), original, folder, *request.workload.args]
         orders = {
-            "only": request.kernel,
+            "only": request.workload.kernel,
             "skipped": conditions.skipped_kernels,
             "check": conditions.checks_kernels,
-            "memory": request.metric == "memory",
-            "strict": not request.versions,
+            "memory": request.criteria.metric == "memory",
+            "strict": not request.target.versions,
             "expects_gpu": bool(self._gpu),
         }
-        return [python, str(self._harness), str(copy), original, folder, json.dumps(orders), *request.args]
+        return [
+            python,
+            str(self._harness),
+            str(copy),
+            original,
+            folder,
+            json.dumps(orders),
+            *request.workload.args,
+        ]
 
 
 def _told(facts: list[str], kind: str) -> list[str]:
@@ -205,8 +217,8 @@ def _refuse_outside_program(command: str, environment: Environment, search_path:
 
 
 def _patterns(request: Request) -> list[str]:
-    number = metrics.printed_pattern(request.metric) if request.metric else None
-    return [pattern for pattern in (request.bad_if, request.good_if, number) if pattern]
+    number = metrics.printed_pattern(request.criteria.metric) if request.criteria.metric else None
+    return [pattern for pattern in (request.criteria.bad_if, request.criteria.good_if, number) if pattern]
 
 
 def _signal(ended: Ended, *, via_shell: bool) -> str | None:

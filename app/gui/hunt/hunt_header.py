@@ -57,7 +57,7 @@ class HuntHeader(QWidget):
         self._show_only(self.stop_button, self._progress)
         if view:
             request, cells = view.request, view.cells
-            verb = "Comparing" if request.versions else "Searching"
+            verb = "Comparing" if request.target.versions else "Searching"
             searching = f"{verb} {request.project} {cells[0].label} to {cells[-1].label}"
             self.headline.setText(view.result.headline.removesuffix(".") if view.result else searching)
             show_text(
@@ -93,8 +93,8 @@ class HuntHeader(QWidget):
                 self.resume_button.show()
 
     def _offer_more(self, view: View, result: Result) -> None:
-        if result.status is Status.INCONCLUSIVE and view.runs >= view.request.max_runs - 1:
-            self._changes = {"max_runs": max(2 * view.request.max_runs, 100)}
+        if result.status is Status.INCONCLUSIVE and view.runs >= view.request.limits.max_runs - 1:
+            self._changes = {"max_runs": max(2 * view.request.limits.max_runs, 100)}
             self.resume_button.show()
         menu = self.others_button.menu()
         menu.clear()

@@ -244,7 +244,7 @@ class HuntPage(QWidget):
 
         def go_on(standing: jobs.Standing) -> None:
             self._marked_meanwhile = self.is_running
-            self._rest(standing, raise_answer=standing.view.request.by_hand)
+            self._rest(standing, raise_answer=standing.view.request.criteria.by_hand)
             if is_paused(standing.view) and not was_paused:
                 self._follow_mark()
 
@@ -294,7 +294,7 @@ class HuntPage(QWidget):
         self._tasks.call(save, lambda _: show_text(issue.note, f"The bundle is in {folder}."), self._complain)
 
     def _save_issue(self) -> None:
-        suggested = Path(self.view.request.folder if self.view else "", "issue.md")
+        suggested = Path(self.view.request.workload.folder if self.view else "", "issue.md")
         path, _ = QFileDialog.getSaveFileName(self, "Save the issue", str(suggested), "Markdown (*.md)")
         try:
             if path:

@@ -86,13 +86,13 @@ class HuntTabs(QTabWidget):
             self.grid.show_grid(result.grid)
             live.append(self.grid)
         for page in live:
-            if self.offer(page) and not (page is self.differences and view.request.package):
+            if self.offer(page) and not (page is self.differences and view.request.target.package):
                 self.offer(page, raised=True)
 
     def show_standing(self, standing: Standing, *, raise_answer: bool) -> None:
         view, result = standing.view, standing.view.result
         assert result
-        self.issue.folder = view.request.folder
+        self.issue.folder = view.request.workload.folder
         self.issue.show_issue(standing.issue, has_shrunk=result.shrunk_script is not None)
         if view.sides:
             self.comparison.show_sides(

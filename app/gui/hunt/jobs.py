@@ -109,12 +109,15 @@ def hunt_for_kernel(hunt_id: str, kernel: str, good: str, bad: str) -> str:
         request, is_commit = _revealed(benchmark), benchmark.recipe(bad).commit
     request = replace(
         request,
-        package="" if is_commit else request.package,
-        versions=(),
-        metric="time",
-        kernel=kernel,
-        good=good,
-        bad=bad,
+        target=replace(
+            request.target,
+            package="" if is_commit else request.target.package,
+            versions=(),
+            good=good,
+            bad=bad,
+        ),
+        criteria=replace(request.criteria, metric="time"),
+        workload=replace(request.workload, kernel=kernel),
     )
     with Hunt.create(*preparation.prepare(request)) as hunt:
         return hunt.id
@@ -133,5 +136,5 @@ def _standing(hunt: Hunt) -> Standing:
 
 def _prepare_charts(request: Request) -> None:
     """matplotlib takes a second to load, which the window's own thread cannot spare."""
-    if request.metric or request.versions:
+    if request.criteria.metric or request.target.versions:
         import kernels_bench.exports  # noqa: F401

@@ -143,7 +143,7 @@ class KernelPanel(QWidget):
         assert self._view
         kinds = ";;".join(f"{suffix[1:].upper()} (*{suffix})" for suffix in SAVED_AS)
         name, kind = QFileDialog.getSaveFileName(
-            self, "Export", str(Path(self._view.request.folder, "kernels.png")), kinds
+            self, "Export", str(Path(self._view.request.workload.folder, "kernels.png")), kinds
         )
         try:
             if name:

@@ -92,22 +92,25 @@ class NextSteps(QWidget):
             )
             self.story_button.setVisible(
                 bool(
-                    (request.quick or is_cut_short)
+                    (request.followups.quick or is_cut_short)
                     and result.first_bad
                     and not result.commit
-                    and not request.by_hand
+                    and not request.criteria.by_hand
                 )
             )
             self.commit_button.setVisible(
-                bool(request.package) and result.status is Status.FOUND and not result.commit and is_its_own
+                bool(request.target.package)
+                and result.status is Status.FOUND
+                and not result.commit
+                and is_its_own
             )
             self.shrink_button.setText(
                 "Save the shrunk script…" if result.shrunk_script else "Shrink the script"
             )
-            self.shrink_button.setVisible(bool(request.script) and not request.by_hand)
-            self.grid_button.setVisible(not request.by_hand)
+            self.shrink_button.setVisible(bool(request.workload.script) and not request.criteria.by_hand)
+            self.grid_button.setVisible(not request.criteria.by_hand)
             self.pin_button.setVisible(
-                bool(result.specifier or result.blame or (result.first_fixed and request.package))
+                bool(result.specifier or result.blame or (result.first_fixed and request.target.package))
             )
 
     def show_shrunk(self) -> None:
@@ -119,7 +122,9 @@ class NextSteps(QWidget):
             Dialog(self, title, "Save…", partial(self._save_shrunk, view, shrunk), text)
 
     def _go_on(self) -> None:
-        self.asked.emit({"quick": False} if self._view and self._view.request.quick else {"thorough": True})
+        self.asked.emit(
+            {"quick": False} if self._view and self._view.request.followups.quick else {"thorough": True}
+        )
 
     def _shrink(self) -> None:
         if self._view and self._view.result and self._view.result.shrunk_script:
@@ -129,7 +134,7 @@ class NextSteps(QWidget):
 
     def _save_shrunk(self, view: View, shrunk: str) -> None:
         name, _ = QFileDialog.getSaveFileName(
-            self, "Save the shrunk script", str(Path(view.request.folder, "shrunk.py"))
+            self, "Save the shrunk script", str(Path(view.request.workload.folder, "shrunk.py"))
         )
         if name:
             amendments.save_shrunk(view.request, shrunk, Path(name))
@@ -138,7 +143,7 @@ class NextSteps(QWidget):
         assert self._view
         fields, view = Fields(), self._view
         repository, options = (
-            QLineEdit(view.request.repo or amendments.suggested_repository(view) or ""),
+            QLineEdit(view.request.commits.repo or amendments.suggested_repository(view) or ""),
             CommitOptions(fields),
         )
         options.fill(view.request)
@@ -197,7 +202,7 @@ class NextSteps(QWidget):
     def _choose_file(self) -> None:
         assert self._view
         name, _ = QFileDialog.getOpenFileName(
-            self, "The file to patch", self._view.request.folder, "Requirements (*.txt *.in *.toml)"
+            self, "The file to patch", self._view.request.workload.folder, "Requirements (*.txt *.in *.toml)"
         )
         if name:
             self._tasks.call(

@@ -15,7 +15,8 @@ from app.inputs import scripts
 from bisect_core.candidates.releases import Release
 from bisect_core.evidence import metrics
 from bisect_core.model.errors import Problem
-from bisect_core.model.request import Indexes, Request, Script
+from bisect_core.model.options import with_values
+from bisect_core.model.request import Indexes, Request, Script, name_without_extras
 
 # By the part of the request that it sets: what the choice is called, and what else it asks for.
 _MEANINGS = {
@@ -117,38 +118,44 @@ class Form(QWidget):
         meaning, detail = list(_MEANINGS)[self.meaning.currentIndex()], self.detail.text().strip()
         if _MEANINGS[meaning][1] and not detail:
             raise Problem("this choice needs the field below it", "metric")
-        return Request(
-            self.package_name,
-            script=None if values["command"] else script,
-            good=choice_in(self.good),
-            bad=choice_in(self.bad),
-            bad_if=detail if meaning == "bad_if" else None,
-            good_if=detail if meaning == "good_if" else None,
-            metric=detail if meaning == "metric" else meaning if meaning in metrics.BUILT_IN else None,
-            by_hand=meaning == "by_hand",
-            **values,
-        )
+        chosen = {
+            "package": self.package_name,
+            "script": None if values["command"] else script,
+            "good": choice_in(self.good),
+            "bad": choice_in(self.bad),
+            "bad_if": detail if meaning == "bad_if" else None,
+            "good_if": detail if meaning == "good_if" else None,
+            "metric": detail if meaning == "metric" else meaning if meaning in metrics.BUILT_IN else None,
+            "by_hand": meaning == "by_hand",
+        }
+        return with_values(Request(), chosen | values)
 
     def fill(self, request: Request, configured: Indexes) -> None:
         """The reverse of `request`."""
         modes = (
-            (request.versions, Mode.KERNELS),
-            (request.package, Mode.RELEASES),
-            (request.repo, Mode.COMMITS),
+            (request.target.versions, Mode.KERNELS),
+            (request.target.package, Mode.RELEASES),
+            (request.commits.repo, Mode.COMMITS),
         )
         self.mode = next((mode for given, mode in modes if given), Mode.ENVIRONMENTS)
-        meaning = "metric" if request.metric not in metrics.BUILT_IN and request.metric else request.metric
+        meaning = (
+            "metric"
+            if request.criteria.metric not in metrics.BUILT_IN and request.criteria.metric
+            else request.criteria.metric
+        )
         meaning = meaning or next(
-            (part for part in ("bad_if", "good_if", "by_hand") if getattr(request, part)), ""
+            (part for part in ("bad_if", "good_if", "by_hand") if getattr(request.criteria, part)), ""
         )
         self.meaning.setCurrentIndex(list(_MEANINGS).index(meaning))
-        self.detail.setText(request.bad_if or request.good_if or request.metric or "")
-        self.repo.setText(request.repo or "")
-        self.versions.setText(joined(request.versions))
+        self.detail.setText(
+            request.criteria.bad_if or request.criteria.good_if or request.criteria.metric or ""
+        )
+        self.repo.setText(request.commits.repo or "")
+        self.versions.setText(joined(request.target.versions))
         for box, text in (
-            (self.package, request.package),
-            (self.good, request.good),
-            (self.bad, request.bad),
+            (self.package, request.target.package),
+            (self.good, request.target.good),
+            (self.bad, request.target.bad),
         ):
             box.setEditText(text or "")
         self.options.fill(request, configured)
@@ -183,9 +190,11 @@ class Form(QWidget):
             raise Problem("add the versions to compare", "versions")
         if not (self.package_name or values["repo"]):
             raise Problem("name the package to compare", "package")
-        file = script if script.text.strip() else scripts.suite(None, Request(self.package_name, "").name)
+        file = script if script.text.strip() else scripts.suite(None, name_without_extras(self.package_name))
         del values["command"]
-        return Request(self.package_name, script=file, versions=versions, **values)
+        return with_values(
+            Request(), {"package": self.package_name, "script": file, "versions": versions} | values
+        )
 
     def _follow_mode(self) -> None:
         for part, modes in self._shown_in.items():

@@ -1,5 +1,6 @@
 """The part of the form that is folded away at first."""
 
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -53,9 +54,9 @@ class CommitOptions:
 
     def fill(self, request: Request) -> None:
         for name in self._TEXTS:
-            getattr(self, name).setText(getattr(request, name) or "")
-        self.paths.setText(joined(request.paths))
-        self.no_build.setChecked(request.no_build)
+            getattr(self, name).setText(getattr(request.commits, name) or "")
+        self.paths.setText(joined(request.commits.paths))
+        self.no_build.setChecked(request.commits.no_build)
 
 
 class Options(QWidget):
@@ -145,7 +146,7 @@ class Options(QWidget):
             "quick": self.follow_ups.currentIndex() == 1,
             "thorough": self.follow_ups.currentIndex() == 2,
             "variables": parse_variables(words_in(self.variables, "variables")),
-            "indexes": self.indexes(),
+            **asdict(self.indexes()),
             "timeout": number_in(self.timeout, float, "timeout"),
             "confidence": number_in(self.confidence, float, "confidence") or DEFAULT_CONFIDENCE,
             "max_runs": number_in(self.max_runs, int, "max_runs") or DEFAULT_MAX_RUNS,
@@ -159,12 +160,12 @@ class Options(QWidget):
         own = request.indexes
         is_usual = own.index_url == configured.index_url or HIDDEN in (own.index_url or "")
         self.commits.fill(request)
-        self.dependencies.setCurrentIndex(not request.dated)
-        self.follow_ups.setCurrentIndex(1 if request.quick else 2 * request.thorough)
-        self.pre.setChecked(request.pre)
+        self.dependencies.setCurrentIndex(not request.setup.dated)
+        self.follow_ups.setCurrentIndex(1 if request.followups.quick else 2 * request.followups.thorough)
+        self.pre.setChecked(request.target.pre)
         self.no_index.setChecked(own.no_index)
         for edit, value in (
-            (self.requirements, joined(request.requirements)),
+            (self.requirements, joined(request.setup.requirements)),
             (self.requirements_file, ""),
             (self.index_url, "" if is_usual else own.index_url),
             (
@@ -172,23 +173,26 @@ class Options(QWidget):
                 joined([url for url in own.extra_index_urls if url not in configured.extra_index_urls]),
             ),
             (self.find_links, joined([url for url in own.find_links if url not in configured.find_links])),
-            (self.args, joined(request.args)),
-            (self.variables, joined([f"{name}={value}" for name, value in request.variables.items()])),
-            (self.command, request.command),
-            (self.kernel, request.kernel),
-            (self.folder, request.folder),
-            (self.timeout, request.timeout),
-            (self.confidence, request.confidence != DEFAULT_CONFIDENCE and request.confidence),
-            (self.max_runs, request.max_runs != DEFAULT_MAX_RUNS and request.max_runs),
-            (self.ssh, joined(request.ssh)),
-            (self.cluster, request.cluster),
-            (self.send, joined(request.send)),
+            (self.args, joined(request.workload.args)),
+            (
+                self.variables,
+                joined([f"{name}={value}" for name, value in request.workload.variables.items()]),
+            ),
+            (self.command, request.workload.command),
+            (self.kernel, request.workload.kernel),
+            (self.folder, request.workload.folder),
+            (self.timeout, request.limits.timeout),
+            (self.confidence, request.limits.confidence != DEFAULT_CONFIDENCE and request.limits.confidence),
+            (self.max_runs, request.limits.max_runs != DEFAULT_MAX_RUNS and request.limits.max_runs),
+            (self.ssh, joined(request.machines.ssh)),
+            (self.cluster, request.machines.cluster),
+            (self.send, joined(request.machines.send)),
         ):
             edit.setText(str(value or ""))
         for box, text in (
-            (self.python, request.python),
-            (self.gpu, " ".join(request.gpus)),
-            (self.variant, request.variant),
+            (self.python, request.setup.python),
+            (self.gpu, " ".join(request.machines.gpus)),
+            (self.variant, request.target.variant),
         ):
             box.setEditText(text or "")
 

@@ -18,7 +18,17 @@ from app.inputs import demo, preparation, scripts
 from app.inputs.ranges.release_range import releases_of
 from bisect_core.candidates.releases import Release, span
 from bisect_core.model.errors import MissingPython, Problem
-from bisect_core.model.request import Indexes, Request, Script, check_package
+from bisect_core.model.options import with_values
+from bisect_core.model.request import (
+    Followups,
+    Indexes,
+    Request,
+    Script,
+    Target,
+    Workload,
+    check_package,
+    name_without_extras,
+)
 from bisect_core.telling import wording
 from envs.indexes import pip_config
 from envs.install import pythons
@@ -104,7 +114,7 @@ class SetupPage(QWidget):
         self._refresh()
 
     def show_request(self, request: Request) -> None:
-        self.show_script(request.script or _PASTED)
+        self.show_script(request.workload.script or _PASTED)
         try:
             self.form.fill(request, pip_config.load().complete(Indexes()))
         except Problem as problem:
@@ -119,7 +129,11 @@ class SetupPage(QWidget):
     def start_demo(self) -> None:
         script = scripts.load(demo.SCRIPT)
         self.show_request(
-            Request(demo.PACKAGE, str(Path.cwd()), script, good=demo.GOOD, bad=demo.BAD, quick=True)
+            Request(
+                target=Target(package=demo.PACKAGE, good=demo.GOOD, bad=demo.BAD),
+                workload=Workload(folder=str(Path.cwd()), script=script),
+                followups=Followups(quick=True),
+            )
         )
         self.start()
         self.form.options.follow_ups.setCurrentIndex(0)
@@ -129,7 +143,7 @@ class SetupPage(QWidget):
         self._refresh()
         self._complain(None)
         try:
-            request = replace(self.form.request(self._script), fetch_python=bool(fetch_python))
+            request = with_values(self.form.request(self._script), {"fetch_python": bool(fetch_python)})
         except Problem as problem:
             self._complain(problem)
             return
@@ -222,11 +236,12 @@ class SetupPage(QWidget):
     def _show_estimate(self) -> None:
         form, text = self.form, ""
         request = Request(
-            form.package_name,
-            "",
-            good=choice_in(form.good),
-            bad=choice_in(form.bad),
-            pre=form.options.pre.isChecked(),
+            target=Target(
+                package=form.package_name,
+                good=choice_in(form.good),
+                bad=choice_in(form.bad),
+                pre=form.options.pre.isChecked(),
+            )
         )
         try:
             releases = span(self._releases, request) if self._releases and form.mode is Mode.RELEASES else []
@@ -238,7 +253,7 @@ class SetupPage(QWidget):
             if largest := max(file.size or 0 for file in releases[-1].files):
                 text += f" · up to {wording.size(largest)} each, and their dependencies"
         try:
-            variant = form.options.offer_variants(request.name) if request.package else None
+            variant = form.options.offer_variants(request.name) if request.target.package else None
         except Problem as problem:
             variant = None
             self._complain(problem)
@@ -284,7 +299,7 @@ class _Offer(Problem):
 def _list(package: str, indexes: Indexes, hints: list[str]) -> list[Release]:
     check_package(package)
     config = pip_config.load()
-    return releases_of(Request(package, "").name, config.complete(indexes), config, hints)
+    return releases_of(name_without_extras(package), config.complete(indexes), config, hints)
 
 
 def _create(request: Request, requirement_files: list[Path], *, ask: bool) -> str:

@@ -12,7 +12,7 @@ from app.inputs.interpreters import Interpreters
 from app.inputs.ranges import commit_range, release_range
 from bisect_core.candidates import recipes
 from bisect_core.candidates.releases import File, Release, find
-from bisect_core.model.environments import Candidate, Listing
+from bisect_core.model.environments import Candidate, Listing, Noun
 from bisect_core.model.errors import Problem
 from bisect_core.model.request import Indexes, Request
 from bisect_core.model.secrets import redact
@@ -22,8 +22,11 @@ from envs.indexes import pip_config, simple_api
 
 
 def listing(request: Request, interpreters: Interpreters) -> tuple[Request, Listing]:
-    versions = tuple(_absolute(text, request.folder) for text in request.versions)
-    request, known = replace(request, versions=versions), cache(partial(release_range.of_request, request))
+    versions = tuple(_absolute(text, request.workload.folder) for text in request.target.versions)
+    request, known = (
+        replace(request, target=replace(request.target, versions=versions)),
+        cache(partial(release_range.of_request, request)),
+    )
     found: dict[int, tuple[Release, dict[str, str]]] = {}
     revisions: dict[int, tuple[str, int]] = {}
     for place, text in enumerate(versions):
@@ -31,18 +34,20 @@ def listing(request: Request, interpreters: Interpreters) -> tuple[Request, List
             found[place] = (
                 _wheel(text)
                 if _is_wheel(text)
-                else _release(request, text, known() if request.package else [])
+                else _release(request, text, known() if request.target.package else [])
             )
         except Problem as problem:
-            if not request.repo or _is_wheel(text):
+            if not request.commits.repo or _is_wheel(text):
                 raise Problem(str(problem), "versions") from None
-            repository = Repository(request.repo)
+            repository = Repository(request.commits.repo)
             revisions[place] = repository.dated(commit_range.revision(repository, request, text, "versions"))
     usable, made = interpreters.usable(), dict[int, Candidate]()
     if found:
         # Naming a good end makes every version count alike in the choice of one interpreter for all.
         listed = recipes.make_listing(
-            [release for release, _ in found.values()], replace(request, good="all"), usable
+            [release for release, _ in found.values()],
+            replace(request, target=replace(request.target, good="all")),
+            usable,
         )
         for (place, (_, own)), one in zip(found.items(), listed.candidates, strict=True):
             made[place] = replace(
@@ -51,7 +56,7 @@ def listing(request: Request, interpreters: Interpreters) -> tuple[Request, List
     for place, dated in revisions.items():
         shared = next((one.recipe.pythons[:1] for one in made.values()), ())
         pythons = shared or commit_range.pythons_for(
-            Repository(request.repo or ""), sorted(revisions.values(), key=lambda one: one[1]), usable
+            Repository(request.commits.repo or ""), sorted(revisions.values(), key=lambda one: one[1]), usable
         )
         (made[place],) = commit_range.candidates([dated], request, pythons)
     titles = _titles([_title(text, made[place]) for place, text in enumerate(versions)])
@@ -61,7 +66,7 @@ def listing(request: Request, interpreters: Interpreters) -> tuple[Request, List
     )
     notes = ["The versions run on different interpreters, which may be what differs."]
     is_mixed = len({one.recipe.pythons[:1] for one in made.values()} - {()}) > 1
-    return request, Listing(tuple(titled), notes=tuple(notes * is_mixed), noun="version")
+    return request, Listing(tuple(titled), notes=tuple(notes * is_mixed), noun=Noun.VERSION)
 
 
 def _is_wheel(text: str) -> bool:

@@ -9,7 +9,7 @@ from pathlib import Path
 from app.inputs.interpreters import Interpreters, Say
 from bisect_core.candidates import recipes
 from bisect_core.candidates.recipes import Python
-from bisect_core.model.environments import SHORT_HASH, Candidate, Listing, Recipe
+from bisect_core.model.environments import SHORT_HASH, Candidate, Listing, Noun, Recipe
 from bisect_core.model.errors import Problem
 from bisect_core.model.request import Request
 from envs.git.repository import GitRefused, Repository, is_url
@@ -18,31 +18,31 @@ from envs.system.stopping import Stop
 
 
 def with_clone(request: Request, say: Say, stop: Stop) -> Request:
-    source = request.repo or ""
+    source = request.commits.repo or ""
     if source.startswith("file:") or not is_url(source):
-        source = str(local_path(source) or Path(request.folder, Path(source).expanduser()).resolve())
+        source = str(local_path(source) or Path(request.workload.folder, Path(source).expanduser()).resolve())
     say("Fetching the repository…")
     repository = Repository(source)
     repository.open(stop, fetch=True)
-    for revision in filter(None, (request.good_commit, request.bad_commit)):
+    for revision in filter(None, (request.commits.good_commit, request.commits.bad_commit)):
         repository.resolve(revision)
-    return replace(request, repo=source)
+    return replace(request, commits=replace(request.commits, repo=source))
 
 
 def listing(request: Request, interpreters: Interpreters) -> Listing:
-    repository = Repository(request.repo or "")
-    bad = revision(repository, request, request.bad or "HEAD", "bad")
-    good = revision(repository, request, request.good, "good") if request.good else None
+    repository = Repository(request.commits.repo or "")
+    bad = revision(repository, request, request.target.bad or "HEAD", "bad")
+    good = revision(repository, request, request.target.good, "good") if request.target.good else None
     if good == bad:
         raise Problem(f"both ends are commit {bad[:SHORT_HASH]}: there is nothing between", "good")
     seeks_fix = good is not None and repository.merge_base(good, bad) == bad
     old, new = (bad, good) if good and seeks_fix else (good, bad)
-    dated = path_between(repository, old, new, request.paths)[0]
+    dated = path_between(repository, old, new, request.commits.paths)[0]
     if len(dated) < 2:
         raise Problem(f"there is no commit before {bad[:SHORT_HASH]}", "bad")
     pythons = pythons_for(repository, [dated[0 if good else -1], dated[-1]], interpreters.usable())
     made = candidates(dated, request, pythons)
-    return Listing(made[:: -1 if seeks_fix else 1], seeks_fix, noun="commit")
+    return Listing(made[:: -1 if seeks_fix else 1], seeks_fix, noun=Noun.COMMIT)
 
 
 def revision(repository: Repository, request: Request, text: str, field: str) -> str:
@@ -68,11 +68,13 @@ def path_between(
 def candidates(
     dated: Sequence[tuple[str, int]], request: Request, pythons: tuple[str, ...], *, built: bool = False
 ) -> tuple[Candidate, ...]:
-    from_source, made = built or not request.wheel_url, []
+    from_source, made = built or not request.commits.wheel_url, []
     for sha, time in dated:
         date = datetime.fromtimestamp(time, UTC)
         made.append(
-            Candidate(Recipe("", pythons, date if request.dated else None, from_source, commit=sha), date)
+            Candidate(
+                Recipe("", pythons, date if request.setup.dated else None, from_source, commit=sha), date
+            )
         )
     return tuple(made)
 

@@ -15,7 +15,7 @@ from app.inputs.interpreters import Interpreters
 from bisect_core.candidates import recipes
 from bisect_core.candidates.recipes import Python
 from bisect_core.candidates.releases import Release
-from bisect_core.model.environments import Candidate, Listing, Package, Recipe
+from bisect_core.model.environments import Candidate, Listing, Noun, Package, Recipe
 from bisect_core.model.errors import Problem, Unavailable
 from bisect_core.model.request import Indexes, Request
 from bisect_core.telling import wording
@@ -34,15 +34,15 @@ def are_ends(good: str | None, bad: str | None, folder: str, has_requirements: b
 
 
 def listing(request: Request, interpreters: Interpreters) -> tuple[Request, Listing]:
-    if request.good and _DAY.fullmatch(request.good):
+    if request.target.good and _DAY.fullmatch(request.target.good):
         return request, _on_two_days(request, interpreters.usable())
-    if not (request.good and request.bad):
+    if not (request.target.good and request.target.bad):
         raise Problem(
             "with no package, give both ends: two freeze files, two environments or two dates", "good"
         )
     read = [
-        freezes.read(end, request.folder, side)
-        for end, side in zip((request.good, request.bad), SIDES, strict=True)
+        freezes.read(end, request.workload.folder, side)
+        for end, side in zip((request.target.good, request.target.bad), SIDES, strict=True)
     ]
     request = replace(request, indexes=_indexes(request.indexes, read))
     names = sorted({pin.name for freeze in read for pin in freeze.pins if not pin.url})
@@ -69,14 +69,16 @@ def listing(request: Request, interpreters: Interpreters) -> tuple[Request, List
         recipe, said = _recipe(freeze, side, known, pythons)
         candidates.append(Candidate(recipe))
         notes += said
-    return request, Listing(tuple(candidates), notes=tuple(dict.fromkeys(notes)), noun="environment")
+    return request, Listing(tuple(candidates), notes=tuple(dict.fromkeys(notes)), noun=Noun.ENVIRONMENT)
 
 
 def _on_two_days(request: Request, usable: Sequence[Python]) -> Listing:
-    if not request.requirements:
+    if not request.setup.requirements:
         raise Problem("two dates need the requirements too: add -r FILE, or name a --package", "requirements")
     ends = []
-    for text, side in zip((request.good, request.bad or f"{datetime.now(UTC):%Y-%m-%d}"), SIDES, strict=True):
+    for text, side in zip(
+        (request.target.good, request.target.bad or f"{datetime.now(UTC):%Y-%m-%d}"), SIDES, strict=True
+    ):
         try:
             ends.append(datetime.strptime(text or "", "%Y-%m-%d").replace(tzinfo=UTC))
         except ValueError:
@@ -87,7 +89,7 @@ def _on_two_days(request: Request, usable: Sequence[Python]) -> Listing:
     )
     if ends[0] == ends[1]:
         raise Problem("both ends are the same day", "good")
-    return Listing(tuple(made), noun="environment")
+    return Listing(tuple(made), noun=Noun.ENVIRONMENT)
 
 
 def _indexes(indexes: Indexes, read: Sequence[Freeze]) -> Indexes:

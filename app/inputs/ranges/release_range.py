@@ -23,7 +23,12 @@ from envs.system.stopping import in_background
 
 def listing(request: Request, interpreters: Interpreters) -> tuple[Request, Listing]:
     request = replace(
-        request, good=_version(request, request.good, "good"), bad=_version(request, request.bad, "bad")
+        request,
+        target=replace(
+            request.target,
+            good=_version(request, request.target.good, "good"),
+            bad=_version(request, request.target.bad, "bad"),
+        ),
     )
     warming = in_background(pythons.installed)
     releases = span(of_request(request), request)
@@ -37,12 +42,12 @@ def listing(request: Request, interpreters: Interpreters) -> tuple[Request, List
 
 
 def of_request(request: Request) -> list[Release]:
-    hints = scripts.imported_packages(request.script) if request.script else []
+    hints = scripts.imported_packages(request.workload.script) if request.workload.script else []
     releases = releases_of(request.name, request.indexes, pip_config.load(), hints)
-    if request.variant and not (
-        releases := [one for one in releases if one.version.local == request.variant]
+    if request.target.variant and not (
+        releases := [one for one in releases if one.version.local == request.target.variant]
     ):
-        raise Problem(f"{request.name} has no build for {request.variant}", "variant")
+        raise Problem(f"{request.name} has no build for {request.target.variant}", "variant")
     return releases
 
 
@@ -71,9 +76,9 @@ def _configured(config: PipConfig) -> list[str]:
 
 def _version(request: Request, end: str | None, side: str) -> str | None:
     """A freeze file or an environment stands for the version that it has."""
-    if end is None or not freezes.is_one(end, request.folder):
+    if end is None or not freezes.is_one(end, request.workload.folder):
         return end
-    for pin in freezes.read(end, request.folder, side).pins:
+    for pin in freezes.read(end, request.workload.folder, side).pins:
         if pin.name == request.name and pin.version:
             return pin.version
     raise Problem(f"{end} has no version of {request.name}", side)

@@ -66,7 +66,7 @@ class Runs:
 
 
 def find_step(runs: Runs, good: int, bad: int) -> Gap | None:
-    gap = search(runs.inquiry, runs, good, bad, runs.inquiry.request.confidence)
+    gap = search(runs.inquiry, runs, good, bad, runs.inquiry.request.limits.confidence)
     if gap:
         _confirm_on_one_python(runs.inquiry, runs.judge, gap)
     return gap
@@ -103,7 +103,7 @@ class BySymptom:
         symptom = self.judge.symptom
         passes = [run for run in self.inquiry.log.runs(self.sides[0]) if run.failure is None]
         # A command such as pytest checks the answer itself, and prints much else.
-        if self.inquiry.request.command or not (isinstance(symptom, Crash) and len(passes) > 1):
+        if self.inquiry.request.workload.command or not (isinstance(symptom, Crash) and len(passes) > 1):
             return self
         model = self.inquiry.memo(("model", self.sides[0]), lambda: OutputStudy("stdout").model(passes))
         return replace(
@@ -141,7 +141,7 @@ class BySymptom:
         low = min(max(old.rate, _RARE), 0.9)
         high = max((new.bad + 1) / (new.judged + 2), (1 + 4 * low) / 5)  # a few failures do not show 100%
         odds = tally.bad * math.log(high / low) + tally.good * math.log((1 - high) / (1 - low))
-        if abs(odds) >= -math.log(1 - self.inquiry.request.confidence):
+        if abs(odds) >= -math.log(1 - self.inquiry.request.limits.confidence):
             return BAD if odds > 0 else GOOD
         return (
             Judgement(Verdict.SKIP, "fails at a rate like neither side's")
@@ -159,7 +159,7 @@ def _confirm_on_one_python(inquiry: Inquiry, judge: Judge, gap: Gap) -> None:
         old, new = map(judge.tally, sides)
         unchanged = Belief({0: (old.good, old.bad), 1: (new.good, new.bad)}).unchanged
         if not (old.untestable or new.untestable):
-            if old.rate < new.rate and 1 - unchanged >= inquiry.request.confidence:
+            if old.rate < new.rate and 1 - unchanged >= inquiry.request.limits.confidence:
                 python = inquiry.log.builds[sides[0]].python_series
                 inquiry.progress.notes.append(f"Both were confirmed on Python {python}.")
                 inquiry.progress.sides = sides

@@ -8,7 +8,7 @@ from packaging.version import Version
 from bisect_core.judging.contrast import Contrast
 from bisect_core.judging.symptoms import Symptom
 from bisect_core.judging.tokens import CUT
-from bisect_core.model.environments import Recipe
+from bisect_core.model.environments import Noun, Recipe
 from bisect_core.model.result import Result
 from bisect_core.search.samples import rate_ruled_out
 from bisect_core.search.spacing import spread
@@ -40,7 +40,7 @@ def weighty(contrast: Contrast) -> Symptom | None:
 def try_todays_dependencies(inquiry: Inquiry, good: int | None, bad: int) -> Contrast | None:
     """The user has today's dependencies. If those tell the ends apart, the hunt goes on with them."""
     dated, users = inquiry.recipe(bad), inquiry.listing.users_python
-    if dated.cutoff is None or inquiry.listing.noun == "environment":
+    if dated.cutoff is None or inquiry.listing.noun is Noun.ENVIRONMENT:
         return None
     inquiry.progress.likely = []
     if contrast := _as_of_today(inquiry, good, bad):
@@ -144,7 +144,7 @@ def explain(inquiry: Inquiry, good: int, bad: int, contrast: Contrast) -> Result
         return answers.no_difference(inquiry, good, bad, did)
 
     output = bad_runs[-1].load().stdout
-    rate = rate_ruled_out(len(bad_runs), inquiry.request.confidence)
+    rate = rate_ruled_out(len(bad_runs), inquiry.request.limits.confidence)
     good_seconds, bad_seconds = (median(run.seconds for run in runs) for runs in (good_runs, bad_runs))
     return answers.no_difference(
         inquiry,

@@ -30,8 +30,8 @@ def symptom_of_bad_end(inquiry: Inquiry, bad: int) -> Symptom:
     inquiry.require(LOOK_BACK, [recipe], 2)
     runs = inquiry.log.runs(recipe, LOOK_BACK)
     symptom: Symptom | None = next((Crash(run.failure) for run in runs if run.failure), None)
-    if request.bad_if or request.good_if:
-        symptom = Pattern(request.bad_if, request.good_if, None, constant_failure(runs))
+    if request.criteria.bad_if or request.criteria.good_if:
+        symptom = Pattern(request.criteria.bad_if, request.criteria.good_if, None, constant_failure(runs))
     if symptom and inquiry.judge_by(symptom).tally(recipe, LOOK_BACK).bad:
         return symptom
     if within(runs, THOROUGH):

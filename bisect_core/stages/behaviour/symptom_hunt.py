@@ -40,7 +40,7 @@ def hunt(inquiry: Inquiry) -> Result:
 
 def _find_ends(inquiry: Inquiry) -> tuple[int, int]:
     last = len(inquiry.candidates) - 1
-    if inquiry.request.good is None:
+    if inquiry.request.target.good is None:
         bad = testable_end(inquiry, lookback.LOOK_BACK, last, 0)
         symptom = lookback.symptom_of_bad_end(inquiry, bad)
         found = lookback.find_good(inquiry, symptom, 0, bad)
@@ -50,7 +50,7 @@ def _find_ends(inquiry: Inquiry) -> tuple[int, int]:
     inquiry.progress.likely = [last, last // 2]
     good = testable_end(inquiry, ENDS, 0, last)
     bad = testable_end(inquiry, ENDS, last, good)
-    if inquiry.request.timeout is None and all(
+    if inquiry.request.limits.timeout is None and all(
         run.timed_out for run in inquiry.log.runs(inquiry.recipe(good))
     ):
         hangs = f"The good end, {inquiry.label(good)}, did not finish in {wording.duration(UNKNOWN_LIMIT)}."
@@ -86,18 +86,18 @@ def _learn_symptoms(inquiry: Inquiry, good: int, bad: int) -> tuple[int, int, Co
         if first.baseline.lacks_feature:
             inquiry.progress.notes.append(answers.cure(inquiry, first.baseline, good))
             lookback.never_good(inquiry, symptom, found)
-    if ends_alike.weighty(contrast) or contrast.shared or inquiry.request.symptom:
+    if ends_alike.weighty(contrast) or contrast.shared or inquiry.request.criteria.symptom:
         return good, bad, contrast
 
     if today := ends_alike.try_todays_dependencies(inquiry, good, bad):
         return good, bad, today
-    if inquiry.request.bad is None and (sampled := ends_alike.sample_between(inquiry, good, bad)):
+    if inquiry.request.target.bad is None and (sampled := ends_alike.sample_between(inquiry, good, bad)):
         return good, *sampled
     return good, bad, contrast
 
 
 def _chosen(inquiry: Inquiry, contrast: Contrast) -> list[Symptom]:
-    key = inquiry.request.symptom
+    key = inquiry.request.criteria.symptom
     if key is None or not contrast.symptoms:
         return contrast.symptoms
     offered = {symptom.description.key: symptom for symptom in [*contrast.symptoms, *contrast.parts]}

@@ -11,7 +11,6 @@ from dataclasses import replace
 from functools import partial
 from statistics import median
 
-from bisect_core.evidence import metrics
 from bisect_core.evidence.log import Run
 from bisect_core.judging.kernel_results import differ
 from bisect_core.model.environments import Recipe
@@ -21,7 +20,7 @@ from bisect_core.search.samples import Estimate, estimate
 from bisect_core.stages import answers
 from bisect_core.stages.inquiry import UNKNOWN_LIMIT, Inquiry, Pending, together
 from bisect_core.stages.numbers.measuring import SAME
-from bisect_core.telling import wording
+from bisect_core.telling import amounts, wording
 
 CHECK = (
     "check"  # these runs look for wrong results and leaks, and pay for cold caches; their times are not used
@@ -71,7 +70,7 @@ def conclude(inquiry: Inquiry, *said: str) -> Result:
     )
     if slower:
         kernel, worst = max(slower, key=lambda pair: pair[1].ratio or 0)
-        change = metrics.describe("time", worst.ratio or 1, worst.interval or (1, 1))
+        change = amounts.describe("time", worst.ratio or 1, worst.interval or (1, 1))
         headline = f"In {inquiry.name} {worst.candidate}, {kernel.key} is {change}."
     noted = [
         f"{kernel.key} in {result.candidate} ({', '.join(result.notes)})"
@@ -154,7 +153,7 @@ class _Table:
         return self._inquiry.memo(("kernels", rounds), partial(self._kernels, rounds))
 
     def _run(self, stage: str, recipe: Recipe, conditions: Conditions) -> None:
-        limit = self._inquiry.request.timeout or UNKNOWN_LIMIT + _SECONDS_PER_KERNEL * len(self._plan)
+        limit = self._inquiry.request.limits.timeout or UNKNOWN_LIMIT + _SECONDS_PER_KERNEL * len(self._plan)
         raise Pending(Probe(stage, recipe, limit, conditions=conditions))
 
     def _rounds(self, recipe: Recipe, rounds: int) -> dict[int, Run]:
@@ -203,7 +202,7 @@ class _Table:
     def _compared(self, result: KernelResult, changes: Sequence[float]) -> KernelResult:
         """The verdict of the first look that gives one stands, or later looks would be free tries."""
         comparisons = len(self._plan) * (len(self.recipes) - 1)
-        level = 1 - (1 - self._inquiry.request.confidence) / (len(LOOKS) * comparisons)
+        level = 1 - (1 - self._inquiry.request.limits.confidence) / (len(LOOKS) * comparisons)
         for count in (*(count for count in LOOKS if count < len(changes)), len(changes)):
             if count > 2 and result.verdict == "unsure":
                 change = estimate(changes[:count], level)

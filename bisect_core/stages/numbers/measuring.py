@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from enum import Enum
 from typing import NoReturn
 
-from bisect_core.evidence import metrics
 from bisect_core.evidence.log import Run
 from bisect_core.model.environments import Recipe
 from bisect_core.model.request import KERNEL_METRICS
@@ -13,6 +12,7 @@ from bisect_core.model.runs import Conditions, Probe
 from bisect_core.search.samples import Estimate, estimate
 from bisect_core.stages.ends import Budget, within
 from bisect_core.stages.inquiry import Inquiry, Pending
+from bisect_core.telling import amounts
 
 WARM_UP = "warm-up"  # a first run pays for bytecode and cold caches, so its number is not used
 SAME = 0.03  # environments differ by this much in time or memory for no reason worth a hunt
@@ -58,7 +58,9 @@ class Meter:
         return [self.difference(*pair) for pair in pairs if all(map(self.has_number, pair))]
 
     def estimate(self, recipe: Recipe, *stages: str, looks: int = 1) -> Estimate:
-        return estimate(self.differences(recipe, *stages), 1 - (1 - self._inquiry.request.confidence) / looks)
+        return estimate(
+            self.differences(recipe, *stages), 1 - (1 - self._inquiry.request.limits.confidence) / looks
+        )
 
     def read(
         self, stage: str, reference: Recipe, recipe: Recipe, conditions: Conditions | None = None
@@ -110,13 +112,13 @@ class Meter:
         ratio, interval = self.ratio(change)
         if ratio is None or interval is None or not self._logarithmic:
             return f"moves {self.name} by {change.value:+.3g} ({change.low:+.3g} to {change.high:+.3g})"
-        moved = metrics.describe(self.name, ratio, interval)
+        moved = amounts.describe(self.name, ratio, interval)
         if self.name in ("memory", "gpu-memory"):
             return f"peaks in {self.name.replace('gpu-', 'GPU ')} {moved}"
         return f"is {moved}" if self.name in ("time", "size") else f"has “{self.name}” {moved}"
 
     def describe_sameness(self, change: Estimate) -> str:
-        level = f"Their {self.name} is about {metrics.show(self.name, self._level)}"
+        level = f"Their {self.name} is about {amounts.show(self.name, self._level)}"
         if not (change.value or change.margin):
             return f"{level} on both."
         if not self._logarithmic:

@@ -167,7 +167,7 @@ def _why_not(meter: Meter, run: Run) -> Judgement:
 
 def hunt(inquiry: Inquiry, name: str) -> Result:
     last = len(inquiry.candidates) - 1
-    looks_back = inquiry.request.good is None
+    looks_back = inquiry.request.target.good is None
     inquiry.progress.likely = [] if looks_back else [last, last // 2]
     good = None if looks_back else testable_end(inquiry, WARM_UP, 0, last)
     bad = testable_end(inquiry, WARM_UP, last, good or 0)
@@ -206,7 +206,7 @@ def _between_ends(inquiry: Inquiry, meter: Meter, good: int, bad: int) -> Stretc
     change = meter.measure(ENDS, inquiry.recipe(good), inquiry.recipe(bad))
     if meter.has_moved(change):
         return Stretch(good, bad, change, ENDS)
-    for place in spread(good, bad, SAMPLES) if inquiry.request.bad is None else ():
+    for place in spread(good, bad, SAMPLES) if inquiry.request.target.bad is None else ():
         if found := _glance(inquiry, meter, "sample", good, place):
             inquiry.progress.notes.append(f"The newest release, {inquiry.label(bad)}, is good again.")
             return found
@@ -265,7 +265,7 @@ def _find_steps(inquiry: Inquiry, meter: Meter, whole: Stretch) -> tuple[list[St
 
 
 def _find_step(inquiry: Inquiry, meter: Meter, stretch: Stretch) -> Step | None:
-    readings, risk = Readings(inquiry, meter, stretch), 1 - inquiry.request.confidence
+    readings, risk = Readings(inquiry, meter, stretch), 1 - inquiry.request.limits.confidence
     for attempt in range(_ATTEMPTS):
         # Neighbours that measure alike reopen the search, which must then be far surer.
         gap = search(inquiry, readings, stretch.good, stretch.bad, 1 - risk / 100**attempt)
