@@ -1,0 +1,1 @@
+"""The errors that the user can put right, each in one line."""
