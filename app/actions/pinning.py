@@ -52,7 +52,7 @@ def plan(hunt: Hunt, path: Path) -> Pinning:
     companions, warnings = list[Bar](), list[str]()
     try:
         if others and view.sides:
-            request = credentials.reveal(hunt.log.request, pip_config.load())
+            request = credentials.reveal(hunt.id, hunt.log.request, pip_config.load())
             with closing(workshop_for(request)) as workshop, ThreadPoolExecutor(8) as pool:
                 python = view.sides[1].build.python_series
                 companions = list(

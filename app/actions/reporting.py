@@ -60,7 +60,7 @@ def collect(hunt: Hunt, stop: Stop) -> None:
         conditions=Conditions(errand=errand, slot=case.sides[1].seen.slot),
     )
     with suppress(Problem):
-        request = credentials.reveal(hunt.log.request, pip_config.load())
+        request = credentials.reveal(hunt.id, hunt.log.request, pip_config.load())
         with loop.running(hunt, request, stop, lambda _: None) as running:
             try:
                 running.carry_out([probe])

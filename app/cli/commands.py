@@ -274,7 +274,9 @@ def _show_shrunk(view: View, options: Namespace) -> int:
 
 def _revealed(hunt: Hunt, options: Namespace) -> Request:
     texts = [*options.texts, *options.args]
-    return credentials.reveal(hunt.log.request, pip_config.load(), texts, parse_variables(options.env))
+    return credentials.reveal(
+        hunt.id, hunt.log.request, pip_config.load(), texts, parse_variables(options.env)
+    )
 
 
 def _is_interactive() -> bool:

@@ -1,104 +1,137 @@
-"""A request is saved without its credentials, and gets them back when the hunt goes on."""
+"""A request is saved without its credentials, and gets them back when the hunt goes on.
 
+Which options may hold a credential, and in what way, is said by the `secret` of each `Option`.
+"""
+
+import logging
 import os
 from collections.abc import Callable, Iterable, Mapping
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 from app.inputs import scripts
 from bisect_core.model.errors import Problem
-from bisect_core.model.options import with_values
-from bisect_core.model.request import Indexes, Request
+from bisect_core.model.options import Declared, Secret, map_texts, options_of, with_values
+from bisect_core.model.request import Indexes, Request, Script
 from bisect_core.model.secrets import HIDDEN, is_secret, redact, without_logins
+from bisect_core.telling.problems import request_problems
 from envs.indexes.pip_config import PipConfig, index_urls
 
-# What this process has concealed, so that the window can resume a hunt without asking again.
-_texts: dict[str, str] = {}
-_variables: dict[str, str] = {}
+logger = logging.getLogger(__name__)
+
+# The values that this process has concealed, by hunt and then by option. With them the window resumes a
+# hunt without asking again.
+_remembered: dict[str, dict[str, object]] = {}
 
 
 def conceal(request: Request) -> Request:
-    def hide(text: str) -> str:
-        if HIDDEN not in text:
-            _texts[redact(text)] = text
-        return redact(text)
+    """Return the request as it may be saved, with a placeholder for each credential."""
+    values = {one.name: _concealed(one, one.value_in(request)) for one in _secret_options(request)}
+    return with_values(request, values)
 
-    secret = {
-        name: value
-        for name, value in request.workload.variables.items()
-        if is_secret(name, value) and value != HIDDEN
-    }
-    _variables.update(secret)
-    return with_values(
-        _map_texts(request, hide, hide),
-        {"variables": request.workload.variables | dict.fromkeys(secret, HIDDEN)},
-    )
+
+def remember(hunt_id: str, request: Request) -> None:
+    """Keep the request's credentials in memory, for this hunt alone."""
+    for one in _secret_options(request):
+        value = one.value_in(request)
+        if _concealed(one, value) != value:
+            _remembered.setdefault(hunt_id, {})[one.name] = value
 
 
 def reveal(
-    saved: Request, config: PipConfig, texts: Iterable[str] = (), variables: Mapping[str, str] | None = None
+    hunt_id: str,
+    saved: Request,
+    config: PipConfig,
+    texts: Iterable[str] = (),
+    variables: Mapping[str, str] | None = None,
 ) -> Request:
-    """Take the credentials from what is given, pip's configuration, the environment and the script's file."""
+    """Return a saved request with its credentials, or raise a Problem that names one that is missing.
+
+    What this process remembers of the hunt comes first. The rest is taken from the `texts` and `variables`
+    that the user gives again, from pip's configuration, from the shell and from the script's file.
+    """
+    request = _with_remembered(hunt_id, saved)
+    sources = [*_configured_urls(config), *texts, *_text_on_disk(request.workload.script)]
+    originals = {redact(text): text for text in sources}
+
+    def original_text(text: str) -> str:
+        if HIDDEN not in text:
+            return text
+        if text not in originals:
+            raise request_problems.credential_not_saved(text)
+        return originals[text]
+
+    def original_url(url: str) -> str:
+        # Without its login the address may still work, through ~/.netrc.
+        if HIDDEN not in url:
+            return url
+        return originals.get(url) or without_logins(url)
+
+    values: dict[str, object] = {}
+    for one in _secret_options(request):
+        value = one.value_in(request)
+        match one.option.secret:
+            case Secret.IN_TEXT:
+                values[one.name] = _map_value(value, original_text)
+            case Secret.IN_URL:
+                values[one.name] = _map_value(value, original_url)
+            case Secret.IN_VARIABLES:
+                values[one.name] = _original_variables(value, {**os.environ, **(variables or {})})
+    return with_values(request, values)
+
+
+def _secret_options(request: Request) -> list[Declared]:
+    return [one for one in options_of(request) if one.option.secret is not Secret.NONE]
+
+
+def _concealed(one: Declared, value: object) -> object:
+    if one.option.secret is Secret.IN_VARIABLES and isinstance(value, dict):
+        secret_names = [name for name in value if is_secret(name, value[name])]
+        return value | dict.fromkeys(secret_names, HIDDEN)
+    return _map_value(value, redact)
+
+
+def _map_value(value: object, change: Callable[[str], str]) -> object:
+    if isinstance(value, Script):
+        return replace(value, text=change(value.text))
+    return map_texts(value, change)
+
+
+def _with_remembered(hunt_id: str, saved: Request) -> Request:
+    remembered = _remembered.get(hunt_id, {})
+    values = {}
+    for one in _secret_options(saved):
+        if one.name not in remembered:
+            continue
+        # Another process may have changed the option since.
+        is_current = _concealed(one, remembered[one.name]) == one.value_in(saved)
+        if is_current:
+            values[one.name] = remembered[one.name]
+    return with_values(saved, values)
+
+
+def _configured_urls(config: PipConfig) -> list[str]:
     configured = config.complete(Indexes())
-    sources = [*index_urls(configured), *configured.find_links, *texts]
-    if saved.workload.script and saved.workload.script.path and HIDDEN in saved.workload.script.text:
-        with suppress(Problem):
-            sources.append(scripts.load(Path(saved.workload.script.path)).text)
-    known = _texts | {redact(text): text for text in sources}
-
-    def show(text: str) -> str:
-        if HIDDEN in text and text not in known:
-            line = next(line for line in text.splitlines() if HIDDEN in line)
-            raise Problem(f"a credential was not saved, in {line.strip()!r}; give that part again to resume")
-        return known.get(text, text)
-
-    def show_url(url: str) -> str:
-        return known.get(url) or without_logins(url)  # ~/.netrc may have the login
-
-    values = {**os.environ, **_variables, **(variables or {})}
-    hidden = [name for name, value in saved.workload.variables.items() if value == HIDDEN]
-    for name in set(hidden) - values.keys():
-        raise Problem(
-            f"the value of {name} was not saved; resume with --env {name}=…, or set it in the shell"
-        )
-    return with_values(
-        _map_texts(saved, show, show_url),
-        {"variables": saved.workload.variables | {name: values[name] for name in hidden}},
-    )
+    return [*index_urls(configured), *configured.find_links]
 
 
-def _map_texts(request: Request, change: Callable[[str], str], change_url: Callable[[str], str]) -> Request:
-    script, indexes = request.workload.script, request.indexes
-    return replace(
-        request,
-        workload=replace(
-            request.workload,
-            script=script and replace(script, text=change(script.text)),
-            args=tuple(map(change, request.workload.args)),
-            command=request.workload.command and change(request.workload.command),
-        ),
-        setup=replace(
-            request.setup,
-            requirements=tuple(map(change, request.setup.requirements)),
-            constraints=tuple(map(change, request.setup.constraints)),
-        ),
-        target=replace(request.target, versions=tuple(map(change_url, request.target.versions))),
-        commits=replace(
-            request.commits,
-            repo=request.commits.repo and change_url(request.commits.repo),
-            build=request.commits.build and change(request.commits.build),
-            nightly_index=request.commits.nightly_index and change_url(request.commits.nightly_index),
-            wheel_url=request.commits.wheel_url and change_url(request.commits.wheel_url),
-        ),
-        followups=replace(
-            request.followups,
-            grid={name: tuple(map(change_url, values)) for name, values in request.followups.grid.items()},
-        ),
-        indexes=replace(
-            indexes,
-            index_url=indexes.index_url and change_url(indexes.index_url),
-            extra_index_urls=tuple(map(change_url, indexes.extra_index_urls)),
-            find_links=tuple(map(change_url, indexes.find_links)),
-        ),
-    )
+def _text_on_disk(script: Script | None) -> list[str]:
+    """Return the text of the script's file, if a credential is to be looked for there."""
+    if script is None or script.path is None or HIDDEN not in script.text:
+        return []
+    try:
+        return [scripts.load(Path(script.path)).text]
+    except Problem as problem:
+        logger.debug("cannot read the script again: %s", problem)
+        return []
+
+
+def _original_variables(saved: Mapping[str, str], available: Mapping[str, str]) -> dict[str, str]:
+    variables = dict(saved)
+    for name, value in saved.items():
+        if value != HIDDEN:
+            continue
+        if name not in available:
+            raise request_problems.variable_not_saved(name)
+        variables[name] = available[name]
+    return variables

@@ -36,7 +36,9 @@ class Hunt:
 
     @classmethod
     def create(cls, request: Request, listing: Listing) -> Self:
-        return cls(Store.create(credentials.conceal(request), listing))
+        store = Store.create(credentials.conceal(request), listing)
+        credentials.remember(store.id, request)
+        return cls(store)
 
     @classmethod
     def open(cls, prefix: str) -> Self:
@@ -90,6 +92,7 @@ class Hunt:
 
     def amend(self, request: Request) -> None:
         check_request(request)
+        credentials.remember(self.id, request)
         request = credentials.conceal(request)
         if request != self.log.request:
             self.record(request)

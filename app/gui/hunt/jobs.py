@@ -124,7 +124,7 @@ def hunt_for_kernel(hunt_id: str, kernel: str, good: str, bad: str) -> str:
 
 
 def _revealed(hunt: Hunt) -> Request:
-    return credentials.reveal(hunt.log.request, pip_config.load())
+    return credentials.reveal(hunt.id, hunt.log.request, pip_config.load())
 
 
 def _standing(hunt: Hunt) -> Standing:
