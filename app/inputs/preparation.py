@@ -21,6 +21,7 @@ def prepare(
     requirement_files: Sequence[Path] = (),
     offer: Offer = lambda _: False,
     say: Say = lambda _: None,
+    stop: Stop | None = None,
 ) -> tuple[Request, Listing]:
     """`offer` asks whether an interpreter may be downloaded."""
     check_request(request)
@@ -28,7 +29,7 @@ def prepare(
     request = requirements.gather(_with_kernels(request), requirement_files, header.dependencies)
     request, notes = _with_cards(_with_indexes(request))
     if request.commits.repo:
-        request = commit_range.with_clone(request, say, Stop())
+        request = commit_range.with_clone(request, say, stop or Stop())
     interpreters = Interpreters(request, offer, say)
     if request.target.versions:
         request, listing = benchmark_versions.listing(request, interpreters)
