@@ -31,7 +31,7 @@ from envs.system.stopping import Stop
 OnOutput = Callable[[str], None]
 
 
-class Workshop:
+class Provider:
     """Safe to use from several threads. What it has provided stays in the cache until it is closed."""
 
     def __init__(self, request: Request, pythons: Mapping[str, Python], config: PipConfig) -> None:

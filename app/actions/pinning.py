@@ -13,7 +13,7 @@ from packaging.version import InvalidVersion, Version
 
 from app.hunt import credentials
 from app.hunt.saved_hunts import Hunt
-from app.workers.local import workshop_for
+from app.workers.local import provider_for
 from bisect_core.candidates import links
 from bisect_core.editing import requirement_patches
 from bisect_core.editing.requirement_patches import Bar
@@ -21,7 +21,7 @@ from bisect_core.model.errors import Problem, Unavailable
 from bisect_core.viewing.view import View
 from envs import projects
 from envs.indexes import pip_config, simple_api
-from envs.provider import Workshop
+from envs.provider import Provider
 from envs.system import files
 
 _MOST_COMPANION_RELEASES = 12
@@ -53,11 +53,11 @@ def plan(hunt: Hunt, path: Path) -> Pinning:
     try:
         if others and view.sides:
             request = credentials.reveal(hunt.id, hunt.log.request, pip_config.load())
-            with closing(workshop_for(request)) as workshop, ThreadPoolExecutor(8) as pool:
+            with closing(provider_for(request)) as provider, ThreadPoolExecutor(8) as pool:
                 python = view.sides[1].build.python_series
                 companions = list(
                     filter(
-                        None, pool.map(lambda name: _companion(workshop, python, bar, name), sorted(others))
+                        None, pool.map(lambda name: _companion(provider, python, bar, name), sorted(others))
                     )
                 )
     except Unavailable as problem:
@@ -101,9 +101,9 @@ def _versions(labels: Iterable[str]) -> list[Version]:
     return sorted(found)
 
 
-def _companion(workshop: Workshop, python: str, bar: Bar, name: str) -> Bar | None:
+def _companion(provider: Provider, python: str, bar: Bar, name: str) -> Bar | None:
     """The releases of another package that can be installed with a bad release alone."""
-    if bar.name not in (workshop.try_resolving([name], python) or {bar.name: ""}):
+    if bar.name not in (provider.try_resolving([name], python) or {bar.name: ""}):
         return None
     bad = [
         version for version in bar.versions if version not in SpecifierSet(bar.specifier, prereleases=True)
@@ -112,8 +112,8 @@ def _companion(workshop: Workshop, python: str, bar: Bar, name: str) -> Bar | No
     for version in bad[:_MOST_COMPANION_RELEASES]:
         while len(tied) < _MOST_COMPANION_RELEASES:
             wanted = name + ",".join(f"!={one}" for one in tied)
-            own = (workshop.try_resolving([wanted, f"{bar.name}=={version}"], python) or {}).get(name)
-            if not own or workshop.try_resolving([f"{name}=={own}", bar.name + bar.specifier], python):
+            own = (provider.try_resolving([wanted, f"{bar.name}=={version}"], python) or {}).get(name)
+            if not own or provider.try_resolving([f"{name}=={own}", bar.name + bar.specifier], python):
                 break
             tied.append(Version(Version(own).public))
         if tied and is_open_ended and "," not in bar.specifier:
@@ -126,6 +126,6 @@ def _companion(workshop: Workshop, python: str, bar: Bar, name: str) -> Bar | No
         else ",".join(f"!={one}" for one in sorted(tied))
     )
     known = [
-        one.version for one in simple_api.list_releases(name, workshop.request.indexes, pip_config.load())
+        one.version for one in simple_api.list_releases(name, provider.request.indexes, pip_config.load())
     ]
     return Bar(name, specifier, f"Some {name} releases require a bad {bar.name}. {bar.reason}", known)

@@ -11,7 +11,7 @@ from contextlib import closing
 from pathlib import Path
 
 from app.hunt.saved_hunts import Hunt
-from app.workers.local import workshop_for
+from app.workers.local import provider_for
 from bisect_core.model.errors import Problem
 from bisect_core.model.request import Request
 from envs.install.environment import Environment
@@ -40,12 +40,12 @@ def enter(hunt: Hunt, candidate: str, request: Request, say: Callable[[str], Non
         prefix="shell-", dir=cache_folder(), ignore_cleanup_errors=True
     ) as folder:
         environment = Environment(Path(folder, "copy"))
-        with closing(workshop_for(request)) as workshop:
-            build = hunt.log.builds.get(recipe) or workshop.build(recipe, stop, lambda _: None)
+        with closing(provider_for(request)) as provider:
+            build = hunt.log.builds.get(recipe) or provider.build(recipe, stop, lambda _: None)
             if build.error:
                 raise Problem(f"{request.project} {label} has no environment: {build.error}")
             try:
-                modules = workshop.copy(build, environment, stop)
+                modules = provider.copy(build, environment, stop)
             except Refused as refused:
                 raise Problem(f"{request.project} {label} no longer installs: {refused.reason}") from None
         say(

@@ -5,7 +5,7 @@ from concurrent.futures import Future, wait
 from dataclasses import dataclass
 
 from bisect_core.model.environments import Build, Recipe
-from envs.provider import OnOutput, Workshop
+from envs.provider import OnOutput, Provider
 from envs.system.stopping import Stop, in_background
 
 SLOTS = 3
@@ -20,13 +20,13 @@ class _Task:
 class Builder:
     def __init__(
         self,
-        workshop: Workshop,
+        provider: Provider,
     ) -> None:
-        self._workshop = workshop
+        self._provider = provider
         self._tasks: dict[Recipe, _Task] = {}
         self._dropped: list[_Task] = []
         self._listeners: dict[Recipe, OnOutput] = {}
-        self._cached = workshop.cached()
+        self._cached = provider.cached()
 
     @property
     def ready(self) -> set[Recipe]:
@@ -64,7 +64,7 @@ class Builder:
                 listener(text)
 
         stop = Stop()
-        self._tasks[recipe] = _Task(in_background(lambda: self._workshop.build(recipe, stop, relay)), stop)
+        self._tasks[recipe] = _Task(in_background(lambda: self._provider.build(recipe, stop, relay)), stop)
 
     def _drop(self, recipe: Recipe) -> None:
         self._dropped.append(self._tasks.pop(recipe))

@@ -19,18 +19,18 @@ from bisect_core.model.secrets import redact
 from envs.gpus import Gpus
 from envs.indexes import pip_config
 from envs.install import pythons
-from envs.provider import Workshop
+from envs.provider import Provider
 from envs.run.runner import Runner
 from envs.system.stopping import Stop
 from kernels_bench import HARNESS
 
 
 class LocalWorker:
-    def __init__(self, name: str, workshop: Workshop, runner: Runner, gpus: Gpus, *, warms_up: bool) -> None:
+    def __init__(self, name: str, provider: Provider, runner: Runner, gpus: Gpus, *, warms_up: bool) -> None:
         """With `warms_up`, the hunt's own warm-up run may have been on another machine."""
         self.name, self.gpus = name, gpus.survey()
-        self.pythons: Sequence[Python] = list(workshop.pythons.values())
-        self._builder, self._runner, self._warms_up = Builder(workshop), runner, warms_up
+        self.pythons: Sequence[Python] = list(provider.pythons.values())
+        self._builder, self._runner, self._warms_up = Builder(provider), runner, warms_up
         self._has_run: set[Recipe] = set()
 
     @property
@@ -70,12 +70,12 @@ class LocalWorker:
         self._builder.close()
 
 
-def workshop_for(request: Request) -> Workshop:
+def provider_for(request: Request) -> Provider:
     chosen = pythons.available(request.setup.python)
     # A grid may ask for others than the one that the hunt was given.
     for series in set(request.followups.grid.get("python", ())) - chosen.keys():
         chosen |= pythons.available(series)
-    return Workshop(request, chosen, pip_config.load())
+    return Provider(request, chosen, pip_config.load())
 
 
 @contextmanager
@@ -86,8 +86,8 @@ def local_workers(
     is_timed = request.target.versions or metrics.is_timed(request.criteria.metric)
     choices = request.machines.gpus[: 1 if is_timed or request.criteria.by_hand else None] or (None,)
     with ExitStack() as stack:
-        workshop, gpus = stack.enter_context(closing(workshop_for(request))), stack.enter_context(Gpus())
-        workshop.moved.update(moved or {})
+        provider, gpus = stack.enter_context(closing(provider_for(request))), stack.enter_context(Gpus())
+        provider.moved.update(moved or {})
         workers = []
         for choice in choices:
             cards = gpus.survey().find(choice) if choice else []
@@ -95,8 +95,8 @@ def local_workers(
             scratch = stack.enter_context(
                 tempfile.TemporaryDirectory(prefix="firstbad-", ignore_cleanup_errors=True)
             )
-            runner = Runner(workshop, gpus, Path(scratch), HARNESS, choice)
+            runner = Runner(provider, gpus, Path(scratch), HARNESS, choice)
             workers.append(
-                stack.enter_context(closing(LocalWorker(own, workshop, runner, gpus, warms_up=bool(name))))
+                stack.enter_context(closing(LocalWorker(own, provider, runner, gpus, warms_up=bool(name))))
             )
         yield workers

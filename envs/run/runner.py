@@ -27,7 +27,7 @@ from envs.gpus import Gpus, pinned
 from envs.gpus.watch import Watch
 from envs.indexes.pip_config import index_urls
 from envs.install.environment import Environment
-from envs.provider import OnOutput, Workshop
+from envs.provider import OnOutput, Provider
 from envs.system.processes import INSIDE, Ended, Job
 from envs.system.stopping import Stop
 
@@ -43,8 +43,8 @@ _NO_PREALLOCATION = {"XLA_PYTHON_CLIENT_PREALLOCATE": "false", "TF_FORCE_GPU_ALL
 class Runner:
     """One slot. `harness` times a file of kernels; `gpu` names the cards to pin runs to."""
 
-    def __init__(self, workshop: Workshop, gpus: Gpus, scratch: Path, harness: Path, gpu: str | None) -> None:
-        self._workshop, self._request, self._scratch = workshop, workshop.request, scratch
+    def __init__(self, provider: Provider, gpus: Gpus, scratch: Path, harness: Path, gpu: str | None) -> None:
+        self._provider, self._request, self._scratch = provider, provider.request, scratch
         self._gpus, self._watch, self._harness, self._gpu = gpus, Watch(gpus), harness, gpu
         indexes = self._request.indexes
         urls = [*index_urls(indexes), *indexes.find_links, *self._request.setup.requirements]
@@ -53,7 +53,7 @@ class Runner:
     def run(
         self, probe: Probe, builds: Mapping[Recipe, Build], stop: Stop, on_output: OnOutput
     ) -> Iterator[Observation]:
-        machine, pair = self._workshop.machine, uuid.uuid4().hex[:12] if probe.reference else None
+        machine, pair = self._provider.machine, uuid.uuid4().hex[:12] if probe.reference else None
         choice = (probe.conditions and probe.conditions.gpu) or self._gpu
         cards = self._gpus.survey().find(choice) if choice else []
         is_timed = bool(
@@ -76,7 +76,7 @@ class Runner:
         if not Path(request.workload.folder).is_dir():
             raise Problem(f"the folder that the hunt runs in, {request.workload.folder}, is gone")
         with (
-            self._workshop.open(build, stop, on_output) as (environment, seal),
+            self._provider.open(build, stop, on_output) as (environment, seal),
             tempfile.TemporaryDirectory(prefix="fb-", ignore_cleanup_errors=True) as temporary,
         ):
             modules = seal.modules.get(build.subject, [])
@@ -93,10 +93,10 @@ class Runner:
                 measure_memory=request.criteria.metric == "memory" and request.workload.kernel is None,
             )
             with watch.watching():
-                ended = self._workshop.processes.run(job, stop, on_output, watch.follow)
+                ended = self._provider.processes.run(job, stop, on_output, watch.follow)
         facts = report.read_text(encoding="utf-8", errors="replace").splitlines()
         crash = None if ended.timed_out else _signal(ended, via_shell=isinstance(job.command, str))
-        interpreter = Path(self._workshop.pythons[build.python_series].path).parent
+        interpreter = Path(self._provider.pythons[build.python_series].path).parent
         library = interpreter / "Lib" if sys.platform == "win32" else interpreter.with_name("lib") / "python3"
         ending = (
             "it hangs" if ended.timed_out else f"it crashes with {crash}" if crash else f"exit {ended.status}"
@@ -150,8 +150,8 @@ class Runner:
         if script.path and request.workload.kernel is None and _is_as_saved(script):
             return [python, script.path, *request.workload.args]
         # A notebook, a pasted script, or one that was edited or removed since the hunt began.
-        copy = self._scratch / "script" / Path(script.name).with_suffix(".py").name
-        copy.parent.mkdir(exist_ok=True)
+        copy = self._scratch / "firstbad-copy" / "script" / Path(script.name).with_suffix(".py").name
+        copy.parent.mkdir(parents=True, exist_ok=True)
         copy.write_text(script.text, encoding="utf-8")
         original = script.path if script.path and script.path.endswith(".py") else str(copy)
         folder = str(Path(script.path).parent) if script.path else request.workload.folder

@@ -7,14 +7,20 @@ import platformdirs
 
 
 def data_folder() -> Path:
-    return _home() or platformdirs.user_data_path("firstbad", appauthor=False)
+    """Return the folder of the saved hunts and the settings."""
+    return _chosen_home() or platformdirs.user_data_path("firstbad", appauthor=False)
 
 
 def cache_folder() -> Path:
-    home = _home()
-    return home / "cache" if home else platformdirs.user_cache_path("firstbad", appauthor=False)
+    """Return the folder of everything that can be downloaded or built again."""
+    home = _chosen_home()
+    if home:
+        return home / "cache"
+    return platformdirs.user_cache_path("firstbad", appauthor=False)
 
 
-def _home() -> Path | None:
+def _chosen_home() -> Path | None:
     home = os.environ.get("FIRSTBAD_HOME")
-    return Path(home).expanduser().resolve() if home else None
+    if not home:
+        return None
+    return Path(home).expanduser().resolve()

@@ -8,10 +8,12 @@ from typing import TypeVar
 
 from bisect_core.model.errors import Cancelled
 
-T = TypeVar("T")
+_Result = TypeVar("_Result")
 
 
 class Stop:
+    """A signal, set from any thread, that a piece of work is no longer wanted."""
+
     def __init__(self) -> None:
         self._event = threading.Event()
         self._lock = threading.RLock()
@@ -30,6 +32,7 @@ class Stop:
 
     @contextmanager
     def reacting(self, react: Callable[[], object]) -> Iterator[None]:
+        """Call `react` if the work is stopped during the block. Use it to interrupt a call that blocks."""
         with self._lock:
             self.check()
             self._reactions.append(react)
@@ -40,9 +43,9 @@ class Stop:
                 self._reactions.remove(react)
 
 
-def in_background(work: Callable[[], T]) -> Future[T]:
-    """Unlike an executor's, this thread does not keep the program from exiting on Ctrl-C."""
-    future = Future[T]()
+def in_background(work: Callable[[], _Result]) -> Future[_Result]:
+    """Start `work` in a thread that, unlike an executor's, lets the program exit on Ctrl-C."""
+    future = Future[_Result]()
 
     def run() -> None:
         try:
