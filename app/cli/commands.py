@@ -22,6 +22,7 @@ from bisect_core.model.request import Followups, Request, Target, Workload, pars
 from bisect_core.model.result import Status
 from bisect_core.model.runs import Verdict
 from bisect_core.telling import tables, wording
+from bisect_core.telling.problems import input_problems
 from bisect_core.viewing.view import View, history
 from envs.cache import environment_cache
 from envs.indexes import pip_config
@@ -289,7 +290,7 @@ def _ask(question: str) -> str:
 
 
 def _offer_python(missing: MissingPython) -> bool:
-    question = f"{wording.capital(missing.reason)}. Download Python {missing.version}? [Y/n] "
+    question = f"{input_problems.download_question(missing)} [Y/n] "
     return _is_interactive() and _ask(question) in ("", "y")
 
 

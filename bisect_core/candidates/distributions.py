@@ -36,4 +36,5 @@ WELL_KNOWN = frozenset(_PROVIDERS.values()).union(
 
 
 def distribution_of(module: str) -> str:
+    """Return the name under which a top-level module is most likely published."""
     return _PROVIDERS.get(module) or canonicalize_name(module)

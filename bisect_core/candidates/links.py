@@ -1,46 +1,63 @@
-"""Where a project lives, by its packages' metadata."""
+"""Finds a project's repository, tracker and changelog in the metadata of its packages."""
 
 import re
 
 from bisect_core.model.environments import Build
 
-_FORGE = re.compile(
-    r"(?:https?://|ssh://|git@)(?:[^/@]*@)?(?:www\.)?((?:github|gitlab)\.com|codeberg\.org)[/:]([\w.-]+/[\w.-]+)"
+_FORGE_URL = re.compile(
+    r"""
+    (?:https?://|ssh://|git@) (?:[^/@]*@)? (?:www\.)?
+    (?P<host> github\.com | gitlab\.com | codeberg\.org ) [/:]
+    (?P<project> [\w.-]+/[\w.-]+ )
+    """,
+    re.VERBOSE,
 )
+_NOT_PROJECTS = ("sponsors/", "orgs/")
+
+# Projects label their links freely, so these are patterns.
+_SOURCE_LABEL = "source|repo|code|github"
+_TRACKER_LABEL = "tracker|issue|bug"
+_HOME_LABEL = "home"
+_CHANGELOG_LABEL = "change|release ?notes|news|history|what"
+_ANY_LABEL = ""
 
 
 def forge(url: str) -> str | None:
-    """The page of the repository that a link or a git remote is within."""
-    found = _FORGE.match(url.removeprefix("git+"))
-    is_project = found and not found[2].startswith(("sponsors/", "orgs/"))
-    return f"https://{found[1]}/{found[2].removesuffix('.git')}" if found and is_project else None
+    """Return the page of the repository that a link or a git remote points into."""
+    found = _FORGE_URL.match(url.removeprefix("git+"))
+    if found is None or found["project"].startswith(_NOT_PROJECTS):
+        return None
+    return f"https://{found['host']}/{found['project'].removesuffix('.git')}"
 
 
 def repository(build: Build, name: str) -> str | None:
-    found = (
-        forge(url)
-        for url in _labelled(build, name, "source|repo|code|github", "tracker|issue|bug", "home", "")
-    )
-    return next(filter(None, found), None)
+    """Return the page of the repository of the package `name`."""
+    for label in (_SOURCE_LABEL, _TRACKER_LABEL, _HOME_LABEL, _ANY_LABEL):
+        for url in _labelled(build, name, label):
+            if page := forge(url):
+                return page
+    return None
 
 
 def tracker(build: Build, name: str) -> str | None:
-    home = repository(build, name)
-    return next(iter(_labelled(build, name, "tracker|issue|bug")), home and f"{home}/issues")
+    return _link_or_page(build, name, _TRACKER_LABEL, "issues")
 
 
 def changelog(build: Build, name: str) -> str | None:
-    home = repository(build, name)
-    return next(
-        iter(_labelled(build, name, "change|release ?notes|news|history|what")), home and f"{home}/releases"
-    )
+    return _link_or_page(build, name, _CHANGELOG_LABEL, "releases")
 
 
-def _labelled(build: Build, name: str, *labels: str) -> list[str]:
-    known = build.metadata[name].links if name in build.metadata else {}
-    return [
-        url
-        for label in labels
-        for own, url in known.items()
-        if re.search(label, own) and url.startswith("http")
-    ]
+def _link_or_page(build: Build, name: str, label: str, page: str) -> str | None:
+    """Return the package's own link with such a label, or else that page of its repository."""
+    if urls := _labelled(build, name, label):
+        return urls[0]
+    if home := repository(build, name):
+        return f"{home}/{page}"
+    return None
+
+
+def _labelled(build: Build, name: str, pattern: str) -> list[str]:
+    if name not in build.metadata:
+        return []
+    links = build.metadata[name].links
+    return [url for label, url in links.items() if re.search(pattern, label) and url.startswith("http")]

@@ -1,23 +1,28 @@
-"""Which releases a request spans."""
+"""The releases of a package, their order, and those that a request spans."""
 
 import re
 from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
+from typing import NamedTuple
 
 from packaging.tags import Tag
 from packaging.version import InvalidVersion, Version
 
-from bisect_core.model.errors import Problem
 from bisect_core.model.request import Request
-from bisect_core.telling import wording
+from bisect_core.telling.problems import input_problems
+
+_DAY = re.compile(r"\d{4}-\d\d-\d\d")
+_COMMIT_IN_LOCAL_VERSION = re.compile(r"(?:^|\.)g(?:it)?\.?([0-9a-f]{7,40})\b")
 
 
 @dataclass(frozen=True)
 class File:
+    """A wheel or a source distribution, as an index lists it."""
+
     name: str
-    tags: frozenset[Tag]  # none for a source distribution
+    tags: frozenset[Tag]  # empty for a source distribution
     requires_python: str | None = None
     uploaded: datetime | None = None
     size: int | None = None
@@ -39,51 +44,53 @@ class Release:
         return all(file.yanked for file in self.files)
 
 
-def span(releases: Sequence[Release], request: Request) -> list[Release]:
-    """The releases from the good end to the bad end. With no good end, from the very first."""
-    ordered = sorted(releases, key=_order)
-    bad = (
-        find(ordered, request.name, request.target.bad, "bad")
-        if request.target.bad
-        else newest(ordered, request.target.pre)
-    )
-    good = find(ordered, request.name, request.target.good, "good") if request.target.good else None
-    if good is bad:
-        which = "the newest release" if request.target.bad is None else "also the bad end"
-        raise Problem(
-            f"the good end, {request.name} {bad.version}, is {which}: there is nothing between", "good"
-        )
+class _Position(NamedTuple):
+    """A release's place in a project's history. All variants of one version share it."""
 
-    low, high = sorted(_order(end)[:2] for end in (good or bad, bad))
-    pre = request.target.pre or (bad.version.is_devrelease and (good or bad).version.is_devrelease)
-    between = [
-        release
-        for release in one_build_each(ordered, bad.version.local)
-        if (good is None or low < _order(release)[:2])
-        and _order(release)[:2] < high
-        and (pre or not release.version.is_prerelease)
-    ]
-    if any(commit_in(release.version) and not release.date for release in between):
-        raise Problem(
-            "these builds differ only in a hash, and the index gives no dates to order them by", "index"
-        )
-    if good is None:
-        if not between:
-            raise Problem(f"{request.name} has no release before {bad.version}", "bad")
-        return [*between, bad]
-    return [good, *(between if _order(good) < _order(bad) else between[::-1]), bad]
+    public: Version
+    timestamp: float
+
+
+def span(releases: Sequence[Release], request: Request) -> list[Release]:
+    """Return the releases from the good end to the bad end. With no good end, start at the very first."""
+    target = request.target
+    ordered = sorted(releases, key=_order)
+    bad = newest(ordered, target.pre)
+    if target.bad:
+        bad = find(ordered, request.name, target.bad, "bad")
+
+    if not target.good:
+        earlier = _between(ordered, None, bad, target.pre)
+        if not earlier:
+            raise input_problems.no_earlier_release(request.name, str(bad.version))
+        return [*earlier, bad]
+
+    good = find(ordered, request.name, target.good, "good")
+    if good is bad:
+        bad_was_named = target.bad is not None
+        raise input_problems.ends_are_one_release(request.name, str(bad.version), bad_was_named=bad_was_named)
+    between = _between(ordered, good, bad, target.pre)
+    if not is_before(good, bad):
+        between.reverse()
+    return [good, *between, bad]
 
 
 def one_build_each(releases: Sequence[Release], variant: str | None) -> list[Release]:
-    """Of each version this variant (cu124) if it exists, else the plain one; in order."""
-    preferred = sorted(releases, key=lambda one: (one.version.local == variant, not one.version.local))
-    return sorted(
-        {(one.version.public, commit_in(one.version)): one for one in preferred}.values(), key=_order
-    )
+    """Return one build of each version, in order: the variant (such as cu124), or else the plain one."""
+
+    def preference(release: Release) -> tuple[bool, bool]:
+        return release.version.local == variant, not release.version.local
+
+    # The preferred build comes last, and so replaces the others.
+    chosen = {}
+    for release in sorted(releases, key=preference):
+        chosen[release.version.public, commit_in(release.version)] = release
+    return sorted(chosen.values(), key=_order)
 
 
 def commit_in(version: Version) -> str | None:
-    found = re.search(r"(?:^|\.)g(?:it)?\.?([0-9a-f]{7,40})\b", version.local or "")
+    """Return the hash in a version such as 3.0.0+git1234abc."""
+    found = _COMMIT_IN_LOCAL_VERSION.search(version.local or "")
     return found[1] if found else None
 
 
@@ -91,45 +98,85 @@ def is_before(first: Release, second: Release) -> bool:
     return _order(first) < _order(second)
 
 
-def _order(release: Release) -> tuple[Version, float, Version]:
-    """Builds that are named after their commit, as Triton's are, sort by time alone."""
-    version, date = release.version, release.date
-    return Version(version.public), date.timestamp() if date and commit_in(version) else 0, version
+def is_day(text: str) -> bool:
+    """Return whether an end is written as a date, such as 2024-05-31."""
+    return _DAY.fullmatch(text) is not None
 
 
 def newest(ordered: Sequence[Release], pre: bool = False) -> Release:
-    """What pip would install."""
-    return max(ordered, key=lambda one: (pre or not one.version.is_prerelease, not one.yanked, _order(one)))
+    """Return the release that pip would install."""
+
+    def preference(release: Release) -> tuple[bool, bool, tuple[_Position, Version]]:
+        is_wanted = pre or not release.version.is_prerelease
+        return is_wanted, not release.yanked, _order(release)
+
+    return max(ordered, key=preference)
 
 
 def find(ordered: Sequence[Release], name: str, text: str, field: str) -> Release:
-    if re.fullmatch(r"\d{4}-\d\d-\d\d", text):
+    """Return the release that a version or a date names. `field` is the option to blame if there is none."""
+    if is_day(text):
         return _newest_on(ordered, name, text, field)
     try:
         version = Version(text)
     except InvalidVersion:
-        latest = wording.join([str(release.version) for release in ordered[-3:]])
-        raise Problem(
-            f"{text!r} is not a version or a date; the newest of {name} are {latest}", field
-        ) from None
-    exact = [release for release in ordered if release.version == version]
-    variants = [release for release in ordered if Version(release.version.public) == version]
-    if exact or variants:
-        return (exact or variants)[-1]
-    finals = [release for release in ordered if version.is_prerelease or not release.version.is_prerelease]
-    versions = [release.version for release in finals or ordered]
+        latest = [str(release.version) for release in ordered[-3:]]
+        raise input_problems.not_a_version(name, text, latest, field) from None
+
+    if exact := [release for release in ordered if release.version == version]:
+        return exact[-1]
+    if variants := [release for release in ordered if Version(release.version.public) == version]:
+        return variants[-1]
+    raise input_problems.no_such_release(name, text, _nearest(ordered, version), field)
+
+
+def _between(ordered: Sequence[Release], good: Release | None, bad: Release, pre: bool) -> list[Release]:
+    """Return the releases strictly between the ends, from old to new."""
+    ends = [bad] if good is None else [good, bad]
+    positions = [_position(end) for end in ends]
+    ends_are_nightlies = all(end.version.is_devrelease for end in ends)
+
+    between = [one for one in one_build_each(ordered, bad.version.local) if _position(one) < max(positions)]
+    if good is not None:
+        between = [one for one in between if _position(one) > min(positions)]
+    if not (pre or ends_are_nightlies):
+        between = [one for one in between if not one.version.is_prerelease]
+
+    if any(commit_in(one.version) and not one.date for one in between):
+        raise input_problems.builds_have_no_order()
+    return between
+
+
+def _position(release: Release) -> _Position:
+    public = Version(release.version.public)
+    # Builds that are named after their commit, as Triton's are, can be ordered by time alone.
+    if commit_in(release.version) and release.date:
+        return _Position(public, release.date.timestamp())
+    return _Position(public, 0)
+
+
+def _order(release: Release) -> tuple[_Position, Version]:
+    return _position(release), release.version
+
+
+def _nearest(ordered: Sequence[Release], version: Version) -> list[str]:
+    """Return the two versions before one that does not exist, and the two after it."""
+    versions = [release.version for release in ordered]
+    finals = [one for one in versions if not one.is_prerelease]
+    if finals and not version.is_prerelease:
+        versions = finals
     place = bisect_left(versions, version)
-    nearest = wording.join([str(near) for near in versions[max(place - 2, 0) : place + 2]])
-    raise Problem(f"{name} has no release {text}; the nearest: {nearest}", field)
+    return [str(near) for near in versions[max(place - 2, 0) : place + 2]]
 
 
 def _newest_on(ordered: Sequence[Release], name: str, text: str, field: str) -> Release:
     try:
         day = date.fromisoformat(text)
     except ValueError:
-        raise Problem(f"{text} is not a day of the calendar", field) from None
+        raise input_problems.not_a_day(text, field) from None
     if not any(release.date for release in ordered):
-        raise Problem(f"the index gives no dates for {name}, so name a version in place of {text}", field)
-    if out := [release for release in ordered if release.date and release.date.date() <= day]:
-        return newest(out)
-    raise Problem(f"{name} had no release yet on {text}", field)
+        raise input_problems.no_release_dates(name, text, field)
+    published = [release for release in ordered if release.date and release.date.date() <= day]
+    if not published:
+        raise input_problems.no_release_yet(name, text, field)
+    return newest(published)

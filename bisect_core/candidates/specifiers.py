@@ -1,5 +1,6 @@
-"""From verdicts on some releases to a requirement that bars the bad ones."""
+"""Turns verdicts on some releases into a version specifier that bars the bad ones."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from itertools import groupby, pairwise
 
@@ -11,39 +12,63 @@ _WORTH_A_WILDCARD = 3
 
 
 def inferred(seen: Mapping[int, Verdict], total: int) -> dict[int, Verdict]:
-    """Every position from the first one judged. Beside a bad release, one is bad until shown to be good."""
+    """Return a verdict for every position, from the first one that was judged.
+
+    A release that lies beside a bad one counts as bad until it is shown to be good.
+    """
     judged = sorted(place for place in seen if seen[place] is not Verdict.SKIP)
-    found = {place: seen[place] for place in judged}
+    verdicts = {place: seen[place] for place in judged}
     for low, high in pairwise(judged):
-        between = Verdict.BAD if Verdict.BAD in (seen[low], seen[high]) else Verdict.GOOD
-        found |= dict.fromkeys(range(low + 1, high), between)
-    return found | dict.fromkeys(range(judged[-1], total), seen[judged[-1]])
+        borders_on_bad = Verdict.BAD in (seen[low], seen[high])
+        for place in range(low + 1, high):
+            verdicts[place] = Verdict.BAD if borders_on_bad else Verdict.GOOD
+    last = judged[-1]
+    for place in range(last, total):
+        verdicts[place] = seen[last]
+    return verdicts
 
 
 def specifier(versions: Sequence[Version], seen: Mapping[int, Verdict]) -> str:
-    """`versions` are in order, and `seen` is by position."""
+    """Return a specifier such as "!=1.3,<2.0". `versions` are in order, and `seen` is by position."""
     verdicts = inferred(seen, len(versions))
-    barred = [verdicts.get(place) is Verdict.BAD for place in range(len(versions))]
-    end = max((place for place, is_barred in enumerate(barred, 1) if not is_barred), default=0)
-    parts = []
-    for series, members in groupby(range(end), lambda place: series_of(versions[place])):
-        places = list(members)
-        whole = sum(series_of(version) == series for version in versions)
-        if sum(barred[place] for place in places) == whole >= _WORTH_A_WILDCARD:
-            parts.append(f"!={series}.*")
-        else:
-            parts += [f"!={versions[place].public}" for place in places if barred[place]]
+    bad = {place for place, verdict in verdicts.items() if verdict is Verdict.BAD}
+
+    # An upper bound bars the bad releases at the end, and whatever is released after them.
+    end = len(versions)
+    while end - 1 in bad:
+        end -= 1
+    clauses = _exclusions(versions, bad, end)
     if end < len(versions):
-        parts.append(below(versions[end], versions[end - 1] if end else None))
-    return ",".join(parts)
+        last_admitted = versions[end - 1] if end else None
+        clauses.append(below(versions[end], last_admitted))
+    return ",".join(clauses)
 
 
 def below(first_bad: Version, before: Version | None) -> str:
-    """`<2.0` would bar 2.0rc1 too."""
+    """Return the upper bound that bars `first_bad` and admits the release before it."""
+    # `<2.0` would bar 2.0rc1 too.
     if before and before.is_prerelease and before.base_version == first_bad.base_version:
         return f"<={before.public}"
     return f"<{first_bad.public}"
 
 
 def series_of(version: Version) -> str:
-    return f"{version.epoch}!" * bool(version.epoch) + f"{version.major}.{version.minor}"
+    """Return the major and the minor version, such as "1.26"."""
+    series = f"{version.major}.{version.minor}"
+    if version.epoch:
+        return f"{version.epoch}!{series}"
+    return series
+
+
+def _exclusions(versions: Sequence[Version], bad: set[int], end: int) -> list[str]:
+    """Return a `!=` clause for each bad release before `end`, or one for a series that is bad throughout."""
+    sizes = Counter(series_of(version) for version in versions)
+    clauses = []
+    for series, places in groupby(range(end), lambda place: series_of(versions[place])):
+        barred = [versions[place] for place in places if place in bad]
+        is_whole_series = len(barred) == sizes[series]
+        if is_whole_series and len(barred) >= _WORTH_A_WILDCARD:
+            clauses.append(f"!={series}.*")
+        else:
+            clauses += [f"!={version.public}" for version in barred]
+    return clauses

@@ -1,5 +1,7 @@
 """The errors that the user is told about, each in one line."""
 
+from bisect_core.model.environments import Package
+
 
 class Problem(Exception):
     """Something that the user can put right. `field` names the part of the request to blame."""
@@ -14,13 +16,22 @@ class Unavailable(Problem):
 
 
 class MissingPython(Problem):
-    """No installed interpreter suits a release, but one could be downloaded."""
+    """No installed interpreter suits, but one could be downloaded."""
 
-    def __init__(self, reason: str, version: str, *, essential: bool) -> None:
-        super().__init__(f"{reason}; add --fetch-python to download Python {version}", "python")
-        self.reason = reason
-        self.version = version
-        self.essential = essential
+    def __init__(
+        self,
+        message: str,
+        version: str,
+        *,
+        essential: bool,
+        release: Package | None = None,
+        has_wheel: bool = False,
+    ) -> None:
+        super().__init__(message, "python")
+        self.version = version  # of the interpreter to download
+        self.essential = essential  # the hunt cannot start without it
+        self.release = release  # the one that needs it, or None if the user asked for this version
+        self.has_wheel = has_wheel  # the release installs on an interpreter here, though not one of its time
 
 
 class Cancelled(Exception):

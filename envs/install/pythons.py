@@ -15,8 +15,9 @@ from pathlib import Path
 from packaging import tags
 
 from bisect_core.candidates.recipes import Python, release_date_of_python
-from bisect_core.model.errors import MissingPython, Problem
+from bisect_core.model.errors import Problem
 from bisect_core.telling import wording
+from bisect_core.telling.problems import input_problems
 from envs.system.home import data_folder
 
 OLDEST_MINOR = 6
@@ -129,6 +130,6 @@ def available(spec: str | None) -> dict[str, Python]:
     if python := named(spec):
         return {python.series: python}
     if any(f"{spec}.".startswith(f"{python.series}.") for python in fetchable()):
-        raise MissingPython(f"Python {spec} is not installed", spec, essential=True)
+        raise input_problems.python_not_installed(spec)
     have = wording.join([python.series for python in installed()], most=12)
     raise Problem(f"{spec} is no CPython of 3.{OLDEST_MINOR} or newer; installed: {have}", "python")

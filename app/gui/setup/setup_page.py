@@ -30,6 +30,7 @@ from bisect_core.model.request import (
     name_without_extras,
 )
 from bisect_core.telling import wording
+from bisect_core.telling.problems import input_problems
 from envs.indexes import pip_config
 from envs.install import pythons
 from kernels_bench import SUITES
@@ -305,7 +306,7 @@ def _list(package: str, indexes: Indexes, hints: list[str]) -> list[Release]:
 def _create(request: Request, requirement_files: list[Path], *, ask: bool) -> str:
     def offer_python(missing: MissingPython) -> bool:
         if ask:
-            raise _Offer(f"{wording.capital(missing.reason)}. Download Python {missing.version}?")
+            raise _Offer(input_problems.download_question(missing))
         return False
 
     with Hunt.create(*preparation.prepare(request, requirement_files, offer_python)) as hunt:

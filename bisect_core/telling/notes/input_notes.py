@@ -1,0 +1,53 @@
+"""What the preparation of a hunt says while it works, and the notes that it leaves on the result."""
+
+from collections.abc import Sequence
+
+from bisect_core.model.environments import Package
+from bisect_core.model.errors import MissingPython
+from bisect_core.telling import wording
+
+
+def fetching_repository() -> str:
+    return "Fetching the repository…"
+
+
+def downloading_python(version: str) -> str:
+    return f"Downloading Python {version}…"
+
+
+def python_not_downloaded(missing: MissingPython) -> str:
+    return f"Note that {missing}."
+
+
+def no_release_dates() -> str:
+    return "The index gives no release dates, so today's dependencies were used."
+
+
+def cards_left_out(indices: Sequence[int], first: int) -> str:
+    cards = wording.join([f"GPU {index}" for index in indices])
+    return f"{cards} was left out, being another model than GPU {first}."
+
+
+def mixed_interpreters() -> str:
+    return "The versions run on different interpreters, which may be what differs."
+
+
+def ran_on_another_python(side: str, had: str, used: str) -> str:
+    return f"The {side} environment had Python {had}, and ran on {used}."
+
+
+def packages_left_out(unreadable: Sequence[str], packages: Sequence[Package]) -> str:
+    names = [*unreadable, *(f"{package.name} {package.version}".strip() for package in packages)]
+    return f"Left out, as they cannot be installed here: {wording.join(names, len(names))}."
+
+
+def stand_ins(substitutes: Sequence[tuple[Package, str | None]]) -> str:
+    """Each pair is a pinned package, and the version used in its place, or None for whichever resolves."""
+    phrases = [_stand_in(pinned, used) for pinned, used in substitutes]
+    return f"These stood in: {wording.join(phrases, len(phrases))}."
+
+
+def _stand_in(pinned: Package, used: str | None) -> str:
+    if used:
+        return f"{pinned.name} {used} for {pinned.version}"
+    return f"another {pinned.name} for {pinned.version or 'one of no known version'}"

@@ -1,0 +1,224 @@
+"""What can be wrong with the script, the requirements and the ends that the user gave."""
+
+from collections.abc import Sequence
+
+from bisect_core.model.environments import SHORT_HASH, Package
+from bisect_core.model.errors import MissingPython, Problem
+from bisect_core.model.secrets import redact
+from bisect_core.telling import wording
+
+# Scripts
+
+
+def empty_script(name: str) -> Problem:
+    return Problem(f"{name} is empty", "script")
+
+
+def syntax_error(name: str, line: int | None, reason: str) -> Problem:
+    if line:
+        return Problem(f"syntax error in {name}, line {line}: {reason}", "script")
+    return Problem(f"syntax error in {name}: {reason}", "script")
+
+
+def not_a_notebook(name: str) -> Problem:
+    return Problem(f"{name} is not a Jupyter notebook", "script")
+
+
+def header_is_not_toml(name: str, reason: str) -> Problem:
+    return Problem(f"the `# /// script` header of {name} is not TOML: {reason}", "script")
+
+
+def dependencies_are_no_list(name: str) -> Problem:
+    return Problem(f"`dependencies` in the header of {name} must be a list", "script")
+
+
+def no_suite(suites: Sequence[str]) -> Problem:
+    return Problem(f"give a file of kernels, or a suite: {wording.join(suites, last='or')}", "script")
+
+
+def no_kernels(subject: str) -> Problem:
+    return Problem(f"{subject} has no bench_* function", "script")
+
+
+def no_such_kernel(kernel: str, kernels: Sequence[str]) -> Problem:
+    return Problem(f"there is no kernel {kernel}; there are {wording.join(kernels, 12)}", "metric")
+
+
+# Requirements. A `source` is the name of a file, or one of these two.
+
+WITH_OPTION = "--with"
+SCRIPT_HEADER = "the script's header"
+
+
+def not_a_requirement(source: str, text: str) -> Problem:
+    return Problem(f"{source} has {redact(text)!r}, which is not a requirement", "requirements")
+
+
+def no_such_location(source: str, location: str) -> Problem:
+    return Problem(f"{source} names {redact(location)}, which does not exist", "requirements")
+
+
+def unsupported_option(source: str, option: str) -> Problem:
+    return Problem(f"{source} has the option {option}, which is not supported", "requirements")
+
+
+# Interpreters and cards
+
+
+def python_not_installed(version: str) -> MissingPython:
+    """Return the error for an interpreter that the user has asked for by its version."""
+    return MissingPython(_with_remedy(_shortfall(version), version), version, essential=True)
+
+
+def no_python_suits(release: Package, version: str, *, has_wheel: bool, essential: bool) -> MissingPython:
+    """Return the error for a release that Python `version` would serve better than any installed one."""
+    message = _with_remedy(_shortfall(version, release, has_wheel), version)
+    return MissingPython(message, version, essential=essential, release=release, has_wheel=has_wheel)
+
+
+def download_question(missing: MissingPython) -> str:
+    """Return the error as an offer, for a user who can be asked."""
+    shortfall = _shortfall(missing.version, missing.release, missing.has_wheel)
+    return f"{wording.capital(shortfall)}. Download Python {missing.version}?"
+
+
+def _shortfall(version: str, release: Package | None = None, has_wheel: bool = False) -> str:
+    if release is None:
+        return f"Python {version} is not installed"
+    if has_wheel:
+        return f"no Python installed here is of the time of {release.name} {release.version}"
+    return f"no Python installed here has a wheel of {release.name} {release.version}"
+
+
+def _with_remedy(shortfall: str, version: str) -> str:
+    return f"{shortfall}; add --fetch-python to download Python {version}"
+
+
+def python_download_failed(version: str, reason: str) -> Problem:
+    return Problem(f"Python {version} could not be downloaded: {reason}", "python")
+
+
+def no_python_runs_the_script() -> Problem:
+    return Problem("no Python that is installed can run the script", "python")
+
+
+def no_gpu_to_measure(absence: str) -> Problem:
+    return Problem(f"gpu-memory cannot be measured: {absence}", "metric")
+
+
+# Packages and their releases. A `field` is the option that named the release.
+
+
+def no_such_index(path: str) -> Problem:
+    return Problem(f"there is no index or folder at {path}", "index")
+
+
+def no_such_package(name: str, nearest: Sequence[str], find_links: Sequence[str] | None) -> Problem:
+    """`find_links` are the only places that were searched, or None if an index was asked too."""
+    if find_links is None:
+        place = "the index"
+    elif find_links:
+        place = wording.join([redact(url) for url in find_links])
+    else:
+        place = "any index or folder"
+    message = f"no package called {name} was found in {place}"
+    if nearest:
+        message += f"; did you mean {wording.join(nearest, last='or')}?"
+    return Problem(message, "package")
+
+
+def no_known_variants(project: str) -> Problem:
+    return Problem(f"no variants of {project} are known; give its --index-url", "variant")
+
+
+def no_build_of_variant(name: str, variant: str) -> Problem:
+    return Problem(f"{name} has no build for {variant}", "variant")
+
+
+def not_a_version(name: str, text: str, newest: Sequence[str], field: str) -> Problem:
+    choices = wording.join(newest)
+    return Problem(f"{text!r} is not a version or a date; the newest of {name} are {choices}", field)
+
+
+def no_such_release(name: str, text: str, nearest: Sequence[str], field: str) -> Problem:
+    return Problem(f"{name} has no release {text}; the nearest: {wording.join(nearest)}", field)
+
+
+def not_a_day(text: str, field: str) -> Problem:
+    return Problem(f"{text} is not a day of the calendar", field)
+
+
+def no_release_dates(name: str, day: str, field: str) -> Problem:
+    return Problem(f"the index gives no dates for {name}, so name a version in place of {day}", field)
+
+
+def no_release_yet(name: str, day: str, field: str) -> Problem:
+    return Problem(f"{name} had no release yet on {day}", field)
+
+
+def ends_are_one_release(name: str, version: str, *, bad_was_named: bool) -> Problem:
+    which = "also the bad end" if bad_was_named else "the newest release"
+    return Problem(f"the good end, {name} {version}, is {which}: there is nothing between", "good")
+
+
+def no_earlier_release(name: str, version: str) -> Problem:
+    return Problem(f"{name} has no release before {version}", "bad")
+
+
+def builds_have_no_order() -> Problem:
+    return Problem(
+        "these builds differ only in a hash, and the index gives no dates to order them by", "index"
+    )
+
+
+# Commits
+
+
+def ends_are_one_commit(sha: str) -> Problem:
+    return Problem(f"both ends are commit {sha[:SHORT_HASH]}: there is nothing between", "good")
+
+
+def no_earlier_commit(sha: str) -> Problem:
+    return Problem(f"there is no commit before {sha[:SHORT_HASH]}", "bad")
+
+
+# Whole environments. A `side` is "good" or "bad".
+
+
+def an_end_is_missing() -> Problem:
+    return Problem("with no package, give both ends: two freeze files, two environments or two dates", "good")
+
+
+def days_need_requirements() -> Problem:
+    return Problem("two dates need the requirements too: add -r FILE, or name a --package", "requirements")
+
+
+def ends_are_one_day() -> Problem:
+    return Problem("both ends are the same day", "good")
+
+
+def empty_freeze(end: str, side: str) -> Problem:
+    return Problem(f"{end} names no package", side)
+
+
+def not_an_environment(folder: str, side: str) -> Problem:
+    return Problem(f"{folder} is not the folder of a virtual or conda environment", side)
+
+
+def freeze_lacks_package(end: str, name: str, side: str) -> Problem:
+    return Problem(f"{end} has no version of {name}", side)
+
+
+# The versions of a benchmark
+
+
+def no_such_wheel(path: str) -> Problem:
+    return Problem(f"there is no file {path}", "versions")
+
+
+def misnamed_wheel(name: str) -> Problem:
+    return Problem(f"{name} is not named as a wheel is", "versions")
+
+
+def versions_need_a_package() -> Problem:
+    return Problem("name the package with --package", "versions")
