@@ -2,6 +2,7 @@
 """Sets up a checkout, and then runs firstbad from it, its tests or its checks.
 
 python3 dev.py test [PYTEST_ARG...]
+python3 dev.py test --quick            the tier that takes under a minute
 python3 dev.py check
 python3 dev.py [FIRSTBAD_ARG...]
 """

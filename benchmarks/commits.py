@@ -24,7 +24,7 @@ from benchmarks.speed import ENTRY_POINT, PYTHON, call
 from bisect_core.model.request import Request
 from envs.git.repository import Repository as Clone
 from envs.system.stopping import Stop
-from tests.repository import Repository
+from testbed.repository import Repository
 
 FILES, COMMITS = 60, 64
 PART = """#include <algorithm>

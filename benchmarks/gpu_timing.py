@@ -3,44 +3,36 @@
 It needs a GPU, and torch and triton in the Python that runs it. The target is agreement within 3%.
 """
 
-import json
-import os
 import runpy
-import subprocess
-import sys
 import tempfile
+from collections import defaultdict
+from functools import partial
 from pathlib import Path
 from statistics import median
 
-from kernels_bench import HARNESS, SUITES
+from kernels_bench import SUITES
+from testbed.harness_runs import by_harness
 
 ROUNDS = 5
 
 
-def by_harness(folder, file=SUITES["torch"], check=True):
-    """What one process of the harness reports, by kernel."""
-    report = folder / "report"
-    report.write_text("")
-    orders = json.dumps({"strict": True, "check": check})
-    command = [sys.executable, HARNESS, file, file, folder, orders]
-    subprocess.run(
-        command, env=os.environ | {"FIRSTBAD_REPORT": str(report)}, check=True, capture_output=True
-    )
-    timings = (json.loads(line.removeprefix("kernel ")) for line in report.read_text().splitlines())
-    return {timing["key"]: timing for timing in timings}
+def by_triton(suite, timing):
+    """Time the kernel that the harness timed, and return its seconds."""
+    from triton.testing import do_bench
+
+    call = suite[f"bench_{timing['name']}"]
+    if timing["size"]:
+        call = partial(call, timing["size"])
+    return do_bench(call, return_mode="median") / 1000
 
 
 def main():
-    from triton.testing import do_bench
-
-    names = runpy.run_path(str(SUITES["torch"]))
-    ratios = {}
+    suite = runpy.run_path(str(SUITES["torch"]))
+    ratios = defaultdict(list)
     with tempfile.TemporaryDirectory() as folder:
         for _ in range(ROUNDS):
             for key, timing in by_harness(Path(folder), check=False).items():
-                kernel, sizes = names[f"bench_{timing['name']}"], [timing["size"]] if timing["size"] else []
-                theirs = do_bench(lambda kernel=kernel, sizes=sizes: kernel(*sizes), return_mode="median")
-                ratios.setdefault(key, []).append(timing["seconds"] * 1000 / theirs)
+                ratios[key].append(timing["seconds"] / by_triton(suite, timing))
     for key, found in ratios.items():
         print(f"{key}: our time over do_bench's is {median(found):.3f}")
 

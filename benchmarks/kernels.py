@@ -13,10 +13,10 @@ from contextlib import contextmanager
 from pathlib import Path
 from statistics import median
 
-from benchmarks.gpu_timing import by_harness
-from benchmarks.simulation import Simulation
 from bisect_core.model.runs import Timing
 from bisect_core.stages.numbers.benchmark import LOOKS
+from testbed.harness_runs import by_harness
+from testbed.simulation import Simulation
 
 KERNEL = "def bench_sum():\n    return sum(range({}))\n"
 LENGTH = 20_000

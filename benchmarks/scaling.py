@@ -16,11 +16,11 @@ import psutil
 from app.hunt import loop
 from app.hunt.saved_hunts import Hunt
 from app.inputs.preparation import prepare
-from benchmarks.simulation import Simulation, failing
 from bisect_core.model.request import Followups, Indexes, Request, Script, Target, Workload
 from bisect_core.model.runs import Probe
 from envs.system.stopping import Stop
-from tests.index import wheel
+from testbed.index import wheel
+from testbed.simulation import Simulation, failing
 
 # Every run prints 20 kB that no other run prints.
 SCRIPT = "import os, widget\nprint(os.urandom(10_000).hex())\nassert widget.__version__ == '1.0'"
@@ -40,7 +40,7 @@ def choosing():
     simulation = Simulation(failing(rng, 6789, 0.1, 0.6), 10_000, rng.sample(range(1, 9999), 2000))
     while True:
         began = time.perf_counter()
-        step = simulation.planner.next()
+        step = simulation.next_step()
         choices.append(time.perf_counter() - began)
         if not isinstance(step, Probe):
             break

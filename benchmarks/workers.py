@@ -14,10 +14,10 @@ from pathlib import Path
 from statistics import mean
 
 from app.hunt.saved_hunts import Hunt
-from benchmarks.simulation import Simulation, failing
 from benchmarks.speed import ENTRY_POINT
-from tests.index import Index
-from tests.machines import ssh_hosts
+from testbed.index import Index
+from testbed.machines import ssh_hosts
+from testbed.simulation import Simulation, failing
 
 CANDIDATES, STEP, WAIT = 255, 171, 5
 

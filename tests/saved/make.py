@@ -11,17 +11,12 @@ import subprocess
 import sys
 from pathlib import Path
 
-from tests.index import Index, wait_until
-from tests.repository import Repository
+from testbed.index import Index, wait_until
+from testbed.repository import Repository
 from tests.support.saved import MADE_IN, SAVED, UNFINISHED, rewrite, write_wheels
+from tests.support.widget import BAD, ENDS, GOOD, SCRIPT, VIA_GEAR, WRONG
 
-GOOD = "def spin():\n    return 0"
-BAD = "def spin():\n    raise ValueError('the widget cannot spin')"
-WRONG = "def spin():\n    return 2"
-VIA_GEAR = "from gear import spin"
 SLEEPS = "import time\ndef spin():\n    time.sleep({})\n    return 0"
-SCRIPT = "import widget\nprint(widget.spin())\n"
-ENDS = ("--package", "widget", "--good", "1.0")
 # These are saved before any report, so their environment is not collected.
 UNREPORTED = ("wrong-output", "range", *UNFINISHED)
 

@@ -5,13 +5,13 @@ import zlib
 from contextlib import closing
 from pathlib import Path
 
-from tests.index import wheel
+from testbed.index import wheel
 
 SAVED = Path(__file__).parents[1] / "saved"
 MADE_IN = "/tmp/saved-hunts"
+# The hunts that were killed hold the hashes of their wheels, so this code must never change.
 _WORKS = "def spin():\n    return 0"
 _CRASHES = "def spin():\n    raise ValueError('the widget cannot spin')"
-# The releases of the hunts that were killed. A saved hunt holds the hashes of their wheels.
 UNFINISHED = {
     "killed-in-search": [_WORKS] * 3 + [_CRASHES] * 5,
     "killed-in-follow-ups": [_WORKS, _CRASHES, _CRASHES, _WORKS],

@@ -1,0 +1,51 @@
+"""The bundle works without firstbad."""
+
+import re
+import subprocess
+
+import pytest
+
+from tests.support.platforms import posix
+from tests.support.widget import BAD, GOOD, WRONG
+
+
+@posix
+def test_reproduce_shows_both_sides_without_firstbad(index, firstbad, folder):
+    index.history(GOOD, WRONG)
+    (folder / "helper.py").write_text("LABEL = 'spins:'")
+    firstbad.hunt(script="import widget, helper\nprint(helper.LABEL, widget.spin())")
+    firstbad("report", "last", "--out", "bundle")
+    assert (folder / "bundle/bad.txt").read_text() == "widget==1.1\n"
+    assert re.search(r"(?m)^FROM python:3\.\d+\.\d+$", (folder / "bundle/Dockerfile").read_text())
+    shown = subprocess.run(
+        ["sh", folder / "bundle/reproduce.sh"], cwd="/", capture_output=True, text=True
+    ).stdout
+    assert re.search(r"(?s)good: widget 1\.0.*spins: 0.*bad: widget 1\.1.*spins: 2", shown)
+
+
+COUNTING = "import os\ndef spin():\n    open('runs', 'a').write('.')\n    assert os.path.getsize('runs') % 3\n    return 0"
+
+
+@posix
+@pytest.mark.parametrize(
+    ("bad", "options"),
+    [
+        pytest.param(BAD, [], id="exception"),
+        pytest.param("def spin():\n    raise SystemExit(3)", [], id="exit"),
+        pytest.param("import os\nspin = os.abort", [], id="signal"),
+        pytest.param("import time\nspin = lambda: time.sleep(99)", ["--timeout", "1.5"], id="hang"),
+        pytest.param(WRONG, [], id="output"),
+        pytest.param(f"print('one more line')\n{GOOD}", [], id="added line"),
+        pytest.param(WRONG, ["--bad-if", "= 2"], id="pattern"),
+        pytest.param(WRONG, ["--metric", "turns"], id="number"),
+        pytest.param(f"{GOOD}\nballast = b'x' * 10**8", ["--metric", "memory"], id="memory"),
+        pytest.param(f"{GOOD}\n#{'x' * 9000}", ["--metric", "size"], id="size"),
+        pytest.param(COUNTING, [], id="flaky"),
+    ],
+)
+def test_the_regression_test_tells_the_sides_apart(index, firstbad, bad, options):
+    index.history(GOOD, bad)
+    script = "import widget, os\nprint(widget.__version__, os.getpid(), 'turns =', widget.spin())"
+    assert firstbad.hunt(*options, script=script)["first_bad"] == "1.1"
+    firstbad("report", "last", "--out", "bundle")
+    assert firstbad.regression_tests("1.0", "1.1") == (0, 1)

@@ -1,0 +1,36 @@
+"""How often the search is right, and at what cost. benchmarks/calibration.py has the whole table."""
+
+import pytest
+
+from testbed.calibration import calibrate
+
+pytestmark = pytest.mark.slow
+
+
+def test_calibration_of_a_sure_symptom():
+    figures = calibrate("sure", 100)
+    assert (figures.found, figures.wrong) == (100, 0)
+    assert figures.most_installs <= 9
+
+
+@pytest.mark.parametrize(
+    ("row", "cost"),
+    [("0% to 30% failures", 0.6 * 560), ("10% to 60% failures", 0.6 * 482), ("10% slower", 1000)],
+)
+def test_calibration_of_a_noisy_symptom(row, cost):
+    figures = calibrate(row, 70)
+    assert figures.found >= 67
+    assert figures.wrong <= 1
+    assert figures.cost <= cost
+
+
+@pytest.mark.parametrize("row", ["always 20% failures", "noise and drift"])
+def test_calibration_with_no_change(row):
+    figures = calibrate(row, 50)
+    assert figures.found == 0
+    assert figures.no_difference >= 48
+
+
+@pytest.mark.parametrize("row", ["sure", "0% to 30% failures", "10% to 60% failures", "10% slower"])
+def test_calibration_with_untestable_candidates(row):
+    assert calibrate(row, 30, with_untestable=True).step_among_suspects == 30

@@ -1,0 +1,20 @@
+"""The made-up package that the tests hunt in, and a script that uses it."""
+
+GOOD = "def spin():\n    return 0"
+BAD = "def spin():\n    raise ValueError('the widget cannot spin')"
+WRONG = "def spin():\n    return 2"
+SCRIPT = "import widget\nprint(widget.spin())\n"
+# A function for the script: it tells the simulated driver that this process is on a card.
+USE_CARD = """
+def use(card, mib=100):
+    import os, time
+    with open(os.environ["GPU_SIM_PROCESSES"], "w") as processes:
+        processes.write("%d %d %d" % (card, os.getpid(), mib))
+    time.sleep(0.25)
+    os.remove(os.environ["GPU_SIM_PROCESSES"])
+"""
+ENDS = ("--package", "widget", "--good", "1.0")
+VIA_GEAR = "from gear import spin"
+
+RUN = ("run", "repro.py", *ENDS)
+LINKS = ["Source, https://github.com/example/widget", "Changelog, https://example.invalid/changes"]

@@ -1,0 +1,70 @@
+"""A person in front of the real window."""
+
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QApplication, QLabel
+
+from app.gui.hunt.hunt_page import HuntPage
+from app.gui.window import Window
+from tests.support.widget import SCRIPT
+
+CONTROL = Qt.KeyboardModifier.ControlModifier
+
+
+class User:
+    def __init__(self, qtbot):
+        self.bot, self.window = qtbot, Window()
+        qtbot.addWidget(self.window)
+        with qtbot.waitActive(self.window):
+            self.window.show()
+        self.setup, self.form = self.window.setup, self.window.setup.form
+
+    @property
+    def page(self):
+        return self.window.pages.currentWidget()
+
+    def wait(self, condition):
+        try:
+            self.bot.waitUntil(lambda: bool(condition()), timeout=40_000)
+        except self.bot.TimeoutError:
+            pytest.fail(
+                f"the window says {[one.text() for one in self.page.findChildren(QLabel) if one.isVisible()]}"
+            )
+
+    def click(self, button):
+        assert button.isVisible()
+        self.bot.mouseClick(button, Qt.MouseButton.LeftButton)
+
+    def press(self, key, modifiers=Qt.KeyboardModifier.NoModifier):
+        self.bot.keyClick(QApplication.focusWidget() or self.window, key, modifiers)
+
+    def paste(self, script):
+        QApplication.clipboard().setText(script)
+        self.press(Qt.Key.Key_V, CONTROL)
+        self.wait(lambda: self.form.good.count())
+
+    def start(self, script=SCRIPT, meaning=0):
+        self.paste(script)
+        self.form.good.setCurrentIndex(self.form.good.count() - 1)
+        self.form.meaning.setCurrentIndex(meaning)
+        self.press(Qt.Key.Key_Return, CONTROL)
+        self.wait(lambda: isinstance(self.page, HuntPage))
+
+    def see(self, headline):
+        self.wait(lambda: isinstance(self.page, HuntPage) and self.page.header.headline.text() == headline)
+        self.wait(lambda: self.window.tasks.is_idle)
+
+    def choose(self, label):
+        strip = self.page.strip
+        place = [cell.label for cell in strip.cells].index(label)
+        self.bot.mouseClick(strip, Qt.MouseButton.LeftButton, pos=strip.area_of(place).center().toPoint())
+
+
+def dialog(user):
+    user.wait(lambda: QApplication.activeModalWidget())
+    return QApplication.activeModalWidget()
+
+
+def rows(table):
+    items = map(table.topLevelItem, range(table.topLevelItemCount()))
+    return [[item.text(column) for column in range(table.columnCount())] for item in items]

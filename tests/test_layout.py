@@ -1,0 +1,141 @@
+"""The source stays easy to find one's way in: small folders, unique names, and no cycles."""
+
+import ast
+import graphlib
+import re
+from collections import Counter, defaultdict
+from functools import cache
+
+import pytest
+
+from testbed import ROOT
+
+PACKAGES = ("app", "bisect_core", "envs", "kernels_bench")
+MOST_MODULES = 13
+# These files run on their own in a tested environment, so they cannot share a constant.
+STANDALONE_FOLDERS = {"inside", "suites"}
+TEST_ONLY_FOLDERS = {"saved", "support"}
+
+
+def files_under(folder, pattern="*.py"):
+    return [path.relative_to(ROOT) for path in sorted((ROOT / folder).rglob(pattern))]
+
+
+def source_files():
+    files = []
+    for package in PACKAGES:
+        files += files_under(package)
+    return files
+
+
+def source_modules():
+    return [path for path in source_files() if path.name != "__init__.py"]
+
+
+@cache
+def syntax_tree(path):
+    return ast.parse((ROOT / path).read_text(encoding="utf-8"))
+
+
+def dotted_name(path):
+    return ".".join(path.with_suffix("").parts).removesuffix(".__init__")
+
+
+def clashes(pairs):
+    """Given pairs of a name and a file, return the names that several files have."""
+    files = defaultdict(set)
+    for name, path in pairs:
+        files[name].add(path.as_posix())
+    return {name: sorted(paths) for name, paths in files.items() if len(paths) > 1}
+
+
+def assigned_names(statement):
+    if isinstance(statement, ast.Assign):
+        targets = ast.Tuple(statement.targets)
+    elif isinstance(statement, ast.AnnAssign):
+        targets = statement.target
+    else:
+        return []
+    names = [node for node in ast.walk(targets) if isinstance(node, ast.Name)]
+    return [name.id for name in names if isinstance(name.ctx, ast.Store)]
+
+
+def declares_type_variable(statement):
+    value = getattr(statement, "value", None)
+    return isinstance(value, ast.Call) and ast.unparse(value.func).endswith(("TypeVar", "ParamSpec"))
+
+
+def constants_of(path):
+    for statement in syntax_tree(path).body:
+        if declares_type_variable(statement):
+            continue
+        for name in assigned_names(statement):
+            if re.fullmatch(r"_?[A-Z][A-Z0-9_]*", name):
+                yield name.removeprefix("_")
+
+
+def imports_of(path, modules):
+    """Yield those of the modules that a file imports anywhere, also in a function or for types alone."""
+    for node in ast.walk(syntax_tree(path)):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names if alias.name in modules)
+        elif isinstance(node, ast.ImportFrom):
+            assert node.level == 0, f"{path} has a relative import"
+            for alias in node.names:
+                submodule = f"{node.module}.{alias.name}"
+                if submodule in modules:
+                    yield submodule
+                elif node.module in modules:
+                    yield node.module
+
+
+def test_no_folder_has_too_many_modules():
+    sizes = Counter(path.parent.as_posix() for path in source_modules())
+    assert {folder: size for folder, size in sizes.items() if size > MOST_MODULES} == {}
+
+
+def test_no_two_modules_have_one_name():
+    assert clashes((path.stem, path) for path in source_modules()) == {}
+
+
+def test_no_two_constants_have_one_name():
+    pairs = []
+    for path in source_files():
+        if STANDALONE_FOLDERS.isdisjoint(path.parts):
+            pairs += [(name, path) for name in constants_of(path)]
+    assert clashes(pairs) == {}
+
+
+def test_no_modules_import_each_other_in_a_cycle():
+    paths = {dotted_name(path): path for path in source_files()}
+    graph = {name: set(imports_of(path, paths)) for name, path in paths.items()}
+    try:
+        graphlib.TopologicalSorter(graph).prepare()
+    except graphlib.CycleError as error:
+        pytest.fail(" imports ".join(reversed(error.args[1])), pytrace=False)
+
+
+def test_each_folder_of_tests_mirrors_a_folder_of_the_source():
+    sources = {path.parent for path in source_files()}
+    folders = {path.parent.relative_to("tests") for path in files_under("tests")}
+    mirrors = {folder for folder in folders if folder.parts and folder.parts[0] not in TEST_ONLY_FOLDERS}
+    assert mirrors - sources == set()
+
+
+def test_each_folder_of_tests_is_a_package():
+    """Otherwise pytest puts it on the path, where its subfolders shadow other packages."""
+    folders = set()
+    for path in files_under("tests"):
+        folders.update(path.parents[:-1])
+    assert {folder for folder in folders if not (ROOT / folder / "__init__.py").exists()} == set()
+
+
+def test_no_two_test_modules_have_one_name():
+    assert clashes((path.stem, path) for path in files_under("tests", "test_*.py")) == {}
+
+
+def test_tests_share_code_through_support_alone():
+    paths = files_under("tests")
+    private = {dotted_name(path) for path in paths if path.name.startswith(("test_", "conftest"))}
+    offenders = {path.as_posix() for path in paths if any(imports_of(path, private))}
+    assert offenders == set()
