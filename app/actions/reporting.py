@@ -1,11 +1,12 @@
-"""The report of a saved hunt: gathers what the text needs, and writes the bundle."""
+"""The report of a saved hunt: gathers what its text needs, and writes the bundle."""
 
 import getpass
+import logging
 import os
 import re
 import shutil
 import socket
-from contextlib import suppress
+from collections.abc import Iterable
 from pathlib import Path
 
 from app.actions import templates
@@ -17,17 +18,22 @@ from bisect_core.model.errors import Problem
 from bisect_core.model.request import Indexes, Request
 from bisect_core.model.runs import Conditions, Probe
 from bisect_core.model.secrets import redact, secrets_in, without_logins
-from bisect_core.report import bundle, issue
-from bisect_core.report.case import ENVIRONMENT, Case
+from bisect_core.report import issue
+from bisect_core.report.bundling import bundle
+from bisect_core.report.case import BUNDLED_HARNESS, COLLECTOR_STAGE, Case
 from bisect_core.report.forms import Form
 from bisect_core.report.issue import Issue
 from bisect_core.report.privacy import Scrubber
+from bisect_core.telling.problems import report_problems
 from envs import projects
 from envs.git.repository import Repository, is_url
 from envs.indexes import pip_config
 from envs.system.stopping import Stop
 from kernels_bench import HARNESS
 
+logger = logging.getLogger(__name__)
+
+# This runs in the bad environment, before the project's own collector if it has one.
 _COLLECT = """
 import os, platform, re
 def told(path, pattern):
@@ -44,158 +50,217 @@ with open("pip.py", "w") as pip:
         "    print(os.path.basename(path)[:-10].replace('-', '=='))")
 """
 _COLLECTING_SECONDS = 120
-_LARGEST_COPIED = 200_000  # bytes
+_LARGEST_COPIED_BYTES = 200_000
+_MACHINE_ADDRESS = re.compile(r"(?:\w+://)?(?:(?P<user>.+)@)?(?P<host>[^:/]+)")
 
 
 def collect(hunt: Hunt, stop: Stop) -> None:
-    """Ask the bad environment about itself, once. The report does without if that cannot be."""
-    case, result = _case(hunt), hunt.log.result
-    if not case.sides or hunt.log.runs(case.sides[1].build.recipe, ENVIRONMENT):
+    """Ask the bad environment about itself, once. If that fails, the report does without."""
+    case = _case(hunt)
+    bad = case.bad_side
+    if bad is None or hunt.log.runs(bad.build.recipe, COLLECTOR_STAGE):
         return
-    errand = _COLLECT + (projects.known(case.culprit).collector or "")
-    probe = Probe(
-        ENVIRONMENT,
-        case.sides[1].build.recipe,
-        _COLLECTING_SECONDS,
-        conditions=Conditions(errand=errand, slot=case.sides[1].seen.slot),
-    )
-    with suppress(Problem):
-        request = credentials.reveal(hunt.id, hunt.log.request, pip_config.load())
-        with loop.running(hunt, request, stop, lambda _: None) as running:
-            try:
-                running.carry_out([probe])
-            finally:
-                if result and hunt.log.result is None:
-                    hunt.record(result)
+    collector = _COLLECT + (projects.known(case.culprit).collector or "")
+    conditions = Conditions(errand=collector, slot=bad.seen.slot)
+    probe = Probe(COLLECTOR_STAGE, bad.build.recipe, _COLLECTING_SECONDS, conditions=conditions)
+    logger.info("Asking the environment of %s about itself", bad.label)
+    try:
+        _run_collector(hunt, probe, stop)
+    except Problem as problem:
+        logger.info("The environment could not be asked: %s", problem)
+
+
+def _run_collector(hunt: Hunt, probe: Probe, stop: Stop) -> None:
+    result = hunt.log.result
+    request = credentials.reveal(hunt.id, hunt.log.request, pip_config.load())
+    with loop.running(hunt, request, stop, lambda _: None) as running:
+        try:
+            running.carry_out([probe])
+        finally:
+            # Any new entry makes a hunt unfinished, though this one cannot change its answer.
+            if result and hunt.log.result is None:
+                hunt.record(result)
 
 
 def write(hunt: Hunt, template: Path | None = None, *, plain: bool = False, shrunk: bool = True) -> Issue:
-    case = _case(hunt, shrunk)
-    bad, request = case.sides[1].build if case.sides else None, case.request
-    is_own = request.commits.repo is not None and case.culprit == request.project
-    name = bad.subject if bad and is_own else case.culprit
-    page = (
-        (is_own and links.forge(case.repository))
-        or (bad and links.repository(bad, name))
-        or projects.known(name).repository
-    )
-    tracker = (bad and links.tracker(bad, name)) or (f"{page}/issues" if page else None)
-    form: Form | None = templates.from_file(template) if template else None
-    is_slowdown = bool(request.criteria.metric or request.target.versions)
-    if not (form or plain) and is_own:
-        form = templates.from_clone(Repository(request.commits.repo or ""), is_slowdown=is_slowdown)
-    if not (form or plain) and tracker:
-        form = templates.from_github(tracker, is_slowdown=is_slowdown)
-    return issue.write(case, tracker, form)
+    """Write the issue in the given template, or else in the project's own form unless `plain` is set."""
+    case = _case(hunt, shrunk=shrunk)
+    tracker = _tracker(case)
+    if template:
+        return issue.write(case, tracker, templates.from_file(template))
+    if plain:
+        return issue.write(case, tracker)
+    return issue.write(case, tracker, _projects_form(case, tracker))
 
 
 def save_bundle(hunt: Hunt, folder: Path, text: str, *, shrunk: bool = True) -> None:
-    """`text` is the issue, as the user left it."""
-    case = _case(hunt, shrunk)
-    script = case.request.workload.script
-    written = {"issue.md": text, **_companions(case), **bundle.files(case)}
-    originals = {
-        path.resolve()
-        for path in [*needed_files(case.request), *([Path(script.path)] if script and script.path else [])]
-    }
-    if any((folder / name).resolve() in originals for name in written):
-        raise Problem(f"the bundle would overwrite your own files in {folder}; choose another folder")
-    for name, content in written.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_text(content, encoding="utf-8", newline="\n")
-    if "reproduce.sh" in written:
-        (folder / "reproduce.sh").chmod(0o755)
-    if case.request.workload.kernel is not None:
-        shutil.copyfile(HARNESS, folder / "harness.py")
-    if case.result.kernels or any(cell.values for cell in case.view.cells):
-        from kernels_bench import exports
-
-        for suffix in ("png", "svg", *(("csv", "json") if case.result.kernels else ())):
-            exports.save(
-                case.view,
-                folder / f"{'chart' if suffix in ('png', 'svg') else 'kernels'}.{suffix}",
-                scrub=case.scrub,
-            )
+    """Write the bundle into a folder. `text` is the issue, as the user left it."""
+    case = _case(hunt, shrunk=shrunk)
+    texts = {"issue.md": text, **_own_modules(case), **bundle.files(case)}
+    _refuse_to_overwrite(case.request, folder, texts)
+    logger.info("Writing the bundle to %s", folder)
+    for name, content in texts.items():
+        path = folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(content, encoding="utf-8", newline="\n")
+    if bundle.REPRODUCER in texts:
+        (folder / bundle.REPRODUCER).chmod(0o755)
+    if case.uses_harness:
+        shutil.copyfile(HARNESS, folder / BUNDLED_HARNESS)
+    _save_numbers(case, folder)
 
 
-def _case(hunt: Hunt, shrunk: bool = True) -> Case:
+def _case(hunt: Hunt, *, shrunk: bool = True) -> Case:
     view = hunt.view()
-    request, judge = view.request, hunt.planner.inquiry.progress.judge
     assert view.result
-    own = _beside(request)
+    request = view.request
+    judge = hunt.planner.inquiry.progress.judge
     return Case(
-        view,
-        view.result,
-        hunt.log,
-        judge.symptom if judge else None,
-        _scrubber(request, hunt.log.slots),
-        shrunk,
-        _public_repository(request),
-        _index_options(request.indexes),
-        [path.relative_to(own).as_posix() for path in needed_files(request) if path.is_relative_to(own)],
+        view=view,
+        result=view.result,
+        log=hunt.log,
+        symptom=judge.symptom if judge else None,
+        scrub=_scrubber(request, hunt.log.slots),
+        use_shrunk=shrunk,
+        repository=_public_repository(request),
+        index_options=_index_options(request.indexes),
+        needed_files=_files_beside_script(request),
     )
 
 
-def _beside(request: Request) -> Path:
-    return (
-        Path(request.workload.script.path).parent
-        if request.workload.script and request.workload.script.path
-        else Path(request.workload.folder)
-    )
+def _blames_given_repository(case: Case) -> bool:
+    """Tell whether the culprit is the project of `--repo`, and not one of its dependencies."""
+    return case.request.commits.repo is not None and case.culprit == case.request.project
 
 
-def _companions(case: Case) -> dict[str, str]:
-    """The user's own modules go along. Their data may be private, so the issue only names it."""
-    paths = {name: _beside(case.request) / name for name in case.needed_files if name.endswith(".py")}
-    return {
-        name: case.scrub(path.read_text(encoding="utf-8", errors="replace"))
-        for name, path in paths.items()
-        if path.stat().st_size < _LARGEST_COPIED
-    }
+def _tracker(case: Case) -> str | None:
+    """Return the address of the culprit's issues, from its metadata or else from its repository."""
+    name = case.culprit
+    page = None
+    if _blames_given_repository(case):
+        page = links.forge(case.repository)
+    if case.bad_side:
+        build = case.bad_side.build
+        if _blames_given_repository(case):
+            name = build.subject
+        declared = links.tracker(build, name)
+        if declared:
+            return declared
+        page = page or links.repository(build, name)
+    page = page or projects.known(name).repository
+    return f"{page}/issues" if page else None
+
+
+def _projects_form(case: Case, tracker: str | None) -> Form | None:
+    request = case.request
+    is_slowdown = bool(request.criteria.metric or request.target.versions)
+    form = None
+    if request.commits.repo and _blames_given_repository(case):
+        form = templates.from_clone(Repository(request.commits.repo), is_slowdown=is_slowdown)
+    if form is None and tracker:
+        form = templates.from_github(tracker, is_slowdown=is_slowdown)
+    return form
+
+
+def _refuse_to_overwrite(request: Request, folder: Path, names: Iterable[str]) -> None:
+    originals = {path.resolve() for path in needed_files(request)}
+    script = request.workload.script
+    if script and script.path:
+        originals.add(Path(script.path).resolve())
+    if any((folder / name).resolve() in originals for name in names):
+        raise report_problems.bundle_would_overwrite(str(folder))
+
+
+def _save_numbers(case: Case, folder: Path) -> None:
+    """Add the chart of a hunt that measured something, and the table of a benchmark."""
+    is_benchmark = bool(case.result.kernels)
+    has_values = any(cell.values for cell in case.view.cells)
+    if not is_benchmark and not has_values:
+        return
+    # This imports matplotlib, which is slow.
+    from kernels_bench import exports
+
+    names = ["chart.png", "chart.svg"]
+    if is_benchmark:
+        names += ["kernels.csv", "kernels.json"]
+    for name in names:
+        exports.save(case.view, folder / name, scrub=case.scrub)
+
+
+def _script_folder(request: Request) -> Path:
+    script = request.workload.script
+    if script and script.path:
+        return Path(script.path).parent
+    return Path(request.workload.folder)
+
+
+def _files_beside_script(request: Request) -> list[str]:
+    folder = _script_folder(request)
+    beside = [path for path in needed_files(request) if path.is_relative_to(folder)]
+    return [path.relative_to(folder).as_posix() for path in beside]
+
+
+def _own_modules(case: Case) -> dict[str, str]:
+    """Return the user's modules that the script needs. Data may be private, so the issue only names it."""
+    modules = {}
+    for name in case.needed_files:
+        path = _script_folder(case.request) / name
+        if name.endswith(".py") and path.stat().st_size < _LARGEST_COPIED_BYTES:
+            modules[name] = case.scrub(path.read_text(encoding="utf-8", errors="replace"))
+    return modules
 
 
 def _scrubber(request: Request, slots: set[str]) -> Scrubber:
-    users, hosts = [], [socket.gethostname(), socket.gethostname().partition(".")[0]]
-    with suppress(KeyError, OSError):
-        users.append(getpass.getuser())
-    for address in (
-        *request.machines.ssh,
-        request.machines.cluster or "",
-        *(slot for slot in sorted(slots) if "://" in slot),
-    ):
-        if found := re.match(r"(?:\w+://)?(?:(.+)@)?([^:/]+)", address):
-            users.append(found[1] or "")
-            hosts.append(found[2])
-    return Scrubber(str(Path.home()), users, hosts, secrets_in(os.environ, []))
+    """Return a scrubber that knows this machine and every other that took part."""
+    own_host = socket.gethostname()
+    hosts = [own_host, own_host.partition(".")[0]]
+    users = [_own_user()]
+    cluster_workers = [slot for slot in sorted(slots) if "://" in slot]
+    for address in (*request.machines.ssh, request.machines.cluster or "", *cluster_workers):
+        machine = _MACHINE_ADDRESS.match(address)
+        if machine:
+            users.append(machine["user"] or "")
+            hosts.append(machine["host"])
+    return Scrubber(home=str(Path.home()), users=users, hosts=hosts, secrets=secrets_in(os.environ, []))
+
+
+def _own_user() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError) as error:
+        # In a container, the user's ID often has no name.
+        logger.debug("This user has no name: %s", error)
+        return ""
 
 
 def _public_repository(request: Request) -> str:
-    if request.commits.repo is None:
+    """Return the address from which other people can install a commit."""
+    location = request.commits.repo
+    if location is None:
         return ""
-    repository = Repository(request.commits.repo)
-    page = repository.page if repository.clone.is_dir() else None
-    return page or (
-        without_logins(request.commits.repo)
-        if is_url(request.commits.repo)
-        else Path(request.commits.repo).as_uri()
-    )
+    repository = Repository(location)
+    if repository.clone.is_dir() and repository.page:
+        return repository.page
+    if is_url(location):
+        return without_logins(location)
+    return Path(location).as_uri()
 
 
 def _index_options(indexes: Indexes) -> list[str]:
-    """Those that were given for this hunt. What pip's configuration gave is this machine's own affair."""
-    usual = pip_config.load().complete(Indexes())
-    known = {redact(url) for url in (usual.index_url or "", *usual.extra_index_urls, *usual.find_links)}
-    given = {
-        "--index-url": [indexes.index_url or ""],
-        "--extra-index-url": indexes.extra_index_urls,
-        "--find-links": indexes.find_links,
-    }
-    options = ["--no-index"] if indexes.no_index and not usual.no_index else []
-    for option, urls in given.items():
-        for url in urls:
-            options += (
-                [option, str(pip_config.local_path(url) or without_logins(url))]
-                if url and url not in known
-                else []
-            )
+    """Return pip's options for the indexes of this hunt, less those that pip's configuration gave.
+
+    Those belong to this machine, and would mean nothing to a maintainer.
+    """
+    configured = pip_config.load().complete(Indexes())
+    configured_urls = (configured.index_url or "", *configured.extra_index_urls, *configured.find_links)
+    left_out = {redact(url) for url in configured_urls}
+    options = []
+    if indexes.no_index and not configured.no_index:
+        options.append("--no-index")
+    given = [("--index-url", indexes.index_url)]
+    given += [("--extra-index-url", url) for url in indexes.extra_index_urls]
+    given += [("--find-links", url) for url in indexes.find_links]
+    for option, url in given:
+        if url and url not in left_out:
+            options += [option, str(pip_config.local_path(url) or without_logins(url))]
     return options

@@ -1,4 +1,4 @@
-"""What a report is written from."""
+"""The facts from which a report is written."""
 
 import re
 import shlex
@@ -6,26 +6,51 @@ from dataclasses import dataclass, field
 
 from bisect_core.evidence.log import Log
 from bisect_core.judging.symptoms import Symptom
-from bisect_core.model.environments import Build
+from bisect_core.model.environments import Build, Package
 from bisect_core.model.request import Request
 from bisect_core.model.result import Kernel, KernelResult, Result, Status
 from bisect_core.report.privacy import Scrubber
 from bisect_core.viewing.view import Side, View
 
-ENVIRONMENT = "environment"  # the stage that asks the bad side about itself
-SCRIPT = "repro.py"
+# The stage in which the bad environment is asked about itself.
+COLLECTOR_STAGE = "environment"
+_FIRST_BENCHMARK_ROUND = "round 0"
+
+# What the script and the benchmark harness are called in the bundle.
+BUNDLED_SCRIPT = "repro.py"
+BUNDLED_HARNESS = "harness.py"
 
 
-@dataclass
+@dataclass(frozen=True)
+class Slowdown:
+    """One kernel of a benchmark, and the version on which it did worst."""
+
+    kernel: Kernel
+    result: KernelResult
+
+    @property
+    def baseline(self) -> KernelResult:
+        return self.kernel.results[0]
+
+    @property
+    def is_confirmed(self) -> bool:
+        return self.result.verdict == "slower"
+
+
+@dataclass(kw_only=True)
 class Case:
+    """A hunt that has an answer, and what the app has gathered about it."""
+
     view: View
     result: Result
     log: Log
     symptom: Symptom | None
     scrub: Scrubber
     use_shrunk: bool = True
-    repository: str = ""  # from which others can install a commit
-    index_options: list[str] = field(default_factory=list)  # as pip takes them
+    # The address from which other people can install a commit.
+    repository: str = ""
+    # The indexes that this hunt was given, as arguments for pip.
+    index_options: list[str] = field(default_factory=list)
     needed_files: list[str] = field(default_factory=list)
 
     @property
@@ -34,73 +59,113 @@ class Case:
 
     @property
     def has_step(self) -> bool:
+        """Whether the hunt found a place where good turns into bad."""
         return self.result.status in (Status.FOUND, Status.RANGE)
 
     @property
     def culprit(self) -> str:
-        return self.result.blame.package if self.result.blame else self.request.project
+        """The name of the project that the issue is for."""
+        if self.result.blame:
+            return self.result.blame.package
+        return self.request.project
 
     @property
     def is_shrunk(self) -> bool:
         return self.use_shrunk and self.result.shrunk_script is not None
 
     @property
-    def script(self) -> str | None:
-        whole = self.request.workload.script.text if self.request.workload.script else None
-        return self.result.shrunk_script if self.is_shrunk else whole
+    def uses_harness(self) -> bool:
+        """Whether the script is a file of bench_* functions, which cannot run alone."""
+        return self.request.workload.kernel is not None
 
     @property
-    def worst(self) -> tuple[Kernel, KernelResult] | None:
-        """Of a benchmark."""
-        compared = [
-            (kernel, one) for kernel in self.result.kernels for one in kernel.results[1:] if one.ratio
-        ]
-        return max(compared, key=lambda pair: (pair[1].verdict == "slower", pair[1].ratio), default=None)
+    def script(self) -> str | None:
+        """The text of the script to publish. A hunt that runs a command has none."""
+        if self.is_shrunk:
+            return self.result.shrunk_script
+        whole = self.request.workload.script
+        return whole.text if whole else None
+
+    @property
+    def worst(self) -> Slowdown | None:
+        """The worst result of a benchmark. A confirmed slowdown outranks any that is unsure."""
+        compared = []
+        for kernel in self.result.kernels:
+            compared += [Slowdown(kernel, result) for result in kernel.results[1:] if result.ratio]
+        return max(compared, key=lambda one: (one.is_confirmed, one.result.ratio), default=None)
 
     @property
     def sides(self) -> tuple[Side, ...]:
-        if self.view.sides or not self.worst:
-            return self.view.sides or ()
-        labels = (self.worst[0].results[0].candidate, self.worst[1].candidate)
+        """The good side and the bad side, or nothing if two sides never ran."""
+        if self.view.sides:
+            return self.view.sides
+        worst = self.worst
+        if worst is None:
+            return ()
+        return self._benchmark_side(worst.baseline.candidate), self._benchmark_side(worst.result.candidate)
+
+    def _benchmark_side(self, label: str) -> Side:
         builds = {recipe.label: build for recipe, build in self.log.builds.items()}
-        runs = {label: self.log.runs(builds[label].recipe, "round 0") for label in labels}
-        return tuple(Side(label, builds[label], runs[label][0].load(), "exit 0", 1, 1) for label in labels)
+        build = builds[label]
+        first_run = self.log.runs(build.recipe, _FIRST_BENCHMARK_ROUND)[0]
+        return Side(label=label, build=build, seen=first_run.load(), outcome="exit 0", alike=1, runs=1)
+
+    @property
+    def bad_side(self) -> Side | None:
+        sides = self.sides
+        return sides[1] if sides else None
+
+    @property
+    def gpus(self) -> list[str]:
+        """The cards that either side ran on, each named once."""
+        names: list[str] = []
+        for side in self.sides:
+            names += side.seen.gpus
+        return list(dict.fromkeys(names))
 
     @property
     def collected(self) -> str:
-        """What the bad environment says of itself."""
-        runs = self.log.runs(self.sides[1].build.recipe, ENVIRONMENT) if self.sides else ()
-        return "".join(
-            "\n".join([*seen.gpus, seen.stdout]) for seen in (run.load() for run in runs[-1:])
-        ).strip()
+        """What the bad environment has said about itself. It is empty until the collector has run."""
+        bad = self.bad_side
+        if bad is None:
+            return ""
+        runs = self.log.runs(bad.build.recipe, COLLECTOR_STAGE)
+        if not runs:
+            return ""
+        seen = runs[-1].load()
+        return "\n".join([*seen.gpus, seen.stdout]).strip()
+
+    def collected_fact(self, name: str) -> str:
+        """Return the value on one line of the collector's output, such as `OS: Debian 12`."""
+        line = re.search(rf"(?m)^{name}: (.*)", self.collected)
+        return line[1].strip() if line else ""
 
     @property
     def command(self) -> str:
-        """For a POSIX shell, in the bundle's folder."""
-        request = self.request
-        harness = ["harness.py"] if request.workload.kernel is not None else []
-        settings = "".join(
-            f"{name}={shlex.quote(value)} " for name, value in request.workload.variables.items()
-        )
-        return settings + (
-            request.workload.command
-            or shlex.join(["python", *harness, SCRIPT, *(() if harness else request.workload.args)])
-        )
+        """The line that runs the workload in a POSIX shell, in the bundle's folder."""
+        workload = self.request.workload
+        settings = [f"{name}={shlex.quote(value)}" for name, value in workload.variables.items()]
+        if workload.command:
+            program = workload.command
+        elif self.uses_harness:
+            program = shlex.join(["python", BUNDLED_HARNESS, BUNDLED_SCRIPT])
+        else:
+            program = shlex.join(["python", BUNDLED_SCRIPT, *workload.args])
+        return " ".join([*settings, program])
 
     def title_of(self, side: Side) -> str:
+        """Return the side's label with the package's name before it, such as `numpy 2.0.0`."""
         name = side.build.subject or self.request.name
-        return side.label if side.label.startswith(f"{name} ") or not name else f"{name} {side.label}"
+        if not name or side.label.startswith(f"{name} "):
+            return side.label
+        return f"{name} {side.label}"
+
+    def requirement(self, build: Build, package: Package) -> str:
+        """Return the line by which anyone can install this package of the build."""
+        commit = build.recipe.commit
+        if commit and package.name == build.subject:
+            return f"{package.name} @ git+{self.repository}@{commit}"
+        return package.requirement
 
     def requirements(self, build: Build) -> list[str]:
-        commit = build.recipe.commit
-        return [
-            f"{package.name} @ git+{self.repository}@{commit}"
-            if commit and package.name == build.subject
-            else package.requirement
-            for package in build.packages
-        ]
-
-    def fact(self, name: str) -> str:
-        """A line of what was collected, such as `OS`."""
-        found = re.search(rf"(?m)^{name}: (.*)", self.collected)
-        return found[1].strip() if found else ""
+        return [self.requirement(build, package) for package in build.packages]

@@ -4,34 +4,68 @@ import re
 from collections.abc import Sequence
 
 _UNFOLDED_LINES = 25
+_LINK = re.compile(r"(https://[\w./%+-]*[\w/])")
+# An underscore inside a word is no markup, and names are easier to read without backslashes.
+_MARKUP = re.compile(r"[\\`*\[\]<>|~&$]|(?<![^\W_])_|_(?![^\W_])")
+_MENTION_OR_REFERENCE = re.compile(r"[@#](?=\w)")
+_WORD_JOINER = "\u2060"
 
 
 def inert(text: str) -> str:
-    """A script's words must not turn into markup, or into a mention or a reference that notifies someone."""
-    parts = re.split(r"(https://[\w./%+-]*[\w/])", text)  # a link stays a link
-    return "".join(part if place % 2 else _escaped(part) for place, part in enumerate(parts))
+    """Escape text so that it becomes neither markup nor a mention that notifies someone.
+
+    Links stay links.
+    """
+    pieces = _LINK.split(text)
+    # The links are the pieces at odd places.
+    pieces[::2] = [_escaped(piece) for piece in pieces[::2]]
+    return "".join(pieces)
 
 
 def _escaped(text: str) -> str:
-    escaped = re.sub(r"[\\`*\[\]<>|~&$]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", text)
-    return re.sub(r"[@#](?=\w)", "\\g<0>\u2060", escaped)
+    text = _MARKUP.sub(r"\\\g<0>", text)
+    return _MENTION_OR_REFERENCE.sub(rf"\g<0>{_WORD_JOINER}", text)
+
+
+def unescaped(text: str) -> str:
+    """Take out the backslashes that `inert` put in, for a place that shows no Markdown."""
+    return re.sub(r"\\(\W|_)", r"\1", text)
+
+
+def paragraphs(*texts: str) -> str:
+    """Join the texts that are not empty."""
+    return "\n\n".join(text for text in texts if text)
 
 
 def fenced(text: str, language: str = "text") -> str:
-    fence = "`" * max([3, *(len(ticks) + 1 for ticks in re.findall(r"`+", text))])
+    """Return a code block, whose fence is longer than any row of backticks in the text."""
+    longest_row = max((len(ticks) for ticks in re.findall(r"`+", text)), default=0)
+    fence = "`" * max(3, longest_row + 1)
     return f"{fence}{language}\n{text.rstrip()}\n{fence}"
 
 
 def folded(title: str, body: str, unfolded_lines: int = _UNFOLDED_LINES) -> str:
+    """Hide a long body behind its title. A short one is returned as it is."""
     if body.count("\n") <= unfolded_lines:
         return body
     return f"<details><summary>{title}</summary>\n\n{body}\n\n</details>"
 
 
 def table(rows: Sequence[Sequence[str]]) -> str:
-    lines = ["| " + " | ".join(inert(" ".join(cell.split())) for cell in row) + " |" for row in rows]
-    return "\n".join([lines[0], "|---" * len(rows[0]) + "|", *lines[1:]])
+    """Return a table, whose first row holds the headings."""
+    headings, *others = [_table_row(row) for row in rows]
+    rule = "|---" * len(rows[0]) + "|"
+    return "\n".join([headings, rule, *others])
+
+
+def _table_row(row: Sequence[str]) -> str:
+    cells = [inert(" ".join(cell.split())) for cell in row]
+    return f"| {' | '.join(cells)} |"
 
 
 def cut(text: str, most: int) -> str:
-    return text if len(text) <= most else f"{text[: most // 2]}\n[… cut …]\n{text[-(most // 2) :]}"
+    """Keep the start and the end of a text that has more than `most` characters."""
+    if len(text) <= most:
+        return text
+    half = most // 2
+    return f"{text[:half]}\n[… cut …]\n{text[-half:]}"

@@ -1,233 +1,222 @@
-"""The parts of an issue, by what they say. A layout or a project's form puts them in order."""
+"""The parts of an issue, by topic. The plain layout or a project's form puts them in order."""
 
 import shlex
+from dataclasses import dataclass
 from statistics import median
-from typing import NamedTuple
 
 from bisect_core.evidence.transcripts import transcript
-from bisect_core.model.result import Status
-from bisect_core.model.runs import Verdict
-from bisect_core.report.case import SCRIPT, Case
-from bisect_core.report.markdown import cut, fenced, folded, inert, table
+from bisect_core.model.result import ProbeSummary
+from bisect_core.report import issue_summary
+from bisect_core.report.case import BUNDLED_HARNESS, BUNDLED_SCRIPT, Case
+from bisect_core.report.forms import Topic
+from bisect_core.report.markdown import cut, fenced, folded, inert, paragraphs, table
 from bisect_core.telling import amounts, tables, wording
 from bisect_core.viewing.view import Side
 
-_MOST_PINS = 20  # in a command that should fit a line
+# With more packages than this, a command that names them all no longer fits a line.
+_MOST_PINS = 20
+_GRID_ROOM = 20_000
+_UNFOLDED_SCRIPT_LINES = 80
+_UNFOLDED_PROBES = 8
 
 
-class Part(NamedTuple):
+@dataclass(frozen=True)
+class Part:
     heading: str
     markdown: str
-    code: str = ""  # for a field that its form shows as code
+    # The same without markup, for a field that its form shows as code.
+    code: str = ""
+
+    def with_heading(self, level: int) -> str:
+        if not self.heading:
+            return self.markdown
+        return f"{'#' * level} {self.heading}\n\n{self.markdown}"
 
 
-def title(case: Case) -> str:
-    result, blame = case.result, case.result.blame
-    what = f": {wording.shorten(result.symptom.summary, 90)}" if result.symptom else ""
-    first_bad = blame.first_bad if blame else result.first_bad
-    text = result.headline.removesuffix(".") + what
-    if first_bad and result.status is Status.FOUND:
-        text = f"Regression in {case.culprit} {wording.short(first_bad)}{what}"
-    return case.scrub(text)
+Parts = dict[Topic, Part]
 
 
-def parts(case: Case, room: int) -> dict[str, Part]:
-    """`room` is the most characters of any one script, log or table."""
-    found = {
-        "verdict": Part("", _verdict(case)),
-        "script": _script(case, room),
-        "numbers": _numbers(case, room),
+def write(case: Case, room: int) -> Parts:
+    """Return the parts that have something to say. No script, log or table exceeds `room` characters."""
+    parts = {
+        Topic.VERDICT: Part("", issue_summary.verdict(case)),
+        Topic.SCRIPT: _script(case, room),
+        Topic.NUMBERS: _numbers(case, room),
     }
-    if sides := case.sides:
-        headings = ("Expected", "Actual") if case.has_step else ("Output", "Output")
-        if not case.result.kernels:
-            found["expected"], found["actual"] = (
-                _output(case, side, heading, room) for side, heading in zip(sides, headings, strict=True)
-            )
-        found["commands"] = Part(
-            "Both sides, in one line each", fenced(case.scrub(cut(_commands(case), room)), "sh")
-        )
-    found |= {
-        "conditions": _conditions(case),
-        "evidence": _evidence(case, room),
-        "environment": _environment(case, room),
-    }
-    return {name: part for name, part in found.items() if part.markdown}
+    if case.sides and not case.result.kernels:
+        parts.update(_outputs(case, room))
+    if case.sides:
+        parts[Topic.COMMANDS] = _commands(case, room)
+    parts[Topic.CONDITIONS] = _conditions(case)
+    parts[Topic.EVIDENCE] = _evidence(case, room)
+    if case.sides:
+        parts[Topic.ENVIRONMENT] = _environment(case, room)
+    return {topic: part for topic, part in parts.items() if part.markdown}
 
 
-def _verdict(case: Case) -> str:
-    result, name, commit = case.result, case.request.name, case.result.commit
-
-    def release(version: str | None) -> str | None:
-        return version and f"{name or (result.blame.package if result.blame else '')} {version}".strip()
-
-    blame = result.blame if result.blame and name and result.blame.package != name else None
-    newest = (
-        result.newest
-        and f"{result.newest[0]} "
-        + {Verdict.GOOD: "is good", Verdict.BAD: "still has it", Verdict.SKIP: "could not be judged"}[
-            result.newest[1]
-        ]
-    )
-    facts = {
-        "Result": result.status not in (Status.FOUND, Status.MEASURED)
-        and f"{result.status}: no one culprit is named",
-        "Last good": release(result.last_good),
-        "First bad": release(result.first_bad),
-        "Suspects": result.status is not Status.FOUND and wording.join(result.suspects, most=20),
-        "Cause": blame
-        and f"{blame.package} {blame.last_good or '(absent)'} → {blame.first_bad or '(not known)'}",
-        "Commit": commit
-        and f"{commit.link or commit.sha} {commit.subject} ({commit.author}, {commit.date[:10]})",
-        "Commits": not commit
-        and result.commit_range
-        and (result.compare_link or "..".join(result.commit_range)),
-        "Last bad": release(result.last_bad),
-        "First fixed": release(result.first_fixed),
-        "Newest release": newest or (result.first_bad and name and "not tried"),
-        "Announced": result.deprecation
-        and f"{result.deprecation.category}: {wording.shorten(result.deprecation.message, 400)}",
-    }
-    lines = [f"- **{label}:** {inert(case.scrub(str(value)))}" for label, value in facts.items() if value]
-    if commit and commit.pull_request:
-        lines.insert(
-            len(lines) - bool(facts["Newest release"]), f"- **Pull request:** #{commit.pull_request}"
-        )
-    lines += [f"- **What to do:** {inert(case.scrub(result.advice))}"] if result.advice else []
-    story = wording.without_tips(result.message).removesuffix(result.advice or "").strip()
-    return "\n\n".join(filter(None, [inert(case.scrub(story)), "\n".join(lines)]))
+def _prose(case: Case, text: str) -> str:
+    """Make text that may hold the user's own words fit to publish outside a code block."""
+    return inert(case.scrub(text))
 
 
 def _script(case: Case, room: int) -> Part:
-    said = [f"It needs {wording.join(case.needed_files)} beside it."] if case.needed_files else []
+    notes = []
+    if case.needed_files:
+        notes.append(f"It needs {wording.join(case.needed_files)} beside it.")
     if case.script is None:
-        command = case.scrub(case.command)
-        return Part(
-            "To reproduce", "\n\n".join([fenced(command, "sh"), *map(inert, map(case.scrub, said))]), command
-        )
-    code = cut(case.scrub(case.script), 2 * room)
-    if case.request.workload.kernel is not None:
-        said.append("harness.py, which times its bench_* functions, is in the bundle.")
-    intro = f"Save this as `{SCRIPT}`" + (" (it was shrunk from a longer script):" if case.is_shrunk else ":")
-    return Part(
-        "To reproduce",
-        "\n\n".join([intro, folded(SCRIPT, fenced(code, "python"), 80), *map(inert, map(case.scrub, said))]),
-        code,
-    )
+        code = case.scrub(case.command)
+        blocks = [fenced(code, "sh")]
+    else:
+        # The script matters more than any log, so it gets twice the room.
+        code = cut(case.scrub(case.script), 2 * room)
+        listing = folded(BUNDLED_SCRIPT, fenced(code, "python"), _UNFOLDED_SCRIPT_LINES)
+        blocks = [_how_to_save(case), listing]
+        if case.uses_harness:
+            notes.append(f"{BUNDLED_HARNESS}, which times its bench_* functions, is in the bundle.")
+    blocks += [_prose(case, note) for note in notes]
+    return Part("To reproduce", paragraphs(*blocks), code)
 
 
-def _commands(case: Case) -> str:
+def _how_to_save(case: Case) -> str:
+    if case.is_shrunk:
+        return f"Save this as `{BUNDLED_SCRIPT}` (it was shrunk from a longer script):"
+    return f"Save this as `{BUNDLED_SCRIPT}`:"
+
+
+def _commands(case: Case, room: int) -> Part:
+    workload = case.request.workload
+    program = case.command
+    needs_shell = workload.command or workload.variables
+    if needs_shell:
+        program = f"sh -c {shlex.quote(program)}"
     lines = []
     for side in case.sides:
-        pins, cutoff = case.requirements(side.build), side.build.recipe.cutoff
-        options = ["--no-project", "--python", side.build.python_series, *case.index_options]
-        if len(pins) > _MOST_PINS and cutoff and side.build.subject:
-            own = [
-                pin
-                for pin, package in zip(pins, side.build.packages, strict=True)
-                if package.name == side.build.subject
-            ]
-            pins = [*own, *case.request.setup.requirements]
-            options += ["--exclude-newer", f"{cutoff:%Y-%m-%d}"]
-        options += [word for pin in pins for word in ("--with", pin)]
-        run = (
-            f"sh -c {shlex.quote(case.command)}"
-            if case.request.workload.command or case.request.workload.variables
-            else case.command
-        )
-        lines.append(f"# {case.title_of(side)}\nuv run {shlex.join(options)} {run}")
-    return "\n".join(lines)
+        lines.append(f"# {case.title_of(side)}")
+        lines.append(f"uv run {shlex.join(_uv_options(case, side))} {program}")
+    text = case.scrub(cut("\n".join(lines), room))
+    return Part("Both sides, in one line each", fenced(text, "sh"))
 
 
-def _output(case: Case, side: Side, heading: str, room: int) -> Part:
+def _uv_options(case: Case, side: Side) -> list[str]:
+    """Return the options with which `uv run` makes this side's environment."""
+    build = side.build
+    options = ["--no-project", "--python", build.python_series, *case.index_options]
+    pins = case.requirements(build)
+    cutoff = build.recipe.cutoff
+    if len(pins) > _MOST_PINS and cutoff and build.subject:
+        # The date brings the same dependencies, without naming each.
+        options += ["--exclude-newer", f"{cutoff:%Y-%m-%d}"]
+        searched = [package for package in build.packages if package.name == build.subject]
+        pins = [case.requirement(build, package) for package in searched]
+        pins += case.request.setup.requirements
+    for pin in pins:
+        options += ["--with", pin]
+    return options
+
+
+def _outputs(case: Case, room: int) -> Parts:
+    good, bad = case.sides
+    return {
+        Topic.EXPECTED: _output(case, good, "Expected" if case.has_step else "Output", room),
+        Topic.ACTUAL: _output(case, bad, "Actual" if case.has_step else "Output", room),
+    }
+
+
+def _output(case: Case, side: Side, role: str, room: int) -> Part:
     text = cut(case.scrub(transcript(side.seen)) or "(no output)", room)
-    where = f", on {side.seen.slot}" * bool(side.seen.slot)
-    caption = inert(
-        case.scrub(f"{side.outcome}, in {side.alike} of {wording.count(side.runs, 'run')}{where}")
-    )
-    return Part(
-        f"{heading}: {inert(case.scrub(case.title_of(side)))}",
-        f"{caption}\n\n{folded('Output', fenced(text))}",
-        text,
-    )
+    caption = f"{side.outcome}, in {side.alike} of {wording.count(side.runs, 'run')}"
+    if side.seen.slot:
+        caption += f", on {side.seen.slot}"
+    body = paragraphs(_prose(case, caption), folded("Output", fenced(text)))
+    return Part(f"{role}: {_prose(case, case.title_of(side))}", body, text)
 
 
 def _numbers(case: Case, room: int) -> Part:
-    name, rows = case.request.criteria.metric or "", list[list[str]]()
     if case.result.kernels:
-        rows = tables.kernels(case.result.kernels)
-    elif measured := [cell for cell in case.view.cells if cell.values]:
-        rows = [["", f"median {name}", "runs"]]
-        rows += [
-            [cell.label, amounts.show(name, median(cell.values)), str(len(cell.values))] for cell in measured
-        ]
-    return Part("Measurements", _table(case, rows, room) if rows else "")
+        return Part("Measurements", _table(case, tables.kernels(case.result.kernels), room))
+    measured = [cell for cell in case.view.cells if cell.values]
+    if not measured:
+        return Part("Measurements", "")
+    metric = case.request.criteria.metric or ""
+    rows = [["", f"median {metric}", "runs"]]
+    for cell in measured:
+        rows.append([cell.label, amounts.show(metric, median(cell.values)), str(len(cell.values))])
+    return Part("Measurements", _table(case, rows, room))
 
 
 def _conditions(case: Case) -> Part:
-    request, grid = case.request, case.result.grid
-    said = [f"{name}={value}" for name, value in request.workload.variables.items()]
-    said += dict.fromkeys(gpu for side in case.sides for gpu in side.seen.gpus)
-    lines = "\n".join(f"- {inert(case.scrub(one))}" for one in said)
-    return Part(
-        "Conditions",
-        "\n\n".join(filter(None, [lines, _table(case, tables.grid(grid), 20_000) if grid else ""])),
-    )
+    settings = [f"{name}={value}" for name, value in case.request.workload.variables.items()]
+    items = [f"- {_prose(case, condition)}" for condition in [*settings, *case.gpus]]
+    blocks = ["\n".join(items)]
+    if case.result.grid:
+        blocks.append(_table(case, tables.grid(case.result.grid), _GRID_ROOM))
+    return Part("Conditions", paragraphs(*blocks))
 
 
 def _evidence(case: Case, room: int) -> Part:
     result = case.result
     if result.kernels:
-        return Part(
-            "Evidence", "Versions ran in turns, each time in a fresh process. Intervals hold 99% or more."
-        )
-    rows = [["Tested", "Verdict", "Bad runs", "Python", ""]]
-    for probe in result.probes:
-        note = ", ".join(filter(None, [probe.reason, "by hand" * probe.marked, *probe.machines]))
-        rows.append(
-            [
-                wording.short(probe.candidate),
-                probe.verdict,
-                f"{probe.failures} of {probe.runs}",
-                probe.python or "",
-                wording.shorten(note),
-            ]
-        )
+        method = "Versions ran in turns, each time in a fresh process. Intervals hold 99% or more."
+        return Part("Evidence", method)
     runs = wording.count(sum(probe.runs for probe in result.probes), "run")
-    confidence = f" Confidence: {wording.percent(result.confidence)}." if result.confidence else ""
     environments = wording.count(len(result.probes), "isolated environment")
-    summary = f"Tested with firstbad, by {runs} in {environments}.{confidence}"
-    return Part("Evidence", f"{summary}\n\n{folded('What was tested', _table(case, rows, room), 8)}")
+    method = f"Tested with firstbad, by {runs} in {environments}."
+    if result.confidence:
+        method += f" Confidence: {wording.percent(result.confidence)}."
+    rows = [["Tested", "Verdict", "Bad runs", "Python", ""]]
+    rows += [_probe_row(probe) for probe in result.probes]
+    tested = folded("What was tested", _table(case, rows, room), _UNFOLDED_PROBES)
+    return Part("Evidence", paragraphs(method, tested))
+
+
+def _probe_row(probe: ProbeSummary) -> list[str]:
+    notes = []
+    if probe.reason:
+        notes.append(probe.reason)
+    if probe.marked:
+        notes.append("by hand")
+    notes += filter(None, probe.machines)
+    return [
+        wording.short(probe.candidate),
+        probe.verdict,
+        f"{probe.failures} of {probe.runs}",
+        probe.python or "",
+        wording.shorten(", ".join(notes)),
+    ]
 
 
 def _environment(case: Case, room: int) -> Part:
-    def facts(side: Side) -> dict[str, str]:
-        cutoff = side.build.recipe.cutoff
-        return {
-            "Platform": side.build.platform,
-            "Python": side.build.python or "",
-            "Dependencies as of": f"{cutoff:%Y-%m-%d}" if cutoff else "–",
-            **{package.name: package.version for package in side.build.packages},
-        }
-
-    if not case.sides:
-        return Part("Environment", "")
-    left, right = map(facts, case.sides)
-    rows = [
-        ["", *(side.label for side in case.sides)],
-        *([name, left.get(name, "–"), right.get(name, "–")] for name in left | right),
-    ]
+    good, bad = case.sides
+    good_facts = _environment_facts(good)
+    bad_facts = _environment_facts(bad)
+    rows = [["", good.label, bad.label]]
+    for name in good_facts | bad_facts:
+        rows.append([name, good_facts.get(name, "–"), bad_facts.get(name, "–")])
     collected = cut(case.scrub(case.collected), room)
-    listed = case.scrub("\n".join(f"{name}: {value}" for name, value in right.items()))
-    blocks = [
-        folded("Both environments", _table(case, rows, room)),
-        collected and folded("Collected on the bad side", fenced(collected)),
-    ]
-    return Part(
-        "Environment", "\n\n".join(filter(None, blocks)), cut(f"{listed}\n\n{collected}".strip(), room)
-    )
+    listed = case.scrub("\n".join(f"{name}: {value}" for name, value in bad_facts.items()))
+    blocks = [folded("Both environments", _table(case, rows, room))]
+    if collected:
+        blocks.append(folded("Collected on the bad side", fenced(collected)))
+    code = cut(paragraphs(listed, collected).strip(), room)
+    return Part("Environment", paragraphs(*blocks), code)
+
+
+def _environment_facts(side: Side) -> dict[str, str]:
+    build = side.build
+    cutoff = build.recipe.cutoff
+    facts = {
+        "Platform": build.platform,
+        "Python": build.python or "",
+        "Dependencies as of": f"{cutoff:%Y-%m-%d}" if cutoff else "–",
+    }
+    return facts | {package.name: package.version for package in build.packages}
 
 
 def _table(case: Case, rows: list[list[str]], room: int) -> str:
-    text = table([[case.scrub(cell) for cell in row] for row in rows])
-    return text if len(text) <= room else text[:room].rpartition("\n")[0] + "\n\nThe other rows are cut."
+    """Return a scrubbed table, with as many whole rows as there is room for."""
+    scrubbed = [list(map(case.scrub, row)) for row in rows]
+    text = table(scrubbed)
+    if len(text) <= room:
+        return text
+    whole_rows = text[:room].rpartition("\n")[0]
+    return f"{whole_rows}\n\nThe other rows are cut."

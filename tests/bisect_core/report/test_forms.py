@@ -9,7 +9,7 @@ import pytest
 from app.actions import reporting
 from app.hunt.saved_hunts import Hunt
 from bisect_core.report import forms
-from bisect_core.report.issue import YOURS
+from bisect_core.report.filling import YOURS
 from testbed import ROOT
 from tests.support.widget import BAD, ENDS, GOOD, LINKS, SCRIPT
 

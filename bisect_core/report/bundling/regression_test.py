@@ -1,0 +1,127 @@
+"""Writes the bundle's test, which passes on the good side and fails on the bad one."""
+
+import json
+import re
+
+from bisect_core.report.bundling import number_checks, symptom_checks
+from bisect_core.report.bundling.checks import Check
+from bisect_core.report.case import BUNDLED_HARNESS, BUNDLED_SCRIPT, Case
+
+_FRAME = '''"""Passes on {good} and fails on {bad}. Run it with pytest, or with plain Python."""
+
+{imports}
+
+HERE = os.path.dirname(os.path.abspath(__file__))
+COMMAND = {command}
+VARIABLES = {variables!r}
+
+
+def run(timeout=None):
+    variables = dict(os.environ, PYTHONIOENCODING="utf-8", **VARIABLES)
+    variables["PATH"] = os.path.dirname(sys.executable) + os.pathsep + variables.get("PATH", "")
+    return subprocess.run(
+        COMMAND, shell=isinstance(COMMAND, str), cwd=HERE, env=variables, timeout=timeout,
+        stdout=subprocess.PIPE, stderr=subprocess.PIPE, encoding="utf-8", errors="replace",
+    )
+
+{check}
+
+def test_regression():
+{test}
+
+
+if __name__ == "__main__":
+    test_regression()
+'''
+_ON_GPUS = '''
+def on_gpus():
+    """The peak bytes that a run takes on each NVIDIA card. Nothing else should start on them meanwhile."""
+    nvml = ctypes.CDLL("nvml.dll" if os.name == "nt" else "libnvidia-ml.so.1")
+    assert nvml.nvmlInit_v2() == 0
+
+    def look():
+        for index in range(64):
+            card, count, found = ctypes.c_void_p(), ctypes.c_uint(64), (ctypes.c_uint64 * 192)()
+            if nvml.nvmlDeviceGetHandleByIndex_v2(index, ctypes.byref(card)):
+                return
+            nvml.nvmlDeviceGetComputeRunningProcesses_v3(card, ctypes.byref(count), found)
+            yield from ((index, found[3 * n] % 2**32, found[3 * n + 1]) for n in range(count.value))
+
+    before, peaks, thread = {one[:2] for one in look()}, {}, threading.Thread(target=run)
+    thread.start()
+    while thread.is_alive():
+        for index, pid, size in look():
+            if (index, pid) not in before:
+                peaks[index] = max(peaks.get(index, 0), size)
+        thread.join(0.005)
+    return peaks
+
+'''
+# The test imports those of these that it uses.
+_MODULES = "ctypes glob os re resource statistics subprocess sys sysconfig threading time".split()
+
+
+def write(case: Case) -> str | None:
+    """Return the test's source, or None if there is no step or only a person can tell the sides apart."""
+    check = _check(case)
+    if check is None:
+        return None
+    good, bad = case.sides
+    blanks = {
+        "good": case.title_of(good),
+        "bad": case.title_of(bad),
+        "command": _command(case),
+        "variables": case.request.workload.variables,
+        "check": _helpers(check),
+        "test": _indented(check.test),
+    }
+    without_imports = _FRAME.format(imports="", **blanks)
+    used = [module for module in _MODULES if re.search(rf"\b{module}\.\w", without_imports)]
+    imports = "\n".join(f"import {module}" for module in used)
+    return _FRAME.format(imports=imports, **blanks)
+
+
+def _check(case: Case) -> Check | None:
+    worst = case.worst
+    has_slow_kernel = worst is not None and worst.is_confirmed
+    if not case.sides or not (case.has_step or has_slow_kernel):
+        return None
+    if case.symptom:
+        return symptom_checks.check_symptom(case, case.symptom)
+    if case.request.criteria.metric or worst:
+        return number_checks.check_number(case)
+    return None
+
+
+def _helpers(check: Check) -> str:
+    """Return the source of the functions that the test calls."""
+    source = f"\ndef {check.helper_name}():\n{_indented(check.helper)}\n"
+    if "on_gpus" in source:
+        return _ON_GPUS + source
+    return source
+
+
+def _indented(lines: list[str]) -> str:
+    return "\n".join(f"    {line}" for line in lines)
+
+
+def _command(case: Case) -> str:
+    """Return the source of what the test runs: a string for the shell, or a list of arguments."""
+    workload = case.request.workload
+    if workload.command:
+        return repr(workload.command)
+    arguments = [BUNDLED_SCRIPT]
+    if case.uses_harness:
+        arguments = [BUNDLED_HARNESS, BUNDLED_SCRIPT, BUNDLED_SCRIPT, ".", _harness_settings(case)]
+    literals = [repr(argument) for argument in [*arguments, *workload.args]]
+    return f"[sys.executable, {', '.join(literals)}]"
+
+
+def _harness_settings(case: Case) -> str:
+    worst = case.worst
+    settings = {
+        "strict": True,
+        "only": worst.kernel.key if worst else case.request.workload.kernel,
+        "memory": case.request.criteria.metric == "memory",
+    }
+    return json.dumps(settings, ensure_ascii=False)

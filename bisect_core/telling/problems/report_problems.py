@@ -1,0 +1,11 @@
+"""What can go wrong while a report is written or a requirements file is pinned."""
+
+from bisect_core.model.errors import Problem
+
+
+def not_a_template(name: str) -> Problem:
+    return Problem(f"{name} is neither a GitHub issue form nor a Markdown template", "template")
+
+
+def bundle_would_overwrite(folder: str) -> Problem:
+    return Problem(f"the bundle would overwrite your own files in {folder}; choose another folder")
