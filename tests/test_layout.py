@@ -6,8 +6,6 @@ import re
 from collections import Counter, defaultdict
 from functools import cache
 
-import pytest
-
 from testbed import ROOT
 
 PACKAGES = ("app", "bisect_core", "envs", "kernels_bench")
@@ -41,12 +39,13 @@ def dotted_name(path):
     return ".".join(path.with_suffix("").parts).removesuffix(".__init__")
 
 
-def clashes(pairs):
-    """Given pairs of a name and a file, return the names that several files have."""
+def assert_no_clashes(pairs):
+    """Given pairs of a name and a file, fail with every name that several files have."""
     files = defaultdict(set)
     for name, path in pairs:
         files[name].add(path.as_posix())
-    return {name: sorted(paths) for name, paths in files.items() if len(paths) > 1}
+    clashes = [f"{name}: {', '.join(sorted(paths))}" for name, paths in files.items() if len(paths) > 1]
+    assert not clashes, "\n".join(clashes)
 
 
 def assigned_names(statement):
@@ -89,13 +88,21 @@ def imports_of(path, modules):
                     yield node.module
 
 
+def find_cycle(graph):
+    try:
+        graphlib.TopologicalSorter(graph).prepare()
+    except graphlib.CycleError as error:
+        return error.args[1][::-1]
+    return None
+
+
 def test_no_folder_has_too_many_modules():
     sizes = Counter(path.parent.as_posix() for path in source_modules())
     assert {folder: size for folder, size in sizes.items() if size > MOST_MODULES} == {}
 
 
 def test_no_two_modules_have_one_name():
-    assert clashes((path.stem, path) for path in source_modules()) == {}
+    assert_no_clashes((path.stem, path) for path in source_modules())
 
 
 def test_no_two_constants_have_one_name():
@@ -103,16 +110,17 @@ def test_no_two_constants_have_one_name():
     for path in source_files():
         if STANDALONE_FOLDERS.isdisjoint(path.parts):
             pairs += [(name, path) for name in constants_of(path)]
-    assert clashes(pairs) == {}
+    assert_no_clashes(pairs)
 
 
 def test_no_modules_import_each_other_in_a_cycle():
     paths = {dotted_name(path): path for path in source_files()}
     graph = {name: set(imports_of(path, paths)) for name, path in paths.items()}
-    try:
-        graphlib.TopologicalSorter(graph).prepare()
-    except graphlib.CycleError as error:
-        pytest.fail(" imports ".join(reversed(error.args[1])), pytrace=False)
+    cycles = []
+    while cycle := find_cycle(graph):
+        cycles.append(" imports ".join(cycle))
+        graph[cycle[0]].remove(cycle[1])  # so that the next one is found
+    assert not cycles, "\n".join(cycles)
 
 
 def test_each_folder_of_tests_mirrors_a_folder_of_the_source():
@@ -131,7 +139,7 @@ def test_each_folder_of_tests_is_a_package():
 
 
 def test_no_two_test_modules_have_one_name():
-    assert clashes((path.stem, path) for path in files_under("tests", "test_*.py")) == {}
+    assert_no_clashes((path.stem, path) for path in files_under("tests", "test_*.py"))
 
 
 def test_tests_share_code_through_support_alone():

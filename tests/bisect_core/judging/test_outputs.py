@@ -83,6 +83,7 @@ def test_pure_noise_is_inconclusive_and_a_moved_number_suggests_a_metric():
 
 
 @pytest.mark.parametrize("digits", [1, 30])
+@pytest.mark.slow
 def test_coin_flips_are_never_a_culprit(digits):
     for seed in range(25 if digits == 1 else 5):
         rng = random.Random(seed)

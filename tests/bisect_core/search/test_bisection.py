@@ -62,6 +62,7 @@ def test_a_failure_that_follows_the_clock_is_blamed_on_no_release(fails):
         assert simulation.finish().result.status != "found"
 
 
+@pytest.mark.slow
 def test_failures_that_come_in_spells_are_blamed_on_no_release():
     def spells(rng):
         failing = [False]
