@@ -1,7 +1,7 @@
-"""Charts as PNG or SVG, and a benchmark's data as CSV or JSON."""
+"""Saves charts as PNG or SVG, and a benchmark's data as CSV or JSON."""
 
 import csv
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -9,13 +9,15 @@ import msgspec
 from matplotlib.figure import Figure
 
 from bisect_core.model.errors import Problem
-from bisect_core.model.result import Result
+from bisect_core.model.result import Kernel, Result
 from bisect_core.viewing.view import View
-from kernels_bench import SAVED_AS
 from kernels_bench.charts import Look, draw_numbers
 from kernels_bench.kernel_charts import CHARTS, Choice
 
-_COLUMNS = ("candidate", "seconds", "ratio", "verdict", "first_call", "tflops", "gb_per_second")
+_CSV_FIELDS = ("candidate", "seconds", "ratio", "verdict", "first_call", "tflops", "gb_per_second")
+_PICTURE_SUFFIXES = (".png", ".svg")
+_FIGURE_INCHES = 9  # the least width
+_TITLE_INCHES = 0.5
 
 
 def save(
@@ -25,54 +27,66 @@ def save(
     choice: Choice | None = None,
     scrub: Callable[[str], str] = str,
 ) -> None:
-    """With no `kind`, the ratios above the times."""
-    result, suffix = view.result, path.suffix.lower()
-    has_numbers = any(cell.values for cell in view.cells)
-    if result is None or not (result.kernels or (has_numbers and suffix in SAVED_AS[:2])):
+    """Write the file that the path's suffix asks for.
+
+    With no `kind`, the picture of a benchmark has the ratios above the times. A hunt for a number has
+    a picture, and no table.
+    """
+    result = view.result
+    suffix = path.suffix.lower()
+    can_draw_numbers = suffix in _PICTURE_SUFFIXES and any(cell.values for cell in view.cells)
+    if result is None or not (result.kernels or can_draw_numbers):
         raise Problem(f"there is nothing measured to save as {path.name}")
+
     path.parent.mkdir(parents=True, exist_ok=True)
     if suffix == ".json":
-        path.write_text(
-            scrub(msgspec.json.format(msgspec.json.encode(result.as_benchmark())).decode()), encoding="utf-8"
-        )
+        data = msgspec.json.format(msgspec.json.encode(result.as_benchmark()))
+        path.write_text(scrub(data.decode()), encoding="utf-8")
     elif suffix == ".csv":
         _save_table(result, path)
     else:
-        _figure(view, result, kind, choice or Choice()).savefig(path, dpi=130, facecolor=Look().paper)
+        figure = _picture(view, result, kind, choice or Choice())
+        figure.savefig(path, dpi=130, facecolor=Look().paper)
 
 
 def _save_table(result: Result, path: Path) -> None:
     with path.open("w", newline="", encoding="utf-8") as file:
         table = csv.writer(file)
-        table.writerow(["kernel", "size", "device", *_COLUMNS, "low", "high", "notes"])
+        table.writerow(["kernel", "size", "device", *_CSV_FIELDS, "low", "high", "notes"])
         for kernel in result.kernels:
-            for one in kernel.results:
-                own = [getattr(one, column) for column in _COLUMNS]
-                table.writerow(
-                    [
-                        kernel.name,
-                        kernel.size,
-                        kernel.device,
-                        *own,
-                        *(one.interval or ("", "")),
-                        " ".join(one.notes),
-                    ]
-                )
+            for timed in kernel.results:
+                fields = [getattr(timed, name) for name in _CSV_FIELDS]
+                interval = timed.interval or ("", "")
+                notes = " ".join(timed.notes)
+                table.writerow([kernel.name, kernel.size, kernel.device, *fields, *interval, notes])
 
 
-def _figure(view: View, result: Result, kind: str | None, choice: Choice) -> Figure:
-    kernels = result.kernels
-    width = max(9, 3 + 0.6 * len(kernels[0].results)) if kernels else 9
-    ratios, panels = 1.2 + 0.3 * len(kernels), 2.6 if len(kernels) < 4 else 6.5
-    height = 4.5 if not kernels else {None: ratios + panels, "ratios": ratios}.get(kind, panels) + 0.5
-    figure = Figure((width, height), layout="constrained")
-    figure.suptitle(result.headline.removesuffix("."), color=Look().ink, size=12, parse_math=False)
-    if not kernels:
-        draw_numbers(figure, view, Look())
-    elif kind:
+def _picture(view: View, result: Result, kind: str | None, choice: Choice) -> Figure:
+    if result.kernels:
+        return _benchmark_picture(result.headline, result.kernels, kind, choice)
+    figure = _titled_figure(result.headline, _FIGURE_INCHES, 4)
+    draw_numbers(figure, view, Look())
+    return figure
+
+
+def _benchmark_picture(title: str, kernels: Sequence[Kernel], kind: str | None, choice: Choice) -> Figure:
+    width = max(_FIGURE_INCHES, 3 + 0.6 * len(kernels[0].results))
+    ratios_height = 1.2 + 0.3 * len(kernels)
+    panels_height = 2.6 if len(kernels) < 4 else 6.5  # fewer than four stand in one row
+    if kind:
+        height = ratios_height if kind == "ratios" else panels_height
+        figure = _titled_figure(title, width, height)
         CHARTS[kind](figure, kernels, choice)
-    else:
-        parts: Any = figure.subfigures(2, 1, height_ratios=(ratios, panels))
-        CHARTS["ratios"](parts[0], kernels, choice)
-        CHARTS["versions"](parts[1], kernels, choice)
+        return figure
+
+    figure = _titled_figure(title, width, ratios_height + panels_height)
+    halves: Any = figure.subfigures(2, 1, height_ratios=(ratios_height, panels_height))
+    CHARTS["ratios"](halves[0], kernels, choice)
+    CHARTS["versions"](halves[1], kernels, choice)
+    return figure
+
+
+def _titled_figure(title: str, width: float, height: float) -> Figure:
+    figure = Figure((width, height + _TITLE_INCHES), layout="constrained")
+    figure.suptitle(title.removesuffix("."), color=Look().ink, size=12, parse_math=False)
     return figure

@@ -1,9 +1,13 @@
-"""The charts of a benchmark. Blue is faster and vermilion slower, which colour-blind eyes tell apart."""
+"""The charts of a benchmark. Blue is faster and vermilion slower, which colour-blind eyes tell apart.
+
+Each chart draws on a figure, and returns the spots that the window makes tooltips of. Names come from
+the user's file, so they are drawn with `parse_math=False`: a dollar sign would otherwise start a formula.
+"""
 
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import TypeVar
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -16,14 +20,24 @@ from bisect_core.search.samples import estimate
 from bisect_core.telling import tables, wording
 from kernels_bench.charts import Look, dress
 
-T = TypeVar("T")
+# The colours are Okabe and Ito's.
+_FASTER_BLUE = "#0072b2"
+_SLOWER_VERMILION = "#d55e00"
+_SERIES_COLOURS = (_FASTER_BLUE, _SLOWER_VERMILION, "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#999999")
+_SERIES_MARKERS = "osD^vPX"
+_SERIES_LINES = ("-", "--", ":")
+_CHANGE_STYLES = {"slower": (_SLOWER_VERMILION, "^"), "faster": (_FASTER_BLUE, "v")}
+_CELL_SIGNS = {"slower": "▲ ", "faster": "▼ ", "unsure": "? "}
 
-_SERIES = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#999999")  # Okabe and Ito's
-_MARKERS = "osD^vPX"
-_VERDICTS = {"slower": (_SERIES[1], "^"), "faster": (_SERIES[0], "v")}
-_SIGNS = {"slower": "▲ ", "faster": "▼ ", "unsure": "? "}
 _MOST_PANELS = 12
-_TALLEST_CELL = 44  # points
+_MOST_WIDE_PANELS = 4
+_VERSIONS_IN_NARROW_PANEL = 8
+
+# These are in points.
+_TALLEST_CELL = 44
+_ROOM_FOR_INTERVAL = 150
+_ROOM_FOR_RATIO = 60
+_LETTER_WIDTH = 6
 
 
 @dataclass(frozen=True)
@@ -39,143 +53,207 @@ class Spot:
     @property
     def text(self) -> str:
         result = self.result
-        facts = [
-            result.seconds and wording.seconds(result.seconds),
-            tables.ratio(result),
-            result.verdict,
-            tables.rate(result),
-        ]
-        return f"{self.kernel.key} in {result.candidate}\n" + " · ".join(
-            map(str, filter(None, [*facts, *result.notes, result.reason]))
-        )
+        facts = [tables.ratio(result), result.verdict, tables.rate(result), *result.notes, result.reason]
+        if result.seconds:
+            facts.insert(0, wording.seconds(result.seconds))
+        details = " · ".join(fact for fact in facts if fact)
+        return f"{self.kernel.key} in {result.candidate}\n{details}"
 
 
 @dataclass
 class Choice:
+    """What the user has chosen to see."""
+
     kernel: str | None = None  # None for as many as fit
-    versions: tuple[int, int] = (0, -1)
+    versions: tuple[int, int] = (0, -1)  # the two whose distributions are compared
     look: Look = field(default_factory=Look)
 
 
 def heat_map(figure: Figure, kernels: Sequence[Kernel], choice: Choice) -> list[Spot]:
-    look, axes = choice.look, figure.add_subplot()
+    """Draw a row for each kernel and a column for each version, with the ratio in each cell."""
+    look = choice.look
+    axes = figure.add_subplot()
     labels = [result.candidate for result in kernels[0].results]
-    # Only what is shown gets a colour.
-    changes = [
-        [math.log2(one.ratio or 1) * (one.verdict in _VERDICTS) for one in kernel.results]
-        for kernel in kernels
-    ]
-    reach = max(np.abs(changes).max(), 1)
-    shades = LinearSegmentedColormap.from_list("change", [_SERIES[0], look.grid, _SERIES[1]])
-    strength = np.sign(changes) * (0.3 + 0.7 * np.abs(changes) / reach)
+    strengths = _strengths(kernels)
+    shades = LinearSegmentedColormap.from_list("change", [_FASTER_BLUE, look.grid, _SLOWER_VERMILION])
     edges = (np.arange(len(labels) + 1) - 0.5, np.arange(len(kernels) + 1) - 0.5)
-    axes.pcolormesh(*edges, strength, cmap=shades, vmin=-1, vmax=1, edgecolors=look.paper, linewidth=1.5)
-    width, height = 0.8 * _points(figure)[0] / len(labels), 0.85 * _points(figure)[1] / len(kernels)
-    size, spots = min(10, height * 0.75, width / 4.2), []
+    axes.pcolormesh(*edges, strengths, cmap=shades, vmin=-1, vmax=1, edgecolors=look.paper, linewidth=1.5)
+
+    figure_width, figure_height = _size_in_points(figure)
+    cell_width = 0.8 * figure_width / len(labels)
+    cell_height = 0.85 * figure_height / len(kernels)
+    size = min(10, cell_height * 0.75, cell_width / 4.2)
+    spots = []
     for row, kernel in enumerate(kernels):
         for column, result in enumerate(kernel.results):
-            text = _cell_text(result, width)
-            ink = "#ffffff" if abs(strength[row, column]) > 0.7 else look.ink
+            text = _cell_text(result, cell_width)
+            is_dark = abs(strengths[row, column]) > 0.7
+            ink = "#ffffff" if is_dark else look.ink
             axes.text(column, row, text, ha="center", va="center", size=size, color=ink, parse_math=False)
             spots.append(Spot(axes, column, row, kernel, result))
+
     axes.set_yticks(range(len(kernels)), [kernel.key for kernel in kernels], parse_math=False)
-    _label_versions(axes, labels, width)
-    axes.set_ylim(max(len(kernels), len(kernels) * height / _TALLEST_CELL) - 0.5, -0.5)
+    _label_versions(axes, labels, cell_width)
+    # A few kernels leave room below them, where they would otherwise be stretched.
+    rows = max(len(kernels), len(kernels) * cell_height / _TALLEST_CELL)
+    axes.set_ylim(rows - 0.5, -0.5)
     axes.xaxis.tick_top()
     dress(axes, look, grid=False)
-    axes.tick_params(axis="y", labelsize=min(9, height * 0.8))
-    axes.set_xlabel(
-        f"Time over that of {labels[0]}.   ▲ slower   ▼ faster   ? unsure   ! see its notes",
-        color=look.ink,
-        size=9,
-        parse_math=False,
+    axes.tick_params(axis="y", labelsize=min(9, cell_height * 0.8))
+    legend = f"Time over that of {labels[0]}.   ▲ slower   ▼ faster   ? unsure   ! see its notes"
+    axes.set_xlabel(legend, color=look.ink, size=9, parse_math=False)
+    return spots
+
+
+def _strengths(kernels: Sequence[Kernel]) -> Any:
+    """Shade each cell from -1 (fastest) to 1 (slowest). Only a change that is proven gets a colour."""
+    changes = np.zeros((len(kernels), len(kernels[0].results)))
+    for row, kernel in enumerate(kernels):
+        for column, result in enumerate(kernel.results):
+            if result.verdict in _CHANGE_STYLES:
+                changes[row, column] = math.log2(result.ratio or 1)
+    largest = max(np.abs(changes).max(), 1)
+    # Even the smallest change is coloured enough to be seen.
+    return np.sign(changes) * (0.3 + 0.7 * np.abs(changes) / largest)
+
+
+def _cell_text(result: KernelResult, width: float) -> str:
+    if result.verdict == "failed":
+        return "failed"
+    if not result.seconds:
+        return "…"
+
+    sign = _CELL_SIGNS.get(result.verdict, "")
+    if result.verdict == "baseline" or not result.ratio:
+        text = wording.seconds(result.seconds)
+    elif width >= _ROOM_FOR_INTERVAL:
+        text = sign + tables.ratio(result)
+    elif width >= _ROOM_FOR_RATIO:
+        text = f"{sign}{result.ratio:.2f}×"
+    else:
+        text = f"{sign.strip()}{result.ratio:.1f}"
+    if result.notes:
+        text += " !"
+    return text
+
+
+def by_version(figure: Figure, kernels: Sequence[Kernel], choice: Choice) -> list[Spot]:
+    """Draw a panel for each kernel, with its time in each version."""
+    chosen = _chosen(kernels, choice)
+    panels = _panels(figure, [kernel.key for kernel in chosen], choice.look)
+    figure_width, _ = _size_in_points(figure)
+    spots = []
+    for axes, kernel in zip(panels, chosen, strict=True):
+        spots += _draw_versions(axes, kernel, choice.look)
+        labels = [result.candidate for result in kernel.results]
+        _label_versions(axes, labels, axes.get_position().width * figure_width / len(labels))
+    return spots
+
+
+def _draw_versions(axes: Axes, kernel: Kernel, look: Look) -> list[Spot]:
+    spots = []
+    for place, result in enumerate(kernel.results):
+        if result.seconds:
+            spots.append(Spot(axes, place, result.seconds, kernel, result))
+    places = [spot.x for spot in spots]
+    times = [spot.y for spot in spots]
+    axes.plot(places, times, color=look.ink, linewidth=1, alpha=0.4)
+    for spot in spots:
+        colour, marker = _CHANGE_STYLES.get(spot.result.verdict, (look.ink, "o"))
+        axes.vlines(spot.x, *_interval(spot.result), color=colour, linewidth=1.5)
+        axes.plot(spot.x, spot.y, marker=marker, color=colour, markersize=6)
+    axes.set_xlim(-0.5, len(kernel.results) - 0.5)
+    axes.set_ylim(0, 1.25 * max(times) if times else 1)
+    return spots
+
+
+def _interval(result: KernelResult) -> tuple[float, float]:
+    """Return the 99% interval of a time. With too few samples for one, it is a point."""
+    if len(result.samples) < 3:
+        seconds = result.seconds or 0
+        return seconds, seconds
+    spread = estimate([math.log(sample) for sample in result.samples], 0.99)
+    return math.exp(spread.low), math.exp(spread.high)
+
+
+def by_size(figure: Figure, kernels: Sequence[Kernel], choice: Choice) -> list[Spot]:
+    """Draw a panel for each kernel that sweeps sizes, with a line for each version."""
+    sweeps = _chosen_sweeps(kernels, choice)
+    if not sweeps:
+        figure.text(0.5, 0.5, "No kernel sweeps sizes.", ha="center", color=choice.look.ink)
+        return []
+    panels = _panels(figure, [sweep[0].name for sweep in sweeps], choice.look)
+    spots = []
+    for axes, sweep in zip(panels, sweeps, strict=True):
+        spots += _draw_sweep(axes, sweep)
+    lines, labels = figure.axes[0].get_legend_handles_labels()
+    figure.legend(
+        lines, labels, loc="outside right upper", frameon=False, labelcolor=choice.look.ink, fontsize=8
     )
     return spots
 
 
-def by_version(figure: Figure, kernels: Sequence[Kernel], choice: Choice) -> list[Spot]:
-    spots = []
-    for axes, kernel in _panels(figure, _chosen(kernels, choice), choice.look, lambda kernel: kernel.key):
-        timed = [(place, result) for place, result in enumerate(kernel.results) if result.seconds]
-        axes.plot(
-            [place for place, _ in timed],
-            [one.seconds or 0 for _, one in timed],
-            color=choice.look.ink,
-            linewidth=1,
-            alpha=0.4,
-        )
-        for place, result in timed:
-            colour, marker = _VERDICTS.get(result.verdict, (choice.look.ink, "o"))
-            seconds = result.seconds or 0
-            axes.vlines(place, *_interval(result), color=colour, linewidth=1.5)
-            axes.plot(place, seconds, marker=marker, color=colour, markersize=6)
-            spots.append(Spot(axes, place, seconds, kernel, result))
-        axes.set_xlim(-0.5, len(kernel.results) - 0.5)
-        axes.set_ylim(0, 1.25 * max((one.seconds or 0 for one in kernel.results), default=0) or 1)
-        labels = [result.candidate for result in kernel.results]
-        _label_versions(axes, labels, axes.get_position().width * _points(figure)[0] / len(labels))
-    return spots
-
-
-def by_size(figure: Figure, kernels: Sequence[Kernel], choice: Choice) -> list[Spot]:
-    swept: dict[str, list[Kernel]] = {}
+def _chosen_sweeps(kernels: Sequence[Kernel], choice: Choice) -> list[list[Kernel]]:
+    """Group the sizes of each kernel, and keep the chosen kernel's or else as many as fit."""
+    by_name: dict[str, list[Kernel]] = {}
     for kernel in kernels:
-        swept.setdefault(kernel.name, []).append(kernel)
-    named = [sizes for sizes in swept.values() if sizes[0].size is not None]
-    named = [sizes for sizes in named if choice.kernel in [one.key for one in sizes]] or named[:_MOST_PANELS]
-    if not named:
-        figure.text(0.5, 0.5, "No kernel sweeps sizes.", ha="center", color=choice.look.ink)
+        by_name.setdefault(kernel.name, []).append(kernel)
+    sweeps = [sweep for sweep in by_name.values() if sweep[0].size is not None]
+    for sweep in sweeps:
+        if any(kernel.key == choice.kernel for kernel in sweep):
+            return [sweep]
+    return sweeps[:_MOST_PANELS]
+
+
+def _draw_sweep(axes: Axes, sweep: Sequence[Kernel]) -> list[Spot]:
     spots = []
-    for axes, sizes in _panels(figure, named, choice.look, lambda sizes: sizes[0].name):
-        for version, first in enumerate(sizes[0].results):
-            points = [
-                Spot(axes, place, one.results[version].seconds or math.nan, one, one.results[version])
-                for place, one in enumerate(sizes)
-            ]
-            style = {
-                "color": _SERIES[version % 7],
-                "marker": _MARKERS[version % 7],
-                "linestyle": ("-", "--", ":")[version // 7 % 3],
-            }
-            axes.plot([one.x for one in points], [one.y for one in points], label=first.candidate, **style)  # type: ignore[arg-type]
-            spots += [one for one in points if one.result.seconds]
-        axes.set_xticks(range(len(sizes)), [str(one.size) for one in sizes], parse_math=False)
-        if any(result.seconds for one in sizes for result in one.results):
-            axes.set_yscale("log")
-            _show_seconds(axes)
-    if named:
-        figure.legend(
-            *figure.axes[0].get_legend_handles_labels(),
-            loc="outside right upper",
-            frameon=False,
-            labelcolor=choice.look.ink,
-            fontsize=8,
+    for version, first in enumerate(sweep[0].results):
+        times = []
+        for place, kernel in enumerate(sweep):
+            result = kernel.results[version]
+            times.append(result.seconds or math.nan)  # NaN leaves a gap in the line
+            if result.seconds:
+                spots.append(Spot(axes, place, result.seconds, kernel, result))
+        # When the colours run out, they come round again with another kind of line.
+        lap, series = divmod(version, len(_SERIES_COLOURS))
+        axes.plot(
+            range(len(sweep)),
+            times,
+            label=first.candidate,
+            color=_SERIES_COLOURS[series],
+            marker=_SERIES_MARKERS[series],
+            linestyle=_SERIES_LINES[lap % len(_SERIES_LINES)],
         )
+    axes.set_xticks(range(len(sweep)), [str(kernel.size) for kernel in sweep], parse_math=False)
+    if spots:
+        axes.set_yscale("log")
+        _show_seconds(axes)
     return spots
 
 
 def distributions(figure: Figure, kernels: Sequence[Kernel], choice: Choice) -> list[Spot]:
+    """Draw a panel for each kernel, with the time of every process in two versions."""
+    chosen = _chosen(kernels, choice)
+    panels = _panels(figure, [kernel.key for kernel in chosen], choice.look)
     spots = []
-    for axes, kernel in _panels(figure, _chosen(kernels, choice), choice.look, lambda kernel: kernel.key):
+    for axes, kernel in zip(panels, chosen, strict=True):
         results = [kernel.results[version] for version in choice.versions]
         for place, result in enumerate(results):
             if result.seconds and result.samples:
-                spread = place + np.linspace(-0.2, 0.2, len(result.samples))
-                axes.scatter(
-                    spread,
-                    result.samples,
-                    s=14,
-                    color=_SERIES[place],
-                    marker=_MARKERS[place],
-                    alpha=0.7,
-                    linewidths=0,
-                )
+                _draw_samples(axes, place, result.samples)
                 axes.hlines(result.seconds, place - 0.3, place + 0.3, color=choice.look.ink, linewidth=1.5)
                 spots.append(Spot(axes, place, result.seconds, kernel, result))
         axes.set_xticks((0, 1), [result.candidate for result in results], parse_math=False)
         axes.set_xlim(-0.6, 1.6)
     figure.supxlabel("One dot for each process, and their median", color=choice.look.ink, size=9)
     return spots
+
+
+def _draw_samples(axes: Axes, place: int, samples: Sequence[float]) -> None:
+    spread = place + np.linspace(-0.2, 0.2, len(samples))
+    colour = _SERIES_COLOURS[place]
+    marker = _SERIES_MARKERS[place]
+    axes.scatter(spread, samples, s=14, color=colour, marker=marker, alpha=0.7, linewidths=0)
 
 
 CHARTS: dict[str, Callable[[Figure, Sequence[Kernel], Choice], list[Spot]]] = {
@@ -187,34 +265,36 @@ CHARTS: dict[str, Callable[[Figure, Sequence[Kernel], Choice], list[Spot]]] = {
 
 
 def _chosen(kernels: Sequence[Kernel], choice: Choice) -> list[Kernel]:
-    """Where not all fit, those that moved most."""
-
-    def movement(kernel: Kernel) -> float:
-        return max(abs(math.log(one.ratio or 1)) for one in kernel.results)
-
-    most = _MOST_PANELS if len(kernels[0].results) <= 8 else 4
-    fitting = sorted(kernels, key=movement)[-most:]
-    return [kernel for kernel in kernels if kernel.key == choice.kernel] or [
-        kernel for kernel in kernels if kernel in fitting
-    ]
+    """Return the kernel that the user chose, or else as many as fit of those that moved most."""
+    named = [kernel for kernel in kernels if kernel.key == choice.kernel]
+    if named:
+        return named
+    are_narrow = len(kernels[0].results) <= _VERSIONS_IN_NARROW_PANEL
+    most = _MOST_PANELS if are_narrow else _MOST_WIDE_PANELS
+    fitting = sorted(kernels, key=_movement)[-most:]
+    return [kernel for kernel in kernels if kernel in fitting]
 
 
-def _panels(
-    figure: Figure, items: Sequence[T], look: Look, title: Callable[[T], str]
-) -> list[tuple[Axes, T]]:
-    columns = len(items) if len(items) < 4 else math.ceil(math.sqrt(len(items)))
-    made = []
-    for place, item in enumerate(items, 1):
-        axes = figure.add_subplot(math.ceil(len(items) / columns), columns, place)
-        axes.set_title(title(item), color=look.ink, size=10, loc="left", parse_math=False)
+def _movement(kernel: Kernel) -> float:
+    return max(abs(math.log(result.ratio or 1)) for result in kernel.results)
+
+
+def _panels(figure: Figure, titles: Sequence[str], look: Look) -> list[Axes]:
+    """Lay out a panel for each title: a few in one row, and more in a square."""
+    count = len(titles)
+    columns = count if count < 4 else math.ceil(math.sqrt(count))
+    panels = []
+    for place, title in enumerate(titles, 1):
+        axes = figure.add_subplot(math.ceil(count / columns), columns, place)
+        axes.set_title(title, color=look.ink, size=10, loc="left", parse_math=False)
         dress(axes, look)
         _show_seconds(axes)
-        made.append((axes, item))
-    return made
+        panels.append(axes)
+    return panels
 
 
-def _points(figure: Figure) -> tuple[float, float]:
-    """Its width and height. It may be a part of another figure."""
+def _size_in_points(figure: Figure) -> tuple[float, float]:
+    """Return the width and the height. Pixels are asked for, as a part of a figure has no inches."""
     return figure.bbox.width * 72 / figure.dpi, figure.bbox.height * 72 / figure.dpi
 
 
@@ -224,31 +304,8 @@ def _show_seconds(axes: Axes) -> None:
 
 
 def _label_versions(axes: Axes, labels: Sequence[str], width: float) -> None:
-    is_tight = max(map(len, labels)) * 6 > width
-    axes.set_xticks(
-        range(len(labels)),
-        [wording.shorten(one, 24) for one in labels],
-        rotation=90 * is_tight,
-        parse_math=False,
-    )
-
-
-def _interval(result: KernelResult) -> tuple[float, float]:
-    if len(result.samples) < 3:
-        return (result.seconds or 0,) * 2
-    spread = estimate([math.log(sample) for sample in result.samples], 0.99)
-    return math.exp(spread.low), math.exp(spread.high)
-
-
-def _cell_text(result: KernelResult, width: float) -> str:
-    if result.verdict == "failed" or not result.seconds:
-        return "failed" if result.verdict == "failed" else "…"
-    if result.verdict == "baseline" or not result.ratio:
-        return wording.seconds(result.seconds) + " !" * bool(result.notes)
-    sign = _SIGNS.get(result.verdict, "")
-    texts = {
-        150: sign + tables.ratio(result),
-        60: f"{sign}{result.ratio:.2f}×",
-        0: f"{sign.strip()}{result.ratio:.1f}",
-    }
-    return next(text for room, text in texts.items() if width >= room) + " !" * bool(result.notes)
+    """Label the columns, upright where `width` points are too few for the longest."""
+    longest = max(len(label) for label in labels)
+    is_tight = longest * _LETTER_WIDTH > width
+    shortened = [wording.shorten(label, 24) for label in labels]
+    axes.set_xticks(range(len(labels)), shortened, rotation=90 if is_tight else 0, parse_math=False)

@@ -2,6 +2,16 @@
 
 usage: harness.py FILE [ORIGINAL FOLDER ORDERS [ARG…]]
 
+FILE may be a copy. The kernels then see ORIGINAL as their own path, and import from FOLDER.
+ORDERS is a JSON object, all of whose fields are optional:
+
+    only         the name or the key of the one kernel to time
+    skipped      the keys of kernels to leave out
+    check        also sketch each result, and look for changed inputs, leaks and a fall back to the CPU
+    memory       also measure the memory that one call takes
+    expects_gpu  a kernel of a GPU library that runs on the CPU has fallen back
+    strict       end at the first kernel that raises
+
 It reports through the file that FIRSTBAD_REPORT names, as it goes, so that a crash loses one kernel alone.
 It is one file, so that it can be handed to a maintainer as it is.
 """
@@ -28,22 +38,46 @@ if TYPE_CHECKING:
     from typing import Any
 
     Call = Callable[[], Any]
+    Fields = dict[str, Any]
 
-WARM_UP_SECONDS, TIMED_SECONDS, SAMPLE_SECONDS = 0.025, 0.1, 0.001
-FEWEST_SAMPLES, MOST_GPU_SAMPLES = 5, 1000
-L2_BYTES = 256 * 2**20
-CHUNKS = 32  # of a result, each summed up
-MOST_PARTS = 32
-LEAK_SECONDS, SMALLEST_LEAK = 0.1, 256 * 2**10
+KERNEL_PREFIX = "bench_"
+
+WARM_UP_SECONDS = 0.025
+TIMED_SECONDS = 0.1
+SAMPLE_SECONDS = 0.001
+SLOW_CALL_SECONDS = 0.2  # a slower kernel gets one sample
+FEWEST_SAMPLES = 5
+MOST_GPU_SAMPLES = 1000
+L2_BYTES = 256 * 2**20  # more than any card's L2 cache
+
+CHUNKS = 32  # a result is cut into this many, and each is summed up
+MOST_PARTS = 32  # a larger container is taken as one value
 TOLERANCES = {"float64": 1e-6, "complex128": 1e-6, "float32": 1e-3, "complex64": 1e-3, "float16": 1e-2}
-GPU_PROVIDERS = re.compile(r"CUDA|Tensorrt|ROCM|MIGraphX|Dml|CoreML")
+COARSE_TOLERANCE = 5e-2  # for bfloat16 and the smaller floats
 
-sessions: "weakref.WeakKeyDictionary[Any, list[Any]]" = (
-    weakref.WeakKeyDictionary()
-)  # with the providers asked for
+LEAK_SECONDS = 0.1
+SMALLEST_LEAK = 256 * 2**10
+
+GPU_PROVIDERS = re.compile(r"CUDA|Tensorrt|ROCM|MIGraphX|Dml|CoreML")
+TVM_DEVICES = re.compile(r"cuda|rocm|metal|vulkan|opencl")
+
+# The providers that each session of ONNX Runtime was asked for.
+sessions: "weakref.WeakKeyDictionary[Any, list[Any]]" = weakref.WeakKeyDictionary()
+
+
+def attempt(work: "Callable[..., Any]", *arguments: "Any") -> "Any":
+    """Return None if the work raises. A check that an odd value defeats must not fail the kernel."""
+    try:
+        return work(*arguments)
+    except Exception:
+        return None
+
+
+# The values that a kernel reads and returns
 
 
 def loaded(name: str) -> "Any":
+    """Return a library only if the kernels have imported it. The harness never imports one itself."""
     return sys.modules.get(name)
 
 
@@ -51,53 +85,82 @@ def library_of(value: object) -> str:
     return type(value).__module__.partition(".")[0]
 
 
+def from_library(values: "list[Any]", *libraries: str) -> "list[Any]":
+    return [value for value in values if library_of(value) in libraries]
+
+
 def is_array(value: object) -> bool:
     return not isinstance(value, (type, types.ModuleType)) and hasattr(type(value), "shape")
 
 
-def is_numbers(value: object) -> bool:
-    """The standard library's nearest things to an array."""
+def is_numbers(value: "Any") -> bool:
+    """Tell whether this is the standard library's nearest thing to an array: a sequence of numbers."""
     is_sequence = isinstance(value, (list, tuple, bytearray)) or library_of(value) == "array"
-    return is_sequence and bool(value) and all(isinstance(part, (int, float)) for part in value)  # type: ignore[attr-defined]
+    if not (is_sequence and value):
+        return False
+    return all(isinstance(part, (int, float)) for part in value)
 
 
 def leaves(value: "Any", depth: int = 3) -> "Iterator[Any]":
-    if depth and isinstance(value, (list, tuple, dict)) and len(value) <= MOST_PARTS:
-        for part in value.values() if isinstance(value, dict) else value:
-            yield from leaves(part, depth - 1)
-    else:
+    """Unpack small lists, tuples and dictionaries, down to a depth."""
+    is_container = isinstance(value, (list, tuple, dict))
+    if depth == 0 or not is_container or len(value) > MOST_PARTS:
         yield value
+        return
+    if isinstance(value, dict):
+        value = value.values()
+    for part in value:
+        yield from leaves(part, depth - 1)
 
 
-def inputs_of(function: "Any", seen: "set[Any]") -> "Iterator[Any]":
-    """The module-level values that a function reads, also through the file's other functions."""
-    codes = [function.__code__]
-    for code in codes:
-        codes += [constant for constant in code.co_consts if isinstance(constant, types.CodeType)]
-    for name in {name for code in codes for name in code.co_names} - seen:
+def names_in(code: types.CodeType) -> "set[str]":
+    """List the global names that some code uses, its lambdas and comprehensions included."""
+    names = set(code.co_names)
+    for constant in code.co_consts:
+        if isinstance(constant, types.CodeType):
+            names |= names_in(constant)
+    return names
+
+
+def inputs_of(function: "Any", seen: "set[str]") -> "Iterator[Any]":
+    """Yield the module-level values that a function reads, also through the file's other functions."""
+    for name in names_in(function.__code__) - seen:
         seen.add(name)
         value = function.__globals__.get(name)
-        is_own = isinstance(value, types.FunctionType) and value.__globals__ is function.__globals__
-        yield from inputs_of(value, seen) if is_own else [value] if is_numbers(value) else leaves(value)
+        is_own_function = isinstance(value, types.FunctionType) and value.__globals__ is function.__globals__
+        if is_own_function:
+            yield from inputs_of(value, seen)
+        elif is_numbers(value):
+            yield value
+        else:
+            yield from leaves(value)
+
+
+# Devices
 
 
 class Device:
     """Where a kernel runs, and how to wait for it. CPU code needs no waiting."""
 
     def __init__(self, name: str = "cpu", wait: "Call" = lambda: None) -> None:
-        self.name, self.wait = name, wait
+        self.name = name
+        self.wait = wait
 
     def sample(self, call: "Call", estimate: float) -> "list[float]":
-        """Loops long enough for the clock, as timeit does."""
-        calls, samples, clock = max(int(SAMPLE_SECONDS / estimate), 1), [], time.perf_counter  # type: Any, Any, Any
+        """Return seconds per call. Each sample loops long enough for the clock, as timeit does."""
+        calls = max(int(SAMPLE_SECONDS / estimate), 1)
+        fewest = FEWEST_SAMPLES if estimate < SLOW_CALL_SECONDS else 1
+        clock = time.perf_counter
         deadline = clock() + TIMED_SECONDS
-        while len(samples) < (FEWEST_SAMPLES if estimate < 0.2 else 1) or clock() < deadline:
-            loop, began = itertools.repeat(None, calls), clock()
+        samples: "list[float]" = []
+        while len(samples) < fewest or clock() < deadline:
+            loop = itertools.repeat(None, calls)
+            began = clock()
             for _ in loop:
                 call()
             self.wait()
             samples.append((clock() - began) / calls)
-        return list(samples)
+        return samples
 
 
 class EventDevice(Device):
@@ -105,10 +168,13 @@ class EventDevice(Device):
 
     def __init__(self, name: str, wait: "Call", flush: "Call", event: "Call", elapsed: "Any") -> None:
         super().__init__(name, wait)
-        self.flush, self.event, self.elapsed = flush, event, elapsed
+        self.flush = flush
+        self.event = event
+        self.elapsed = elapsed  # milliseconds between two events
 
     def sample(self, call: "Call", estimate: float) -> "list[float]":
-        count = min(max(int(TIMED_SECONDS / estimate), FEWEST_SAMPLES), MOST_GPU_SAMPLES)
+        count = max(int(TIMED_SECONDS / estimate), FEWEST_SAMPLES)
+        count = min(count, MOST_GPU_SAMPLES)
         events = [(self.event(), self.event()) for _ in range(count)]
         for start, end in events:
             self.flush()
@@ -119,264 +185,422 @@ class EventDevice(Device):
         return [self.elapsed(start, end) / 1000 for start, end in events]
 
 
-def torch_device(tensors: "list[Any]") -> "Device | None":
-    torch = loaded("torch")
-    places = [tensor.device for tensor in tensors if tensor.device.type != "cpu"]
-    if not tensors and torch.cuda.is_available() and torch.cuda.is_initialized():
-        places = [
-            torch.device("cuda", torch.cuda.current_device())
-        ]  # as for a Triton kernel that returns nothing
-    if not places:
+def cupy_device(values: "list[Any]") -> "Device | None":
+    if not any(is_array(value) for value in from_library(values, "cupy")):
         return None
-    kind = places[0].type
-    backend = getattr(torch, kind)
-    if kind not in ("cuda", "xpu"):
-        return Device(kind, backend.synchronize)
-    backend.set_device(places[0])
-    cache = torch.empty(L2_BYTES // 4, dtype=torch.int, device=places[0])
+    cupy = loaded("cupy")
+    cache = cupy.empty(L2_BYTES, dtype="uint8")
     return EventDevice(
-        kind,
-        backend.synchronize,
-        cache.zero_,
-        lambda: backend.Event(enable_timing=True),
-        backend.Event.elapsed_time,
+        "cuda",
+        wait=cupy.cuda.runtime.deviceSynchronize,
+        flush=lambda: cache.fill(0),
+        event=cupy.cuda.Event,
+        elapsed=cupy.cuda.get_elapsed_time,
     )
 
 
-def cupy_device() -> Device:
-    cuda, cache = loaded("cupy").cuda, loaded("cupy").empty(L2_BYTES, dtype="uint8")
+def jax_device(values: "list[Any]") -> "Device | None":
+    """JAX waits for a result and not for a device, so `measure` does the waiting."""
+    arrays = [value for value in from_library(values, "jax", "jaxlib") if is_array(value)]
+    if not arrays:
+        return None
+    # The arrays of old versions do not say where they are.
+    owner = arrays[0] if hasattr(arrays[0], "devices") else loaded("jax")
+    place = next(iter(owner.devices()))
+    return Device(place.platform)
+
+
+def sessions_among(values: "list[Any]") -> "list[Any]":
+    return [value for value in from_library(values, "onnxruntime") if value in sessions]
+
+
+def onnxruntime_device(values: "list[Any]") -> "Device | None":
+    used = sessions_among(values)
+    if not used:
+        return None
+    objects = from_library(values, "onnxruntime")
+    bindings = [value for value in objects if hasattr(value, "synchronize_outputs")]
+
+    def wait() -> None:
+        for binding in bindings:
+            binding.synchronize_outputs()
+
+    provider = GPU_PROVIDERS.search(used[0].get_providers()[0])
+    if provider is None:
+        return Device("cpu", wait)
+    return Device(provider.group().lower(), wait)
+
+
+def tvm_device(values: "list[Any]") -> "Device | None":
+    for value in from_library(values, "tvm", "tvm_ffi"):
+        place = getattr(value, "device", value)
+        if hasattr(place, "sync") and "cpu" not in str(place):
+            kind = TVM_DEVICES.search(str(place))
+            return Device(kind.group() if kind else "gpu", place.sync)
+    return None
+
+
+def torch_device(values: "list[Any]") -> "Device | None":
+    torch = loaded("torch")
+    if not torch:
+        return None
+    tensors = [value for value in values if isinstance(value, torch.Tensor)]
+    places = [tensor.device for tensor in tensors if tensor.device.type != "cpu"]
+    # A Triton kernel may return nothing, and is on the card all the same.
+    if not tensors and torch.cuda.is_available() and torch.cuda.is_initialized():
+        places = [torch.device("cuda", torch.cuda.current_device())]
+    if not places:
+        return None
+
+    place = places[0]
+    backend = getattr(torch, place.type)
+    has_events = place.type in ("cuda", "xpu")
+    if not has_events:
+        return Device(place.type, backend.synchronize)
+    backend.set_device(place)
+    cache = torch.empty(L2_BYTES // 4, dtype=torch.int, device=place)
     return EventDevice(
-        "cuda", cuda.runtime.deviceSynchronize, lambda: cache.fill(0), cuda.Event, cuda.get_elapsed_time
+        place.type,
+        wait=backend.synchronize,
+        flush=cache.zero_,
+        event=lambda: backend.Event(enable_timing=True),
+        elapsed=backend.Event.elapsed_time,
     )
 
 
 def device_of(values: "list[Any]") -> Device:
-    """From a kernel's result and inputs."""
-
-    def of(*libraries: str) -> "list[Any]":
-        return [value for value in values if library_of(value) in libraries]
-
-    def wait_for_bindings() -> None:
-        for binding in bindings:
-            binding.synchronize_outputs()
-
-    bindings = [value for value in of("onnxruntime") if hasattr(value, "synchronize_outputs")]
-    if [value for value in of("cupy") if is_array(value)]:
-        return cupy_device()
-    for array in filter(is_array, of("jax", "jaxlib")):
-        placed = array.devices() if hasattr(array, "devices") else loaded("jax").devices()
-        return Device(next(iter(placed)).platform)
-    for session in [value for value in of("onnxruntime") if value in sessions]:
-        provider = GPU_PROVIDERS.search(session.get_providers()[0])
-        return Device(
-            provider.group().lower() if provider else "cpu",
-            wait_for_bindings,
-        )
-    for device in [getattr(value, "device", value) for value in of("tvm", "tvm_ffi")]:
-        if hasattr(device, "sync") and "cpu" not in str(device):
-            return Device(
-                re.findall(r"cuda|rocm|metal|vulkan|opencl|$", str(device))[0] or "gpu", device.sync
-            )
-    if loaded("torch"):
-        return (
-            torch_device([value for value in values if isinstance(value, loaded("torch").Tensor)]) or Device()
-        )
+    """Tell from a kernel's result and inputs where it runs."""
+    for recognise in (cupy_device, jax_device, onnxruntime_device, tvm_device, torch_device):
+        device = recognise(values)
+        if device:
+            return device
     return Device()
 
 
+# Sketches and digests of values
+
+
 def flattened(array: "Any") -> "Any":
+    """Bring an array to the CPU, in one dimension: as a tensor if it is one, and else as NumPy's."""
     if library_of(array) == "torch":
         array = array.detach().cpu()
-        return (array.to_dense() if array.is_sparse else array).reshape(-1)
-    for way in ("toarray", "get" if library_of(array) == "cupy" else "numpy"):
-        if callable(getattr(type(array), way, None)):
-            array = getattr(array, way)()
+        if array.is_sparse:
+            array = array.to_dense()
+        return array.reshape(-1)
+    to_host = "get" if library_of(array) == "cupy" else "numpy"
+    for method in ("toarray", to_host):
+        if callable(getattr(type(array), method, None)):
+            array = getattr(array, method)()
     return loaded("numpy").asarray(array).reshape(-1)
 
 
-def sketch(value: "Any") -> "dict[str, Any]":
-    """Enough of a value to compare it with another within a tolerance."""
+def checksum(text: str) -> int:
+    return zlib.crc32(text.encode(errors="replace"))
+
+
+def sketch(value: "Any") -> "Fields":
+    """Keep enough of a value to compare it with another within a tolerance."""
     if is_numbers(value):
-        flat, form, kind = value, "%d numbers" % len(value), "float64"  # type: Any, str, str
-    elif isinstance(value, (int, float)):
-        flat, form, kind = [value], "()", "float64" if isinstance(value, float) else "int"
-    elif library_of(value) == "onnxruntime" and hasattr(value, "numpy"):
+        return sketch_numbers(value, "%d numbers" % len(value), "float64")
+    if isinstance(value, float):
+        return sketch_numbers([value], "()", "float64")
+    if isinstance(value, int):
+        return sketch_numbers([value], "()", "int")
+    if library_of(value) == "onnxruntime" and hasattr(value, "numpy"):
         return sketch(value.numpy())
-    elif is_array(value):
-        flat, form = flattened(value), str(tuple(value.shape))
-        kind = str(flat.dtype).replace("torch.", "")
-        if not re.search(r"float|int|bool|complex", kind):
-            return {"form": form + sketch(flat[:: max(len(flat) // 1000, 1)].tolist())["form"]}
-        flat = abs(flat) if "complex" in kind else flat
-        flat = flat.double() if library_of(flat) == "torch" else flat.astype("float64")
-    else:
-        text = re.sub(
-            r" at 0x\w+", "", repr(sorted(value, key=repr) if isinstance(value, (set, frozenset)) else value)
-        )
-        return {"form": "%08x" % zlib.crc32(text.encode(errors="replace"))}
-    numbers, step = [], -(-len(flat) // CHUNKS)
-    for start in range(0, len(flat), step or 1):
+    if is_array(value):
+        return sketch_array(value)
+
+    # The order of a set and the address of an object change from one process to the next.
+    if isinstance(value, (set, frozenset)):
+        value = sorted(value, key=repr)
+    text = re.sub(r" at 0x\w+", "", repr(value))
+    return {"form": "%08x" % checksum(text)}
+
+
+def sketch_array(array: "Any") -> "Fields":
+    flat = flattened(array)
+    shape = str(tuple(array.shape))
+    kind = str(flat.dtype).replace("torch.", "")
+    is_numeric = re.search(r"float|int|bool|complex", kind)
+    if not is_numeric:
+        stride = max(len(flat) // 1000, 1)
+        return {"form": shape + sketch(flat[::stride].tolist())["form"]}
+    if "complex" in kind:
+        flat = abs(flat)
+    if library_of(flat) == "torch":
+        return sketch_numbers(flat.double(), shape, kind)
+    return sketch_numbers(flat.astype("float64"), shape, kind)
+
+
+def sketch_numbers(flat: "Any", form: str, kind: str) -> "Fields":
+    """Sum up each chunk by its first, least and greatest number, and by its sum."""
+    step = max(math.ceil(len(flat) / CHUNKS), 1)
+    numbers = []
+    for start in range(0, len(flat), step):
         chunk = flat[start : start + step]
-        totals = (
-            (chunk.min(), chunk.max(), chunk.sum())
-            if is_array(chunk)
-            else (min(chunk), max(chunk), sum(chunk))
-        )
+        least, greatest, total = totals_of(chunk)
         # Rounding errors add up as a random walk does, so the sum is scaled to match.
-        numbers += [float(chunk[0]), float(totals[0]), float(totals[1]), float(totals[2]) / math.sqrt(step)]
-    tolerance = TOLERANCES.get(kind, 5e-2 if "float" in kind else 0)
+        numbers += [float(chunk[0]), float(least), float(greatest), float(total) / math.sqrt(step)]
     return {
         "form": form,
-        "numbers": [one if math.isfinite(one) else None for one in numbers],
-        "tolerance": tolerance,
+        "numbers": [number if math.isfinite(number) else None for number in numbers],
+        "tolerance": tolerance_of(kind),
     }
 
 
+def totals_of(chunk: "Any") -> "tuple[Any, Any, Any]":
+    if is_array(chunk):
+        return chunk.min(), chunk.max(), chunk.sum()
+    return min(chunk), max(chunk), sum(chunk)
+
+
+def tolerance_of(kind: str) -> float:
+    if kind in TOLERANCES:
+        return TOLERANCES[kind]
+    if "float" in kind:
+        return COARSE_TOLERANCE
+    return 0
+
+
+def sketches(result: "Any") -> "list[Fields]":
+    return [sketch(part) for part in itertools.islice(leaves(result), MOST_PARTS)]
+
+
 def digest(value: "Any") -> object:
+    """Return something that changes when the value does."""
     if not is_array(value):
-        return zlib.crc32(repr(value).encode(errors="replace"))
+        return checksum(repr(value))
     flat = flattened(value)
     if library_of(flat) == "torch":
         return sketch(value)
-    return tuple(value.shape), zlib.crc32(
-        repr(flat.tolist()).encode(errors="replace") if flat.dtype.hasobject else flat.tobytes()
-    )
+    if flat.dtype.hasobject:
+        return tuple(value.shape), checksum(repr(flat.tolist()))
+    return tuple(value.shape), zlib.crc32(flat.tobytes())
 
 
-def attempt(work: "Call") -> "Any":
-    """A check that cannot be made on some odd value must not fail the kernel."""
-    try:
-        return work()
-    except Exception:
-        return None
+def digests(inputs: "list[Any]") -> "list[object]":
+    return [attempt(digest, value) for value in inputs]
+
+
+# Memory
 
 
 def process_memory(field: str) -> int:
+    """Read a figure in bytes from Linux. On other systems it is 0."""
     try:
         with open("/proc/self/status") as status:
-            return next(int(line.split()[1]) * 1024 for line in status if line.startswith(field))
-    except (OSError, StopIteration):
-        return 0
+            for line in status:
+                if line.startswith(field):
+                    return int(line.split()[1]) * 1024
+    except OSError:
+        pass
+    return 0
+
+
+def reset_peak_memory() -> bool:
+    """Ask Linux to forget the process's peak, and return whether it did."""
+    try:
+        with open("/proc/self/clear_refs", "wb", buffering=0) as file:
+            file.write(b"5")
+    except OSError:
+        return False
+    return True
+
+
+def device_memory(device: Device) -> int:
+    by_torch = attempt(lambda: getattr(loaded("torch"), device.name).memory_allocated())
+    by_cupy = attempt(lambda: loaded("cupy").get_default_memory_pool().used_bytes())
+    return by_torch or by_cupy or 0
+
+
+def keeps_growing(levels: "list[int]", least: int) -> bool:
+    return all(levels[turn] - levels[turn - 1] >= least for turn in range(1, len(levels)))
 
 
 def leaks(call: "Call", device: Device, estimate: float) -> bool:
-    """Whether memory grows in each of three stretches of calls, after a first that fills any cache."""
-    calls, levels = min(max(int(LEAK_SECONDS / estimate), 3), 2000), []
+    """Tell whether memory grows in each of three stretches of calls, after a first that fills any cache."""
+    calls = max(int(LEAK_SECONDS / estimate), 3)
+    calls = min(calls, 2000)
+    in_python = []
+    on_device = []
+    in_process = []
     tracemalloc.start()
     for _ in range(4):
         for _ in range(calls):
             call()
         device.wait()
         gc.collect()
-        on_gpu = attempt(lambda: getattr(loaded("torch"), device.name).memory_allocated())
-        pooled = attempt(lambda: loaded("cupy").get_default_memory_pool().used_bytes())
-        levels.append((tracemalloc.get_traced_memory()[0], on_gpu or pooled or 0, process_memory("VmRSS")))
+        on_device.append(device_memory(device))
+        in_python.append(tracemalloc.get_traced_memory()[0])
+        in_process.append(process_memory("VmRSS"))
     tracemalloc.stop()
-    floors = (max(24 * calls, 4096), calls, max(SMALLEST_LEAK, 256 * calls))
-    return any(
-        all(after - before >= floor for before, after in zip(series, series[1:]))  # noqa: B905, RUF007
-        for series, floor in zip(zip(*levels), floors)  # noqa: B905
+    # The device's count is exact, and the process's is the coarsest.
+    return (
+        keeps_growing(in_python, max(24 * calls, 4096))
+        or keeps_growing(on_device, calls)
+        or keeps_growing(in_process, max(256 * calls, SMALLEST_LEAK))
     )
 
 
 def peak_memory(call: "Call", device: Device) -> int:
-    """What one call takes on top of what there is. Python's own count is exact, but misses native memory."""
+    """Measure the bytes that one call takes, on top of what there is."""
     gc.collect()
-    can_reset = attempt(lambda: os.write(os.open("/proc/self/clear_refs", os.O_WRONLY), b"5"))
+    was_reset = reset_peak_memory()
     before = process_memory("VmRSS")
     tracemalloc.start()
     call()
     device.wait()
     traced = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    native = process_memory("VmHWM") - before if can_reset else 0
-    return max(native if native > 2 * traced + 4 * SMALLEST_LEAK else traced, 1)
+
+    # Python's own count is exact, but misses native memory. The system's is used where it is far larger.
+    native = process_memory("VmHWM") - before
+    if was_reset and native > 2 * traced + 4 * SMALLEST_LEAK:
+        return native
+    return max(traced, 1)
 
 
-def falls_back(values: "list[Any]", device: Device, expects_gpu: bool) -> bool:
-    for session in [value for value in values if library_of(value) == "onnxruntime" and value in sessions]:
-        if GPU_PROVIDERS.search(repr(sessions[session])) and device.name == "cpu":
+# Measuring one kernel
+
+
+def falls_back(values: "list[Any]", expects_gpu: bool) -> bool:
+    """Tell whether a kernel that was meant for a GPU is on the CPU now."""
+    # The device is asked for again, because a session can fall back in the middle of its runs.
+    if device_of(values).name != "cpu":
+        return False
+    for session in sessions_among(values):
+        if GPU_PROVIDERS.search(repr(sessions[session])):
             return True
-    return expects_gpu and device.name == "cpu" and any(map(loaded, ("jax", "torch", "onnxruntime")))
+    uses_gpu_library = any(loaded(name) for name in ("jax", "torch", "onnxruntime"))
+    return expects_gpu and uses_gpu_library
 
 
-def measure(function: "Any", setup: "Any", size: "Any", orders: "dict[str, Any]") -> "dict[str, Any]":
-    arguments = [] if size is None else [setup(size) if setup else size]
-    call = (lambda: function(arguments[0])) if arguments else function  # type: Any
-    inputs = list(inputs_of(function, set()))
-    arrays = (
-        [value for value in inputs if is_array(value) or is_numbers(value)] if orders.get("check") else []
-    )
-    before = [attempt(lambda: digest(array)) for array in arrays]  # noqa: B023
+def with_argument(function: "Any", argument: "Any") -> "Call":
+    return lambda: function(argument)
+
+
+def waiting_for_jax(call: "Call") -> "Call":
+    return lambda: loaded("jax").block_until_ready(call())
+
+
+def warm_up(call: "Call", device: Device) -> float:
+    """Call the kernel for a moment, and return an estimate of its seconds per call."""
+    calls = 0
     began = time.perf_counter()
-    result = call()
-    returned = time.perf_counter() - began
-    values = [*leaves(result), *leaves(arguments), *inputs]
-    device, began = device_of(values), time.perf_counter()
-    if any(library_of(value) in ("jax", "jaxlib") for value in leaves(result)):
-        unwaited, call = call, lambda: loaded("jax").block_until_ready(unwaited())
-        loaded("jax").block_until_ready(result)
-    device.wait()
-    found = {"first_call": returned + time.perf_counter() - began, "device": device.name, "notes": []}  # type: Any
-    if orders.get("check"):
-        found["result"] = attempt(
-            lambda: [sketch(part) for part in itertools.islice(leaves(result), MOST_PARTS)]
-        )
-        if before != [attempt(lambda: digest(array)) for array in arrays]:  # noqa: B023
-            found["notes"].append("mutates-input")
-    calls, began = 0, time.perf_counter()
-    while not calls or time.perf_counter() - began < WARM_UP_SECONDS:
+    while calls == 0 or time.perf_counter() - began < WARM_UP_SECONDS:
         call()
         device.wait()
         calls += 1
-    estimate = (time.perf_counter() - began) / calls
+    return (time.perf_counter() - began) / calls
+
+
+def median_seconds(call: "Call", device: Device, estimate: float) -> float:
     gc.disable()
     try:
         samples = sorted(device.sample(call, estimate))
     finally:
         gc.enable()
-    found["seconds"] = max(samples[len(samples) // 2], 1e-12)
-    found["memory"] = peak_memory(call, device) if orders.get("memory") else None
-    if orders.get("check"):
-        found["notes"] += ["leaks"] * leaks(call, device, estimate)
-        # A session can fall back in the middle of its runs.
-        found["notes"] += ["cpu-fallback"] * falls_back(
-            values, device_of(values), orders.get("expects_gpu", False)
-        )
-    for amount in ("flops", "bytes"):
-        declared = getattr(function, amount, None)
-        found[amount] = (
-            None if declared is None else float(declared(size) if callable(declared) else declared)
-        )
-    return dict(found)
+    # Ratios and logarithms are taken of it, so it is never 0.
+    return max(samples[len(samples) // 2], 1e-12)
+
+
+def declared(function: "Any", attribute: str, size: "Any") -> "float | None":
+    """Read a kernel's `flops` or `bytes`, which is a number or a function of the size."""
+    amount = getattr(function, attribute, None)
+    if amount is None:
+        return None
+    if callable(amount):
+        return float(amount(size))
+    return float(amount)
+
+
+def measure(function: "Any", setup: "Any", size: "Any", orders: "Fields") -> "Fields":
+    """Time one kernel at one size, and make the checks that were ordered."""
+    call = function
+    arguments = []
+    if size is not None:
+        arguments = [setup(size) if setup else size]
+        call = with_argument(function, arguments[0])
+    inputs = list(inputs_of(function, set()))
+    checks = orders.get("check")
+    watched = []
+    if checks:
+        watched = [value for value in inputs if is_array(value) or is_numbers(value)]
+    untouched = digests(watched)
+
+    # Only the result tells which device to wait for, so the first call is timed in two parts.
+    began = time.perf_counter()
+    result = call()
+    first_call = time.perf_counter() - began
+    results = list(leaves(result))
+    values = [*results, *leaves(arguments), *inputs]
+    device = device_of(values)
+    began = time.perf_counter()
+    if from_library(results, "jax", "jaxlib"):
+        call = waiting_for_jax(call)
+        loaded("jax").block_until_ready(result)
+    device.wait()
+    first_call += time.perf_counter() - began
+
+    notes: "list[str]" = []
+    found: "Fields" = {"first_call": first_call, "device": device.name, "notes": notes}
+    if checks:
+        found["result"] = attempt(sketches, result)
+        if digests(watched) != untouched:
+            notes.append("mutates-input")
+
+    estimate = warm_up(call, device)
+    found["seconds"] = median_seconds(call, device, estimate)
+    found["memory"] = None
+    if orders.get("memory"):
+        found["memory"] = peak_memory(call, device)
+    if checks and leaks(call, device, estimate):
+        notes.append("leaks")
+    if checks and falls_back(values, orders.get("expects_gpu", False)):
+        notes.append("cpu-fallback")
+    found["flops"] = declared(function, "flops", size)
+    found["bytes"] = declared(function, "bytes", size)
+    return found
+
+
+# Loading the file, and reporting
 
 
 def note_requested_providers() -> None:
-    """A session does not remember what it was asked for, and says little when it gets the CPU instead."""
-    session = getattr(loaded("onnxruntime"), "InferenceSession", None)
-    if session and not hasattr(session, "firstbad_start"):
+    """Make the sessions of ONNX Runtime record their providers, once that library is imported.
 
-        def start(self: "Any", *arguments: "Any", **options: "Any") -> None:
-            sessions[self] = options.get("providers") or list(arguments[2:3])
-            self.firstbad_start(*arguments, **options)
+    A session does not remember what it was asked for, and says little when it gets the CPU instead.
+    """
+    session_class = getattr(loaded("onnxruntime"), "InferenceSession", None)
+    if not session_class or hasattr(session_class, "firstbad_start"):
+        return
 
-        session.firstbad_start, session.__init__ = session.__init__, start
+    def start(self: "Any", *arguments: "Any", **options: "Any") -> None:
+        sessions[self] = options.get("providers") or list(arguments[2:3])
+        self.firstbad_start(*arguments, **options)
+
+    session_class.firstbad_start = session_class.__init__
+    session_class.__init__ = start
 
 
-def load(copy: str, original: str) -> "dict[str, Any]":
+def load(copy: str, original: str) -> "Fields":
+    """Run the file as a module, and return its names."""
     usual_import = builtins.__import__
 
-    def importing(*arguments: "Any", **options: "Any") -> "Any":
-        module = usual_import(*arguments, **options)
+    def watchful_import(*arguments: "Any", **options: "Any") -> "Any":
+        imported = usual_import(*arguments, **options)
         note_requested_providers()
-        return module
+        return imported
 
-    module = sys.modules["firstbad_kernels"] = types.ModuleType("firstbad_kernels")
+    module = types.ModuleType("firstbad_kernels")
     module.__file__ = original
+    sys.modules[module.__name__] = module
     with open(copy, encoding="utf-8-sig") as source:
         text = source.read()
     random.seed(0)
-    builtins.__import__ = importing if "onnxruntime" in text else usual_import
+    if "onnxruntime" in text:
+        builtins.__import__ = watchful_import
     try:
         exec(compile(text, copy, "exec"), module.__dict__)
     finally:
@@ -384,53 +608,77 @@ def load(copy: str, original: str) -> "dict[str, Any]":
     return module.__dict__
 
 
-def report(kernel: "dict[str, Any]", **facts: "Any") -> None:
-    if os.environ.get("FIRSTBAD_REPORT"):
-        with open(os.environ["FIRSTBAD_REPORT"], "a", encoding="utf-8") as file:
-            file.write(
-                "kernel %s\n"
-                % json.dumps({**kernel, **facts}, default=lambda odd: attempt(odd.item) or str(odd))
-            )
+def kernels_in(names: "Fields", only: "str | None") -> "list[tuple[Fields, Any]]":
+    """List each kernel at each of its sizes, with its function."""
+    kernels = []
+    for full_name, function in list(names.items()):
+        if not (full_name.startswith(KERNEL_PREFIX) and callable(function)):
+            continue
+        name = full_name[len(KERNEL_PREFIX) :]
+        for size in getattr(function, "sizes", [None]):
+            key = name if size is None else "%s[%s]" % (name, size)
+            if not only or only in (key, name):
+                kernels.append(({"key": key, "name": name, "size": size}, function))
+    return kernels
+
+
+def plain(value: "Any") -> "Any":
+    """Turn what JSON cannot hold, such as a size that is a NumPy integer, into what it can."""
+    return attempt(lambda: value.item()) or str(value)
+
+
+def report(kernel: "Fields", **facts: "Any") -> None:
+    """Append a line to the report. The last line about a kernel is the one that counts."""
+    path = os.environ.get("FIRSTBAD_REPORT")
+    if path:
+        with open(path, "a", encoding="utf-8") as file:
+            file.write("kernel %s\n" % json.dumps({**kernel, **facts}, default=plain))
+
+
+def run_kernel(kernel: "Fields", function: "Any", setup: "Any", orders: "Fields") -> None:
+    # If the process dies now, this empty error tells which kernel killed it.
+    report(kernel, error="")
+    try:
+        found = measure(function, setup, kernel["size"], orders)
+    except Exception as error:
+        last_line = traceback.format_exception_only(type(error), error)[-1]
+        report(kernel, error=last_line.strip()[:300])
+        if orders.get("strict"):
+            raise
+        traceback.print_exc()
+        return
+    report(kernel, **found)
+    line = "%s: %.4g s on %s" % (kernel["key"], found["seconds"], found["device"])
+    if found["memory"]:
+        line += ", %d bytes" % found["memory"]
+    print(line)
 
 
 def main() -> None:
     copy = sys.argv[1]
-    original, folder, given = sys.argv[2:5] or (
-        copy,
-        os.path.dirname(os.path.abspath(copy)),
-        '{"strict": true}',
-    )
-    orders, sys.path[0], sys.argv[:5] = json.loads(given), folder, [original]
+    if len(sys.argv) > 2:
+        original = sys.argv[2]
+        folder = sys.argv[3]
+        orders = json.loads(sys.argv[4])
+    else:
+        original = copy
+        folder = os.path.dirname(os.path.abspath(copy))
+        orders = {"strict": True}
+    # The file gets the path and the arguments that it would have as a script.
+    sys.path[0] = folder
+    sys.argv[:5] = [original]
+
     names = load(copy, original)
-    kernels = [
-        (
-            {"key": name[6:] + ("" if size is None else "[%s]" % (size,)), "name": name[6:], "size": size},
-            function,
-        )
-        for name, function in list(names.items())
-        if name.startswith("bench_") and callable(function)
-        for size in getattr(function, "sizes", [None])
-    ]
     only = orders.get("only")
-    kernels = [pair for pair in kernels if not only or only in (pair[0]["key"], pair[0]["name"])]
+    kernels = kernels_in(names, only)
     if not kernels:
         sys.exit("There is no kernel %s." % (only or "at all"))
+    # All are named first, so that those after a crash are known to be unreached.
     for kernel, _ in kernels:
         report(kernel)
     for kernel, function in kernels:
         if kernel["key"] not in orders.get("skipped", ()):
-            report(kernel, error="")
-            try:
-                found = measure(function, names.get("setup_" + kernel["name"]), kernel["size"], orders)
-            except Exception as error:
-                report(kernel, error=traceback.format_exception_only(type(error), error)[-1].strip()[:300])
-                if orders.get("strict"):
-                    raise
-                traceback.print_exc()
-            else:
-                report(kernel, **found)
-                print("%s: %.4g s on %s" % (kernel["key"], found["seconds"], found["device"]), end="")
-                print(", %d bytes" % found["memory"] if found["memory"] else "")
+            run_kernel(kernel, function, names.get("setup_" + kernel["name"]), orders)
 
 
 if __name__ == "__main__":

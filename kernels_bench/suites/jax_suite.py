@@ -7,6 +7,7 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
+# A GPU needs larger inputs to be kept busy.
 scale = 1 if jax.default_backend() == "cpu" else 4
 rng = np.random.RandomState(0)
 
@@ -16,13 +17,21 @@ def random(*shape):
 
 
 table = random(1024 * scale, 1024 * scale)
-images, filters = random(4 * scale**2, 32, 56, 56), random(32, 32, 3, 3)
-queries, keys, values = (random(8 * scale, 256 * scale, 64) for _ in range(3))
+images = random(4 * scale**2, 32, 56, 56)
+filters = random(32, 32, 3, 3)
+queries = random(8 * scale, 256 * scale, 64)
+keys = random(8 * scale, 256 * scale, 64)
+values = random(8 * scale, 256 * scale, 64)
 squares = {size: random(size, size) for size in (128 * scale, 512 * scale)}
-matmul, softmax, copy, transposed = map(jax.jit, (jnp.matmul, jax.nn.softmax, jnp.copy, jnp.transpose))
+
+matmul = jax.jit(jnp.matmul)
+softmax = jax.jit(jax.nn.softmax)
+copy = jax.jit(jnp.copy)
+transposed = jax.jit(jnp.transpose)
 convolve = jax.jit(lambda x, w: jax.lax.conv(x, w, (1, 1), "SAME"))
 attend = jax.jit(lambda q, k, v: jax.nn.softmax(q @ k.transpose(0, 2, 1) / 8) @ v)
-total, largest = jax.jit(lambda x: x.sum(1)), jax.jit(lambda x: x.max(0))
+total = jax.jit(lambda x: x.sum(1))
+largest = jax.jit(lambda x: x.max(0))
 
 
 def bench_matmul(size):

@@ -14,8 +14,12 @@ def softmax(x):
     return powers / powers.sum(axis=-1, keepdims=True)
 
 
-table, signal, window = random(1024, 1024), random(200_000), random(64)
-queries, keys, values = (random(8, 256, 64) for _ in range(3))
+table = random(1024, 1024)
+signal = random(200_000)
+window = random(64)
+queries = random(8, 256, 64)
+keys = random(8, 256, 64)
+values = random(8, 256, 64)
 squares = {size: random(size, size) for size in (128, 512)}
 
 

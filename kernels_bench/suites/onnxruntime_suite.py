@@ -7,32 +7,37 @@ import numpy as np
 import onnxruntime
 from onnx import TensorProto, helper
 
-available = onnxruntime.get_available_providers()
-providers = [
-    name
-    for name in ("CUDAExecutionProvider", "ROCMExecutionProvider", "CPUExecutionProvider")
-    if name in available
-]
+PREFERRED = ("CUDAExecutionProvider", "ROCMExecutionProvider", "CPUExecutionProvider")
+TABLE = (1024, 1024)
+HEADS = (8, 256, 64)
+
+providers = [name for name in PREFERRED if name in onnxruntime.get_available_providers()]
 rng = np.random.RandomState(0)
 node = helper.make_node
 
 
-def prepare(nodes, **shapes):
-    """A session, and its inputs bound on its device, so that no copy to there is timed."""
+def make_session(nodes, shapes):
     inputs = [helper.make_tensor_value_info(name, TensorProto.FLOAT, shape) for name, shape in shapes.items()]
-    graph = helper.make_graph(
-        nodes, "kernel", inputs, [helper.make_tensor_value_info("y", TensorProto.FLOAT, None)]
-    )
+    output = helper.make_tensor_value_info("y", TensorProto.FLOAT, None)
+    graph = helper.make_graph(nodes, "kernel", inputs, [output])
     model = helper.make_model(graph, ir_version=7, opset_imports=[helper.make_opsetid("", 12)])
-    session = onnxruntime.InferenceSession(model.SerializeToString(), providers=providers)
-    device, binding = "cpu" if session.get_providers()[0].startswith("CPU") else "cuda", session.io_binding()
-    arrays = {name: rng.rand(*shape).astype("float32") for name, shape in shapes.items()}
-    placed = {
-        name: onnxruntime.OrtValue.ortvalue_from_numpy(array, device, 0) for name, array in arrays.items()
-    }
-    for name, value in placed.items():
-        binding.bind_ortvalue_input(name, value)
+    return onnxruntime.InferenceSession(model.SerializeToString(), providers=providers)
+
+
+def prepare(nodes, **shapes):
+    """Make a session, and bind its inputs on its device, so that no copy to there is timed."""
+    session = make_session(nodes, shapes)
+    is_on_cpu = session.get_providers()[0].startswith("CPU")
+    device = "cpu" if is_on_cpu else "cuda"
+    binding = session.io_binding()
+    arrays = {}
+    placed = {}
+    for name, shape in shapes.items():
+        arrays[name] = rng.rand(*shape).astype("float32")
+        placed[name] = onnxruntime.OrtValue.ortvalue_from_numpy(arrays[name], device, 0)
+        binding.bind_ortvalue_input(name, placed[name])
     binding.bind_output("y", device)
+    # The binding does not own its inputs, so they are kept alive beside it.
     return session, binding, arrays, placed
 
 
@@ -42,7 +47,6 @@ def run(prepared):
     return binding.get_outputs()[0]
 
 
-TABLE, HEADS = (1024, 1024), (8, 256, 64)
 convolution = prepare([node("Conv", ["x", "w"], ["y"], pads=[1] * 4)], x=(4, 32, 56, 56), w=(32, 32, 3, 3))
 attention = prepare(
     [

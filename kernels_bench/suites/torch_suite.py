@@ -3,8 +3,13 @@
 import torch
 from torch.nn import functional
 
-has_mps = hasattr(torch, "mps") and torch.backends.mps.is_available()
-device = "cuda" if torch.cuda.is_available() else "mps" if has_mps else "cpu"
+if torch.cuda.is_available():
+    device = "cuda"
+elif hasattr(torch, "mps") and torch.backends.mps.is_available():
+    device = "mps"
+else:
+    device = "cpu"
+# A GPU needs larger inputs to be kept busy.
 scale = 1 if device == "cpu" else 4
 torch.manual_seed(0)
 torch.set_grad_enabled(False)
@@ -15,8 +20,11 @@ def random(*shape):
 
 
 table = random(1024 * scale, 1024 * scale)
-images, filters = random(4 * scale**2, 32, 56, 56), random(32, 32, 3, 3)
-queries, keys, values = (random(scale, 8, 256 * scale, 64) for _ in range(3))
+images = random(4 * scale**2, 32, 56, 56)
+filters = random(32, 32, 3, 3)
+queries = random(scale, 8, 256 * scale, 64)
+keys = random(scale, 8, 256 * scale, 64)
+values = random(scale, 8, 256 * scale, 64)
 squares = {size: random(size, size) for size in (128 * scale, 512 * scale)}
 
 
