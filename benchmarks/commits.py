@@ -15,18 +15,22 @@ import shlex
 import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 from app.hunt.saved_hunts import Hunt
 from app.inputs.ranges import commit_range
-from benchmarks.scaling import seconds_of
-from benchmarks.speed import ENTRY_POINT, PYTHON, call
+from benchmarks.common import call, seconds_of
 from bisect_core.model.request import Request
 from envs.git.repository import Repository as Clone
 from envs.system.stopping import Stop
+from testbed import ENTRY_POINT
 from testbed.repository import Repository
 
-FILES, COMMITS = 60, 64
+FILES = 60
+COMMITS = 64
+CULPRIT = 41
+LONG_HISTORY = 100_000
 PART = """#include <algorithm>
 #include <map>
 #include <string>
@@ -63,61 +67,63 @@ version = "1"
 """
 
 
+def by_git(folder, clone, good, bad, script):
+    install = f"rm -rf ../venv build && {sys.executable} -m virtualenv ../venv && ../venv/bin/pip install ."
+    step = f"{install} || exit 125; ../venv/bin/python {shlex.quote(script)}"
+    call(folder, "git", "clone", clone, "work")
+    call(folder, "git", "-C", "work", "bisect", "start", bad, good)
+    done = call(folder, "git", "-C", "work", "bisect", "run", "sh", "-c", step)
+    return re.search(r"(\w{40}) is the first bad commit", done.stdout.decode())[1]
+
+
+def by_firstbad(folder, clone, good, bad, script):
+    options = ["--repo", clone, "--good", good, "--bad", bad, "--python", sys.executable, "--json"]
+    done = call(folder, sys.executable, ENTRY_POINT, "run", script, *options)
+    return json.loads(done.stdout)["first_bad"]
+
+
 def race(folder, clone, good, bad, script):
-    found = {}
-    step = f"rm -rf ../venv build && {PYTHON} -m virtualenv ../venv && ../venv/bin/pip install . || exit 125; ../venv/bin/python {shlex.quote(script)}"
+    culprits = set()
+    seconds = {}
+    for search in (by_git, by_firstbad):
+        began = time.perf_counter()
+        culprits.add(search(folder, clone, good, bad, script))
+        seconds[search] = time.perf_counter() - began
+    assert len(culprits) == 1
 
-    def theirs():
-        call(folder, "git", "clone", clone, "work")
-        call(folder, "git", "-C", "work", "bisect", "start", bad, good)
-        said = call(folder, "git", "-C", "work", "bisect", "run", "sh", "-c", step).stdout.decode()
-        found["git"] = re.search(r"(\w{40}) is the first bad commit", said)[1]
-
-    def ours():
-        done = call(
-            folder,
-            PYTHON,
-            ENTRY_POINT,
-            "run",
-            script,
-            "--repo",
-            clone,
-            "--good",
-            good,
-            "--bad",
-            bad,
-            "--python",
-            PYTHON,
-            "--json",
-        )
-        found["firstbad"] = json.loads(done.stdout)["first_bad"]
-
-    slow, fast = seconds_of(theirs), seconds_of(ours)
-    assert found["git"] == found["firstbad"]
+    # git confirms nothing, so the clean builds that confirm our answer are counted apart.
     os.environ["FIRSTBAD_HOME"] = str(folder / "FIRSTBAD_HOME")
     with Hunt.open("last") as hunt:
         clean = sum(build.seconds for recipe, build in hunt.log.builds.items() if recipe.clean)
+    theirs = seconds[by_git]
+    ours = seconds[by_firstbad] - clean
     print(
-        f"git bisect run {slow:.1f} s; firstbad {fast - clean:.1f} s, and {clean:.1f} s of clean builds: {slow / (fast - clean):.2f}×"
+        f"git bisect run {theirs:.1f} s; firstbad {ours:.1f} s, "
+        f"and {clean:.1f} s of clean builds: {theirs / ours:.2f}×"
     )
+
+
+def part(number, edit=0, value=0):
+    return {f"part{number}.cpp": PART.format(number=number, edit=edit, value=value)}
 
 
 def cmake(folder):
-    """Each commit edits one file."""
-    rng, repository = random.Random(0), Repository(folder / "gadget")
-    files = {f"part{number}.cpp": PART.format(number=number, edit=0, value=0) for number in range(FILES)}
-    declarations = "".join(f"long part{number}();" for number in range(FILES))
-    files["module.cpp"] = MODULE.format(
-        declarations=declarations, total="+".join(f"part{number}()" for number in range(FILES))
-    )
-    good = repository.commit(
-        files=files | {"CMakeLists.txt": CMAKE, "pyproject.toml": PROJECT, "backend.py": None}
-    )
+    """Race on an extension that adds up its parts. Each commit edits one, and the culprit changes the sum."""
+    files = {"CMakeLists.txt": CMAKE, "pyproject.toml": PROJECT, "backend.py": None}
+    for number in range(FILES):
+        files |= part(number)
+    calls = [f"part{number}()" for number in range(FILES)]
+    declarations = "".join(f"long {one};" for one in calls)
+    files["module.cpp"] = MODULE.format(declarations=declarations, total="+".join(calls))
+
+    repository = Repository(folder / "gadget")
+    good = repository.commit(files=files)
+    rng = random.Random(0)
     for edit in range(1, COMMITS + 1):
-        number = 0 if edit == 41 else rng.randrange(1, FILES)
-        repository.commit(
-            files={f"part{number}.cpp": PART.format(number=number, edit=edit, value=int(not number))}
-        )
+        if edit == CULPRIT:
+            repository.commit(files=part(0, edit, value=1))
+        else:
+            repository.commit(files=part(rng.randrange(1, FILES), edit))
     (folder / "repro.py").write_text("import gadget\nassert gadget.total == 0")
     race(folder, str(repository.path), good, "main", str(folder / "repro.py"))
 
@@ -126,7 +132,7 @@ def listing(folder):
     repository = Repository(folder / "long")
     history = "".join(
         f"commit refs/heads/main\ncommitter A <a@example.invalid> {1_600_000_000 + number} +0000\ndata 1\nx\n"
-        for number in range(100_000)
+        for number in range(LONG_HISTORY)
     )
     subprocess.run(["git", "fast-import", "--quiet"], cwd=repository.path, input=history.encode(), check=True)
     os.environ["FIRSTBAD_HOME"] = str(folder / "home")
@@ -134,20 +140,13 @@ def listing(folder):
     clone.open(Stop())
     head = clone.resolve("HEAD")
 
-    def ours():
-        assert (
-            len(
-                commit_range.candidates(
-                    commit_range.path_between(clone, None, head, ())[0], Request(), ("3.11",)
-                )
-            )
-            == 100_000
-        )
+    def list_candidates():
+        commits = commit_range.path_between(clone, None, head, ())[0]
+        assert len(commit_range.candidates(commits, Request(), ("3.11",))) == LONG_HISTORY
 
-    theirs = min(seconds_of(lambda: repository.git("rev-list", "main")) for _ in range(5))
-    print(
-        f"100,000 candidates over `git rev-list` ({theirs:.2f} s): {min(seconds_of(ours) for _ in range(5)) / theirs:.2f}×"
-    )
+    theirs = min(seconds_of(repository.git, "rev-list", "main") for _ in range(5))
+    ours = min(seconds_of(list_candidates) for _ in range(5))
+    print(f"{LONG_HISTORY:,} candidates over `git rev-list` ({theirs:.2f} s): {ours / theirs:.2f}×")
 
 
 if __name__ == "__main__":

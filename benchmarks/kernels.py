@@ -20,6 +20,10 @@ from testbed.simulation import Simulation
 
 KERNEL = "def bench_sum():\n    return sum(range({}))\n"
 LENGTH = 20_000
+TIMEIT = """
+import kernel, statistics, timeit
+print(statistics.median(timeit.repeat(kernel.bench_sum, number=100, repeat=100)) / 100)
+"""
 NEIGHBOUR = """
 import random, time
 while True:
@@ -32,7 +36,7 @@ while True:
 
 @contextmanager
 def busy_neighbours():
-    """One for each of two cores, in bursts, so that they are more than a constant load."""
+    """Keep two cores busy in bursts, which disturb more than a constant load."""
     processes = [subprocess.Popen([sys.executable, "-c", NEIGHBOUR]) for _ in range(2)]
     try:
         yield
@@ -43,61 +47,69 @@ def busy_neighbours():
 
 
 def seconds(folder, length):
+    """Time the sum of this many numbers, in one process of the harness."""
     (folder / "kernel.py").write_text(KERNEL.format(length))
     return by_harness(folder, folder / "kernel.py", check=False)["sum"]["seconds"]
 
 
 def record(folder, lengths, rounds):
+    """Time each length once a round. The order goes ABBA, so that a drift favours none."""
     recorded = []
     for turn in range(rounds):
-        order = list(enumerate(lengths))[:: 1 if turn % 4 in (0, 3) else -1]
-        recorded.append({place: seconds(folder, length) for place, length in order})
+        places = range(len(lengths))
+        if turn % 4 in (1, 2):
+            places = reversed(places)
+        recorded.append({place: seconds(folder, lengths[place]) for place in places})
     return recorded
 
 
+def verdict(recorded, other, start):
+    """Replay the recording from a round on, as a comparison of the first length with another."""
+    sides = (0, other)
+    used = Counter()
+
+    def history(place, _):
+        used[place] += 1
+        times = recorded[start + used[place]]
+        return {"timings": (Timing("sum", "sum", seconds=times[sides[place]]),)}
+
+    (kernel,) = Simulation(history, 2, versions=("any",)).finish().result.kernels
+    return kernel.results[1].verdict
+
+
 def verdicts(recorded, other):
-    def compare(start):
-        used = Counter()
-
-        def history(place, _):
-            used[place] += 1
-            return {
-                "timings": (Timing("sum", "sum", seconds=recorded[start + used[place]][place and other]),)
-            }
-
-        return Simulation(history, 2, versions=("any",)).finish().result.kernels[0].results[1].verdict
-
-    found = Counter(map(compare, range(len(recorded) - LOOKS[-1] - 3)))
-    return ", ".join(f"{count} {verdict}" for verdict, count in found.most_common()) + f" of {found.total()}"
+    # The longest comparison must still fit into the rest of the recording.
+    starts = range(len(recorded) - LOOKS[-1] - 3)
+    found = Counter(verdict(recorded, other, start) for start in starts)
+    counts = ", ".join(f"{count} {name}" for name, count in found.most_common())
+    return f"{counts} of {found.total()}"
 
 
 def beside_timeit(folder):
-    """Each in fresh processes, in turns."""
-    length = round(1000 * 10e-6 / median(seconds(folder, 1000) for _ in range(5)))
-    timer = "import kernel, statistics, timeit; print(statistics.median(timeit.repeat(kernel.bench_sum, number=100, repeat=100)) / 100)"
-    pairs = [
-        (
-            seconds(folder, length),
-            float(subprocess.check_output([sys.executable, "-B", "-c", timer], cwd=folder)),
-        )
-        for _ in range(40)
-    ]
-    ratio = median(ours / theirs for ours, theirs in pairs)
-    return f"a kernel of {median(theirs for _, theirs in pairs) * 1e6:.0f} µs: our time over timeit's is {ratio:.3f}"
+    """Time a kernel of about 10 µs with the harness and with timeit, in fresh processes and in turns."""
+    seconds_per_number = median(seconds(folder, 1000) for _ in range(5)) / 1000
+    length = round(10e-6 / seconds_per_number)
+    ratios = []
+    their_times = []
+    for _ in range(40):
+        ours = seconds(folder, length)
+        theirs = float(subprocess.check_output([sys.executable, "-B", "-c", TIMEIT], cwd=folder))
+        ratios.append(ours / theirs)
+        their_times.append(theirs)
+    return f"a kernel of {median(their_times) * 1e6:.0f} µs: our time over timeit's is {median(ratios):.3f}"
 
 
-def main():
-    rounds = int(sys.argv[1]) if len(sys.argv) > 1 else 363
+def main(rounds=363):
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         print(beside_timeit(folder), flush=True)
-        idle = record(folder, [LENGTH, LENGTH, round(1.1 * LENGTH)], rounds)
-        print("identical, idle:", verdicts(idle, 1))
-        print("10% more work, idle:", verdicts(idle, 2), flush=True)
+        idle = record(folder, [LENGTH, LENGTH, round(1.1 * LENGTH)], int(rounds))
+        print("identical, idle:", verdicts(idle, other=1))
+        print("10% more work, idle:", verdicts(idle, other=2), flush=True)
         with busy_neighbours():
-            busy = record(folder, [LENGTH, LENGTH], rounds)
-        print("identical, busy neighbours:", verdicts(busy, 1))
+            busy = record(folder, [LENGTH, LENGTH], int(rounds))
+        print("identical, busy neighbours:", verdicts(busy, other=1))
 
 
 if __name__ == "__main__":
-    main()
+    main(*sys.argv[1:])

@@ -1,4 +1,4 @@
-"""The cost of many candidates and of many runs: python -m benchmarks.scaling"""
+"""The cost of many candidates and of many runs: python -m benchmarks.scaling [RUNS]"""
 
 import multiprocessing
 import os
@@ -16,6 +16,7 @@ import psutil
 from app.hunt import loop
 from app.hunt.saved_hunts import Hunt
 from app.inputs.preparation import prepare
+from benchmarks.common import seconds_of
 from bisect_core.model.request import Followups, Indexes, Request, Script, Target, Workload
 from bisect_core.model.runs import Probe
 from envs.system.stopping import Stop
@@ -26,25 +27,25 @@ from testbed.simulation import Simulation, failing
 SCRIPT = "import os, widget\nprint(os.urandom(10_000).hex())\nassert widget.__version__ == '1.0'"
 
 
-def seconds_of(work):
-    began = time.perf_counter()
-    work()
-    return time.perf_counter() - began
-
-
-def choosing():
-    bare = median(
-        seconds_of(lambda: subprocess.run([sys.executable, "-I", "-S", "-c", ""])) for _ in range(30)
-    )
-    rng, choices = random.Random(0), []
-    simulation = Simulation(failing(rng, 6789, 0.1, 0.6), 10_000, rng.sample(range(1, 9999), 2000))
+def seconds_of_each_choice():
+    """Time the planner through a flaky hunt among 10,000 candidates, a fifth of which do not install."""
+    rng = random.Random(0)
+    history = failing(rng, step=6789, before=0.1, after=0.6)
+    simulation = Simulation(history, 10_000, untestable=rng.sample(range(1, 9999), 2000))
+    seconds = []
     while True:
         began = time.perf_counter()
         step = simulation.next_step()
-        choices.append(time.perf_counter() - began)
+        seconds.append(time.perf_counter() - began)
         if not isinstance(step, Probe):
-            break
+            return seconds
         simulation.carry_out(step)
+
+
+def choosing():
+    bare_start = [sys.executable, "-I", "-S", "-c", ""]
+    bare = median(seconds_of(subprocess.run, bare_start) for _ in range(30))
+    choices = seconds_of_each_choice()
     print(
         f"Choosing among 10,000 candidates, in starts of a bare interpreter ({bare * 1000:.1f} ms): "
         f"median {median(choices) / bare:.2f}, slowest {max(choices) / bare:.2f}, of {len(choices)} choices"
@@ -52,7 +53,7 @@ def choosing():
 
 
 def peak_memory(runs):
-    """Of the real loop, store and planner, on real runs. No hunt lasts this long by itself, so it is made to."""
+    """Measure the real loop, store and planner over this many real runs."""
     with tempfile.TemporaryDirectory() as folder:
         os.environ["FIRSTBAD_HOME"] = f"{folder}/home"
         for version in ("1.0", "1.1"):
@@ -72,16 +73,26 @@ def peak_memory(runs):
             loop.running(hunt, request, Stop(), lambda _: None) as running,
         ):
             while hunt.log.spent < runs:
-                step, recipe = running.plan(), listing.candidates[hunt.log.spent % 2].recipe
-                running.meet(step if isinstance(step, Probe) else Probe("search", recipe, 60))
+                step = running.plan()
+                if not isinstance(step, Probe):
+                    # No hunt lasts this long by itself, so its two releases are run on, in turns.
+                    recipe = listing.candidates[hunt.log.spent % 2].recipe
+                    step = Probe("search", recipe, 60)
+                running.meet(step)
                 peak = max(peak, psutil.Process().memory_info().rss)
         return peak
 
 
-if __name__ == "__main__":
+def main(runs=10_000):
     choosing()
+    many = int(runs)
+    few = many // 10
+    # Each hunt gets a new process, so that neither inherits the other's memory.
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), max_tasks_per_child=1) as fresh:
-        short, long = fresh.map(peak_memory, (1000, 10_000))
-    print(
-        f"Peak memory, 10,000 runs over 1,000: {long / short:.2f} ({long / 1e6:.0f} and {short / 1e6:.0f} MB)"
-    )
+        short, long = fresh.map(peak_memory, (few, many))
+    megabytes = f"{long / 1e6:.0f} and {short / 1e6:.0f} MB"
+    print(f"Peak memory, {many:,} runs over {few:,}: {long / short:.2f} ({megabytes})")
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -7,19 +7,23 @@ then hunts again with another script, whose step is elsewhere.
 
 import json
 import os
-import subprocess
 import sys
 import tempfile
 import time
 from collections import defaultdict
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from statistics import median
 
 from uv import find_uv_bin
 
-ENTRY_POINT = Path(__file__).parents[1] / "firstbad.py"
-UV, PYTHON = find_uv_bin(), sys.executable
+from benchmarks.common import call, print_heading, print_row
+from testbed import ENTRY_POINT
+
+UV = find_uv_bin()
+PYTHON = sys.executable
+PYTHON_IN_ENVIRONMENT = "Scripts/python.exe" if os.name == "nt" else "bin/python"
 
 
 @dataclass
@@ -48,15 +52,6 @@ CASES = {
 }
 
 
-def call(folder, *command, check=True):
-    caches = {
-        name: str(folder / name)
-        for name in ("FIRSTBAD_HOME", "PIP_CACHE_DIR", "UV_CACHE_DIR", "VIRTUALENV_APP_DATA")
-    }
-    variables = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
-    return subprocess.run(command, cwd=folder, env=variables | caches, capture_output=True, check=check)
-
-
 def virtualenv_and_pip(folder, environment, python, requirements):
     call(folder, PYTHON, "-m", "virtualenv", environment)
     call(folder, python, "-m", "pip", "install", *requirements)
@@ -72,42 +67,44 @@ def uv_alone(folder, environment, python, requirements):
     call(folder, UV, "pip", "install", "--python", python, *requirements)
 
 
-def by_hand(install):
-    def hunt(folder, package, case):
-        def is_good(place):
-            environment = Path(tempfile.mkdtemp(dir=folder))
-            python = environment / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
-            install(folder, environment, python, [f"{package}=={case.versions[place]}", *case.needs])
-            return call(folder, python, "repro.py", check=False).returncode == 0
+def by_hand(install, folder, package, case):
+    """Search as a person's own loop would, with a fresh environment for each version."""
 
-        good, bad = 0, len(case.versions) - 1
-        assert is_good(good) and not is_good(bad)
-        while bad - good > 1:
-            middle = (good + bad) // 2
-            good, bad = (middle, bad) if is_good(middle) else (good, middle)
-        return case.versions[bad]
+    def is_good(place):
+        environment = Path(tempfile.mkdtemp(dir=folder))
+        python = environment / PYTHON_IN_ENVIRONMENT
+        install(folder, environment, python, [f"{package}=={case.versions[place]}", *case.needs])
+        return call(folder, python, "repro.py", check=False).returncode == 0
 
-    return hunt
+    good = 0
+    bad = len(case.versions) - 1
+    assert is_good(good)
+    assert not is_good(bad)
+    while bad - good > 1:
+        middle = (good + bad) // 2
+        if is_good(middle):
+            good = middle
+        else:
+            bad = middle
+    return case.versions[bad]
 
 
 def firstbad(folder, package, case):
-    ends = ["--good", case.versions[0], "--bad", case.versions[-1]]
-    done = call(
-        folder, PYTHON, ENTRY_POINT, "run", "repro.py", "--package", package, *ends, "--quick", "--json"
-    )
+    target = ["--package", package, "--good", case.versions[0], "--bad", case.versions[-1]]
+    done = call(folder, PYTHON, ENTRY_POINT, "run", "repro.py", *target, "--quick", "--json")
     return json.loads(done.stdout)["first_bad"]
 
 
 CONTENDERS = {
     "firstbad": firstbad,
-    "virtualenv + pip loop": by_hand(virtualenv_and_pip),
-    "virtualenv + uv loop": by_hand(virtualenv_and_uv),
-    "uv venv + uv loop": by_hand(uv_alone),
+    "virtualenv + pip loop": partial(by_hand, virtualenv_and_pip),
+    "virtualenv + uv loop": partial(by_hand, virtualenv_and_uv),
+    "uv venv + uv loop": partial(by_hand, uv_alone),
 }
 
 
 def race(package, case, rounds):
-    """Seconds by contender and hunt."""
+    """Return the median seconds of each contender's first hunt (turn 0) and its second (turn 1)."""
     seconds = defaultdict(list)
     for _ in range(rounds):
         for name, hunt in CONTENDERS.items():
@@ -120,22 +117,17 @@ def race(package, case, rounds):
     return {key: median(times) for key, times in seconds.items()}
 
 
-def main():
-    rounds = int(sys.argv[1]) if len(sys.argv) > 1 else 3
-    print(
-        "| package | contender | cold caches | its time ÷ ours | second hunt | its time ÷ ours |\n"
-        + "|---" * 6
-        + "|"
-    )
-    for package in sys.argv[2:] or CASES:
-        seconds = race(package, CASES[package], rounds)
+def main(rounds=3, *packages):
+    print_heading("package", "contender", "cold caches", "its time ÷ ours", "second hunt", "its time ÷ ours")
+    for package in packages or CASES:
+        seconds = race(package, CASES[package], int(rounds))
         for name in CONTENDERS:
-            cells = [
-                f"{seconds[name, turn]:.2f} s | {seconds[name, turn] / seconds['firstbad', turn]:.2f}"
-                for turn in (0, 1)
-            ]
-            print(f"| {package} | {name} | {' | '.join(cells)} |", flush=True)
+            cells = []
+            for turn in (0, 1):
+                ratio = seconds[name, turn] / seconds["firstbad", turn]
+                cells += [f"{seconds[name, turn]:.2f} s", f"{ratio:.2f}"]
+            print_row(package, name, *cells)
 
 
 if __name__ == "__main__":
-    main()
+    main(*sys.argv[1:])

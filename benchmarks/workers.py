@@ -14,17 +14,20 @@ from pathlib import Path
 from statistics import mean
 
 from app.hunt.saved_hunts import Hunt
-from benchmarks.speed import ENTRY_POINT
+from testbed import ENTRY_POINT
 from testbed.index import Index
 from testbed.machines import ssh_hosts
 from testbed.simulation import Simulation, failing
 
-CANDIDATES, STEP, WAIT = 255, 171, 5
+CANDIDATES = 255
+STEP = 171
+WAIT_SECONDS = 5
+REAL_WORKERS = (1, 3, 15)
+SIMULATED_WORKERS = (2, 3, 7, 15, 16, 32, 64, 128, 254, 256)
 
 
 def search_seconds(folder, hosts):
-    """From the end of the last run at the ends to the start of the first that confirms."""
-    options = [word for host in hosts for word in ("--ssh", host)]
+    """Hunt on these hosts, and time it from the last run at the ends to the first that confirms."""
     command = [
         sys.executable,
         ENTRY_POINT,
@@ -36,48 +39,55 @@ def search_seconds(folder, hosts):
         "1.0",
         "--quick",
     ]
-    subprocess.run([*command, *options], cwd=folder, check=True, capture_output=True)
+    for host in hosts:
+        command += ["--ssh", host]
+    subprocess.run(command, cwd=folder, check=True, capture_output=True)
+    runs = []
     with Hunt.open("last") as hunt:
         assert hunt.log.result.first_bad == f"1.{STEP}"
-        seen = [run.load() for recipe in hunt.log.builds for run in hunt.log.every_run(recipe)]
-    began = max(one.started + one.seconds for one in seen if one.stage.startswith(("ends", "qualify")))
-    return min(one.started for one in seen if one.stage.startswith("confirm")) - began
+        for recipe in hunt.log.builds:
+            runs += [run.load() for run in hunt.log.every_run(recipe)]
+    began = max(run.started + run.seconds for run in runs if run.stage.startswith(("ends", "qualify")))
+    ended = min(run.started for run in runs if run.stage.startswith("confirm"))
+    return ended - began
 
 
 def real():
-    index, hosts = Index(), [f"worker{number}" for number in range(15)]
+    index = Index()
     for minor in range(CANDIDATES + 1):
         index.publish("widget", f"1.{minor}", f"assert {minor} < {STEP}")
-    with tempfile.TemporaryDirectory() as name, ssh_hosts(Path(name, "ssh"), hosts) as programs:
+    hosts = [f"worker{number}" for number in range(max(REAL_WORKERS))]
+    with tempfile.TemporaryDirectory() as folder, ssh_hosts(Path(folder, "ssh"), hosts) as programs:
         os.environ.update(
-            FIRSTBAD_HOME=f"{name}/home",
+            FIRSTBAD_HOME=f"{folder}/home",
             PIP_CONFIG_FILE=os.devnull,
             PIP_INDEX_URL=index.url,
             PIP_FIND_LINKS="",
+            PATH=f"{programs}{os.pathsep}{os.environ['PATH']}",
         )
-        os.environ["PATH"] = f"{programs}{os.pathsep}{os.environ['PATH']}"
+        Path(folder, "repro.py").write_text(f"import time\ntime.sleep({WAIT_SECONDS})\nimport widget")
         seconds = {}
-        for count in (1, 3, 15):
-            for cache in Path(name).glob("ssh/*/cache"):
+        for count in REAL_WORKERS:
+            # No hunt may profit from what the one before it installed.
+            for cache in Path(folder).glob("ssh/*/cache"):
                 shutil.rmtree(cache)
-            Path(name, "repro.py").write_text(f"import time\ntime.sleep({WAIT})\nimport widget")
-            seconds[count] = search_seconds(name, hosts[:count])
-            print(
-                f"{count} over SSH: {seconds[count]:.1f} s, {seconds[count] / seconds[1]:.2f} of one worker's time",
-                flush=True,
-            )
+            seconds[count] = search_seconds(folder, hosts[:count])
+            share = seconds[count] / seconds[1]
+            print(f"{count} over SSH: {seconds[count]:.1f} s, {share:.2f} of one worker's time", flush=True)
     index.close()
 
 
+def search_rounds(workers, step):
+    history = failing(random.Random(0), step, before=0, after=1)
+    simulation = Simulation(history, CANDIDATES + 1, slots=workers)
+    simulation.finish()
+    return simulation.search_rounds
+
+
 def simulated():
-    for count in (2, 3, 7, 15, 16, 32, 64, 128, 254, 256):
-        hunts = [
-            Simulation(failing(random.Random(0), step, 0, 1), CANDIDATES + 1, slots=count)
-            for step in range(1, CANDIDATES, 16)
-        ]
-        for hunt in hunts:
-            hunt.finish()
-        print(f"{count} simulated: {mean(hunt.search_rounds for hunt in hunts):.1f} rounds", flush=True)
+    for count in SIMULATED_WORKERS:
+        rounds = mean(search_rounds(count, step) for step in range(1, CANDIDATES, 16))
+        print(f"{count} simulated: {rounds:.1f} rounds", flush=True)
 
 
 if __name__ == "__main__":

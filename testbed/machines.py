@@ -13,6 +13,33 @@ from testbed import ROOT
 from testbed.index import wait_until
 
 SSHD = shutil.which("sshd", path=f"{os.defpath}:/usr/sbin")
+SERVER_CONFIG = """\
+ListenAddress 127.0.0.1:{port}
+HostKey {folder}/host
+AuthorizedKeysFile {folder}/user.pub
+PidFile none
+StrictModes no
+PasswordAuthentication no
+UsePAM no
+MaxStartups 100
+AcceptEnv FIRSTBAD_HOME MACHINE
+SetEnv PATH={path} PIP_CONFIG_FILE=/dev/null HOME={folder}
+"""
+# The hosts are one server. They differ in the variables that the client sends.
+HOST_CONFIG = """\
+Host {name}
+SetEnv FIRSTBAD_HOME={folder}/{name} MACHINE={name}
+"""
+CLIENT_CONFIG = """\
+Host down
+Port {closed_port}
+Host *
+HostName 127.0.0.1
+Port {port}
+IdentityFile {folder}/user
+IdentitiesOnly yes
+UserKnownHostsFile {folder}/known_hosts
+"""
 
 
 def free_port():
@@ -22,9 +49,9 @@ def free_port():
 
 @contextmanager
 def running(*command, **options):
-    with subprocess.Popen(
-        list(map(str, command)), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, **options
-    ) as process:
+    """Keep a server running, in silence, for the length of the block."""
+    words = [str(word) for word in command]
+    with subprocess.Popen(words, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, **options) as process:
         try:
             yield process
         finally:
@@ -38,24 +65,22 @@ def listens(port):
 
 @contextmanager
 def ssh_hosts(folder, names):
-    """Yields a folder for PATH, whose `ssh` knows these hosts and `down`. Each has a home of its own."""
+    """Start an sshd, and yield a folder for PATH, whose `ssh` knows these hosts.
+
+    Each has a home of its own. One more host, `down`, never answers.
+    """
     folder.mkdir()
     for key in ("host", "user"):
         subprocess.run(["ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", folder / key], check=True)
     if os.geteuid() == 0:
         Path("/run/sshd").mkdir(exist_ok=True)
-    port, path = free_port(), f"{Path(sys.base_prefix, 'bin')}:{os.defpath}"
-    (folder / "sshd_config").write_text(
-        f"ListenAddress 127.0.0.1:{port}\nHostKey {folder}/host\nAuthorizedKeysFile {folder}/user.pub\nPidFile none\n"
-        f"StrictModes no\nPasswordAuthentication no\nUsePAM no\nMaxStartups 100\nAcceptEnv FIRSTBAD_HOME MACHINE\n"
-        f"SetEnv PATH={path} PIP_CONFIG_FILE={os.devnull} HOME={folder}\n"
-    )
+    port = free_port()
+    path = f"{Path(sys.base_prefix, 'bin')}:{os.defpath}"
+    (folder / "sshd_config").write_text(SERVER_CONFIG.format(port=port, folder=folder, path=path))
     (folder / "known_hosts").write_text(f"[127.0.0.1]:{port} {(folder / 'host.pub').read_text()}")
+    hosts = "".join(HOST_CONFIG.format(name=name, folder=folder) for name in names)
     (folder / "config").write_text(
-        "".join(f"Host {name}\nSetEnv FIRSTBAD_HOME={folder / name} MACHINE={name}\n" for name in names)
-        + f"Host down\nPort {free_port()}\n"
-        f"Host *\nHostName 127.0.0.1\nPort {port}\nIdentityFile {folder}/user\nIdentitiesOnly yes\n"
-        f"UserKnownHostsFile {folder}/known_hosts\n"
+        hosts + CLIENT_CONFIG.format(closed_port=free_port(), port=port, folder=folder)
     )
     (folder / "bin").mkdir()
     (folder / "bin/ssh").write_text(f'#!/bin/sh\nexec {shutil.which("ssh")} -F {folder}/config "$@"\n')
@@ -67,20 +92,14 @@ def ssh_hosts(folder, names):
 
 @contextmanager
 def dask_cluster(folder, names):
-    """Yields its address, its scheduler and its workers by name."""
+    """Start a cluster, and yield its address, the scheduler's process and the workers' by name."""
     from distributed import Client
 
     folder.mkdir()
-    dask, file = [sys.executable, "-m", "dask"], folder / "scheduler.json"
-    local = [
-        "--host",
-        "127.0.0.1",
-        "--no-dashboard",
-        "--dashboard-address",
-        "127.0.0.1:0",
-        "--scheduler-file",
-        file,
-    ]
+    dask = [sys.executable, "-m", "dask"]
+    file = folder / "scheduler.json"
+    local = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+    local += ["--scheduler-file", file]
     with ExitStack() as stack:
         scheduler = stack.enter_context(running(*dask, "scheduler", "--port", "0", *local, cwd=folder))
         workers = {}
@@ -92,7 +111,8 @@ def dask_cluster(folder, names):
             }
             options = ["--name", name, "--no-nanny", "--nthreads", "1", *local]
             workers[name] = stack.enter_context(running(*dask, "worker", *options, env=variables, cwd=folder))
-        address = json.loads(wait_until(lambda: file.exists() and file.read_text()))["address"]
+        announcement = wait_until(lambda: file.exists() and file.read_text())
+        address = json.loads(announcement)["address"]
         with Client(address, set_as_default=False) as client:
             client.wait_for_workers(len(names), timeout=120)
         yield address, scheduler, workers
