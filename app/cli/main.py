@@ -1,4 +1,7 @@
-"""Parses the command line, and turns every problem into one line and an exit status."""
+"""Parses the command line, and turns every problem into one line and an exit status.
+
+The modules that do the work are imported late, so that `--help` and `--version` answer at once.
+"""
 
 import gc
 import io
@@ -10,86 +13,132 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from app.cli.parser import make_parser
+from app.cli import parser
+from app.cli.parser import Arguments, ExitStatus
 from bisect_core.model.errors import Problem
 from bisect_core.model.secrets import redact
+from bisect_core.telling.problems import command_problems
 
-UNUSABLE, INTERRUPTED = 2, 130
+_VERBOSE = "--verbose"
+_BLAS_THREADS = "OPENBLAS_NUM_THREADS"
 
 
-def run(arguments: list[str]) -> int:
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            # A pipe on Windows would otherwise get a code page that cannot hold a script's output.
-            stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="replace")
+def run(words: list[str]) -> int:
+    """Carry out a command line, and return its exit status."""
+    _accept_any_text()
     try:
-        return _dispatch(arguments)
+        return _dispatch(words)
     except Problem as problem:
-        return _complain(str(problem))
+        _complain(problem)
+        return ExitStatus.UNUSABLE
     except BrokenPipeError:
+        # Python flushes standard output as it exits, which would fail once more.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 1
+        return ExitStatus.NO_ANSWER
     except OSError as error:
-        return _complain(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+        _complain(command_problems.system_error(error))
+        return ExitStatus.UNUSABLE
     except KeyboardInterrupt:
-        print("firstbad: interrupted", file=sys.stderr)
-        return INTERRUPTED
+        _complain(command_problems.interrupted())
+        return ExitStatus.INTERRUPTED
 
 
-def _complain(message: str) -> int:
-    print("firstbad:", redact(" ".join(message.splitlines())), file=sys.stderr)
-    return UNUSABLE
+def _accept_any_text() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if not isinstance(stream, io.TextIOWrapper):
+            continue
+        if stream.isatty():
+            stream.reconfigure(errors="replace")
+        else:
+            # A pipe on Windows would otherwise get a code page that cannot hold a script's output.
+            stream.reconfigure(encoding="utf-8", errors="replace")
 
 
-def _dispatch(arguments: list[str]) -> int:
-    parser, commands = make_parser()
-    if not arguments or (len(arguments) == 1 and arguments[0] not in commands and _is_script(arguments[0])):
-        return _open_window(Path(arguments[0]) if arguments else None)
+def _complain(problem: Problem) -> None:
+    line = " ".join(str(problem).splitlines())
+    print("firstbad:", redact(line), file=sys.stderr)
 
-    split = arguments.index("--") if "--" in arguments else len(arguments)
-    options = parser.parse_args(arguments[:split])
-    options.args = arguments[split + 1 :]
-    if options.version or not options.action:
-        from importlib.metadata import version
 
-        print("firstbad", version("firstbad"))
-        return 0
-    for name in ("SIGINT", "SIGTERM", "SIGHUP"):
-        if hasattr(signal, name) and (
-            name == "SIGINT" or signal.getsignal(getattr(signal, name)) != signal.SIG_IGN
-        ):
-            signal.signal(getattr(signal, name), signal.default_int_handler)
-    with _loading():
-        from app.cli.commands import COMMANDS
-    return COMMANDS[options.action](options)
+def _dispatch(words: list[str]) -> int:
+    others = [word for word in words if word != _VERBOSE]
+    if not others:
+        return _open_window(None, is_verbose=_VERBOSE in words)
+    if len(others) == 1 and _is_script(others[0]):
+        return _open_window(Path(others[0]), is_verbose=_VERBOSE in words)
+
+    # The flag belongs to the command, but it is natural to write it first.
+    starts_verbose = words[0] == _VERBOSE
+    arguments = parser.parse(words[1:] if starts_verbose else words)
+    if arguments.version or not arguments.action:
+        return _print_version()
+    return _run_command(arguments, is_verbose=starts_verbose or arguments.verbose)
+
+
+def _is_script(word: str) -> bool:
+    if parser.is_command(word):
+        return False
+    return Path(word).is_file() or re.fullmatch(r"[^-].*\.(py|ipynb)", word) is not None
+
+
+def _print_version() -> int:
+    from importlib.metadata import version
+
+    print("firstbad", version("firstbad"))
+    return ExitStatus.SUCCESS
+
+
+def _run_command(arguments: Arguments, *, is_verbose: bool) -> int:
+    _interrupt_on_signals()
+    with _loading_quickly():
+        from app.cli import verbose
+        from app.cli.hunt_commands import HUNT_COMMANDS
+        from app.cli.machine_commands import MACHINE_COMMANDS
+        from app.cli.saved_commands import SAVED_COMMANDS
+
+    commands = HUNT_COMMANDS | SAVED_COMMANDS | MACHINE_COMMANDS
+    with verbose.logging_to_screen(is_verbose):
+        return commands[arguments.action](arguments)
+
+
+def _interrupt_on_signals() -> None:
+    """Make `kill` and a closed terminal act as Ctrl-C does, so that the hunt ends its runs."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    for name in ("SIGTERM", "SIGHUP"):
+        number = getattr(signal, name, None)  # Windows has no SIGHUP
+        if number is None:
+            continue
+        is_ignored = signal.getsignal(number) == signal.SIG_IGN  # as under nohup
+        if not is_ignored:
+            signal.signal(number, signal.default_int_handler)
 
 
 @contextmanager
-def _loading() -> Iterator[None]:
-    """For a faster start and end: no collection of what stays anyway, and no idle threads in numpy."""
-    is_ours = "OPENBLAS_NUM_THREADS" not in os.environ
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+def _loading_quickly() -> Iterator[None]:
+    """Import without collecting garbage, since all of it stays, and without idle threads in numpy."""
+    was_set = _BLAS_THREADS in os.environ
+    os.environ.setdefault(_BLAS_THREADS, "1")
     gc.disable()
     try:
         yield
     finally:
         gc.freeze()
         gc.enable()
-        if is_ours:  # the user's script must not inherit it
-            del os.environ["OPENBLAS_NUM_THREADS"]
+        if not was_set:
+            # The user's script must not inherit it.
+            del os.environ[_BLAS_THREADS]
 
 
-def _is_script(argument: str) -> bool:
-    return Path(argument).is_file() or re.fullmatch(r"[^-].*\.(py|ipynb)", argument) is not None
-
-
-def _open_window(path: Path | None) -> int:
+def _open_window(path: Path | None, *, is_verbose: bool) -> int:
     from app.actions import display
+    from app.cli import verbose
     from app.inputs import scripts
 
-    script = scripts.load(path) if path else None
-    if obstacle := display.obstacle():
-        raise Problem(obstacle)
-    from app.gui.application import main
+    with verbose.logging_to_screen(is_verbose):
+        script = scripts.load(path) if path else None
+        obstacle = display.obstacle()
+        if obstacle:
+            raise Problem(obstacle)
 
-    return main(script)
+        from app.gui.application import main
+
+        return main(script)

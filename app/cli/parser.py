@@ -1,10 +1,17 @@
-"""The commands and their options."""
+"""The commands, and those of their arguments that are no part of a request.
+
+The options of a request are declared on its fields, and `option_flags` makes flags of them. Loading those
+declarations takes longer than all the rest of `firstbad --help`, so only the command that is called gets its
+arguments.
+"""
 
 import argparse
+from collections.abc import Callable, Sequence
+from enum import IntEnum
 from pathlib import Path
-from typing import NoReturn
+from typing import NamedTuple, NoReturn
 
-from bisect_core.model.errors import Problem
+from bisect_core.telling.problems import command_problems
 from kernels_bench import CHART_KINDS, SAVED_AS
 
 _EXAMPLES = """examples:
@@ -15,17 +22,79 @@ _EXAMPLES = """examples:
   firstbad bench --package numpy --versions 1.26.4 2.0.0 --chart numpy.png
   firstbad report last        print the issue
 
-An ID may be a unique prefix, or `last`.
+An ID may be a unique prefix, or `last`. Every command takes --verbose, and so does the window.
 Exit status: 0 found; 1 any other finished hunt; 2 unusable input; 130 interrupted."""
+
+
+class ExitStatus(IntEnum):
+    SUCCESS = 0
+    NO_ANSWER = 1
+    UNUSABLE = 2
+    INTERRUPTED = 130
+
+
+class Arguments(argparse.Namespace):
+    """A parsed command line. What a command does not take keeps the default that is given here.
+
+    The options of a request are read with `option_flags.given_values`.
+    """
+
+    action: str = ""
+    version: bool = False
+    verbose: bool = False
+    json: bool = False
+    after_dashes: Sequence[str] = ()
+
+    # run and bench
+    script: Path | None = None
+    script_from: str | None = None
+    suite: str | None = None
+    files: Sequence[Path] = ()
+    chart: Sequence[Path] = ()
+    chart_kind: str | None = None
+
+    # The commands on a saved hunt
+    id: str = ""
+    candidate: str = ""
+    texts: Sequence[str] = ()
+    env: Sequence[str] = ()
+    vary: Sequence[str] = ()
+    verdict: str = ""
+    out: Path | None = None
+    file: Path
+    write: bool = False
+    diff: bool = False
+    template: Path | None = None
+    plain: bool = False
+    original: bool = False
+    links: bool = False
+
+    # cache
+    limit: str | None = None
+    prune: bool = False
+    clear: bool = False
 
 
 class Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
-        raise Problem(f"{message} (see `{self.prog} --help`)")
+        raise command_problems.unfit_arguments(message, self.prog)
 
 
-def make_parser() -> tuple[Parser, list[str]]:
-    """The parser, and the names of its commands."""
+def parse(words: Sequence[str]) -> Arguments:
+    """Return the arguments of a command line, or raise a Problem that says what is wrong with it."""
+    own_words, after_dashes = _split_at_dashes(words)
+    called = next((word for word in own_words if is_command(word)), None)
+    arguments = make_parser(called).parse_args(own_words, Arguments())
+    arguments.after_dashes = after_dashes
+    return arguments
+
+
+def is_command(word: str) -> bool:
+    return word in _SUBCOMMANDS
+
+
+def make_parser(called: str | None) -> Parser:
+    """Return a parser that lists every command, and knows the arguments of the one that is called."""
     parser = Parser(
         prog="firstbad",
         description="Find the first release of a package that breaks or slows down your script.",
@@ -33,278 +102,169 @@ def make_parser() -> tuple[Parser, list[str]]:
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     parser.add_argument("--version", action="store_true", help="print firstbad's version")
-    commands = parser.add_subparsers(dest="action", metavar="COMMAND")
-
-    def command(name: str, job: str, *positionals: str, json: bool = True) -> argparse.ArgumentParser:
-        sub = commands.add_parser(name, help=job, description=job, allow_abbrev=False)
-        for positional in positionals:
-            sub.add_argument(positional, metavar=positional.upper())
-        if json:
-            sub.add_argument("--json", action="store_true", help="print the result alone, as JSON")
-        return sub
-
-    _add_run_options(command("run", "find the first bad release"))
-    _add_bench_options(command("bench", "compare kernels across versions"))
-    demo = command("demo", "a real hunt in a small public package, with a bundled script")
-    _add_index_options(demo)
-    demo.add_argument(
-        "--fetch-python", action="store_true", help="allow a missing interpreter to be downloaded"
-    )
-
-    resume = command("resume", "go on with a hunt", "id")
-    resume.add_argument("--max-runs", type=int, metavar="N", help="a new limit on runs")
-    resume.add_argument("--confidence", type=float, metavar="P", help="a new confidence")
-    resume.add_argument("--symptom", metavar="KEY", help="search for another of the differences")
-    resume.add_argument(
-        "--thorough", action="store_true", default=None, help="run the follow-ups, with no limit on downloads"
-    )
-    resume.add_argument("--quick", action="store_true", default=None, help="settle for the first answer")
-    _add_commit_options(resume)
-    _add_machine_options(resume)
-    _add_credential_options(resume)
-    grid = command("grid", "rerun both sides under other conditions", "id")
-    grid.add_argument(
-        "--vary", action="append", required=True, metavar="NAME=A,B", help="python, gpu, index or env:VAR"
-    )
-    _add_credential_options(grid)
-    shrink = command("shrink", "cut the script down to what shows the bug", "id")
-    shrink.add_argument("--out", type=Path, metavar="FILE", help="where to save it (default: print it)")
-    _add_credential_options(shrink)
-    pin = command(
-        "pin", "print the diff that keeps a requirements file off the bad releases", "id", json=False
-    )
-    pin.add_argument("file", type=Path, metavar="FILE", help="requirements*.txt or pyproject.toml")
-    pin.add_argument("--write", action="store_true", help="apply it")
-
-    command("list", "list the saved hunts")
-    show = command("show", "show a hunt's result, or one candidate's logs and packages", "id")
-    show.add_argument("candidate", nargs="?", metavar="CANDIDATE")
-    show.add_argument("--diff", action="store_true", help="print the diff of the commit that was found")
-    _add_chart_options(show)
-    report = command("report", "print the issue, as Markdown", "id", json=False)
-    report.add_argument("--out", type=Path, metavar="DIR", help="also write the bundle")
-    report.add_argument(
-        "--template", type=Path, metavar="FILE", help="an issue form or template (default: the project's)"
-    )
-    report.add_argument("--plain", action="store_true", help="use no template, and ask GitHub for none")
-    report.add_argument("--original", action="store_true", help="show the whole script, not the shrunk one")
-    report.add_argument(
-        "--links", action="store_true", help="also print the links that file it and search for duplicates"
-    )
-    mark = command("mark", "overrule a verdict, or undo that", "id", "candidate")
-    mark.add_argument("verdict", choices=("good", "bad", "skip", "undo"))
-    _add_credential_options(command("rerun", "run one candidate once more", "id", "candidate"))
-    _add_credential_options(
-        command("shell", "open a shell in a candidate's environment", "id", "candidate", json=False)
-    )
-
-    cache = command("cache", "show the cache's use of the disk, or prune it")
-    cache.add_argument(
-        "--limit", metavar="SIZE", help="keep the cache under this size from now on, such as 30GB"
-    )
-    cache.add_argument("--prune", action="store_true", help="evict down to the limit now")
-    cache.add_argument("--clear", action="store_true", help="remove all that is not in use")
-    doctor = command("doctor", "check the interpreters, the GPUs, the indexes, the disk and the display")
-    _add_index_options(doctor)
-    _add_machine_options(doctor)
-    return parser, list(commands.choices)
+    subparsers = parser.add_subparsers(dest="action", metavar="COMMAND")
+    for name, command in _SUBCOMMANDS.items():
+        subparser = subparsers.add_parser(
+            name,
+            help=command.job,
+            description=command.job,
+            allow_abbrev=False,
+            argument_default=argparse.SUPPRESS,
+        )
+        if name == called:
+            _add_arguments(subparser, name, command)
+    return parser
 
 
-def _add_run_options(run: argparse.ArgumentParser) -> None:
-    run.add_argument(
-        "script",
-        nargs="?",
-        type=Path,
-        metavar="SCRIPT",
-        help="a .py file or a notebook; its arguments follow --",
-    )
-    run.add_argument("--command", metavar="CMD", help="a shell command to run in place of a script")
-
-    add = run.add_argument_group("what to search").add_argument
-    add(
-        "--package",
-        metavar="P",
-        help="the package, extras allowed (default: the one that the script imports)",
-    )
-    add(
-        "--good",
-        metavar="X",
-        help="a version, revision, date, freeze file or environment that worked (default: look backwards)",
-    )
-    add("--bad", metavar="X", help="one that is broken (default: the newest)")
-    add("--pre", action="store_true", help="include pre-releases")
-
-    add = run.add_argument_group("what bad means (default: whatever differs between the ends)").add_argument
-    add("--bad-if", metavar="REGEX", help="a run whose output matches is bad")
-    add("--good-if", metavar="REGEX", help="a run whose output matches is good")
-    add(
-        "--metric", metavar="NAME", help="time, memory, gpu-memory, size, or a number printed as `NAME: 1.23`"
-    )
-    add(
-        "--kernel",
-        metavar="NAME",
-        help="of a file of bench_* functions, the one to measure (default: their sum)",
-    )
-    add(
-        "--symptom",
-        metavar="KEY",
-        help="one of several differences: crash, stdout, gpu, stderr, or a line (stdout:2)",
-    )
-    add("--by-hand", action="store_true", help="you judge each release")
-
-    _add_environment_options(run)
-    _add_commit_options(run)
-    add = _add_limits(run).add_argument
-    add(
-        "--quick",
-        action="store_true",
-        help="stop at the first answer: is it fixed, and whose fault, stay open",
-    )
-    add("--thorough", action="store_true", help="lift the follow-ups' limit of 5 GB of downloads")
+def _split_at_dashes(words: Sequence[str]) -> tuple[Sequence[str], Sequence[str]]:
+    if "--" not in words:
+        return words, ()
+    place = words.index("--")
+    return words[:place], words[place + 1 :]
 
 
-def _add_bench_options(bench: argparse.ArgumentParser) -> None:
-    add = bench.add_argument
-    add("script", nargs="?", type=Path, metavar="FILE", help="a file of bench_* functions")
-    add(
+def _add_arguments(parser: Parser, name: str, command: "_Subcommand") -> None:
+    from app.cli import option_flags
+
+    for positional in command.positionals:
+        parser.add_argument(positional, metavar=positional.upper())
+    if command.prints_json:
+        parser.add_argument("--json", action="store_true", help="print the result alone, as JSON")
+    parser.add_argument(
+        "--verbose", action="store_true", help="log why each probe is chosen, and each command that is run"
+    )
+    if command.add_own_arguments:
+        command.add_own_arguments(parser)
+    option_flags.add_flags(parser, name)
+    if command.needs_credentials:
+        option_flags.add_credential_flags(parser, name)
+
+
+def _run_arguments(parser: Parser) -> None:
+    _script_arguments(parser, "SCRIPT", "a .py file or a notebook; its arguments follow --")
+
+
+def _bench_arguments(parser: Parser) -> None:
+    _script_arguments(parser, "FILE", "a file of bench_* functions")
+    parser.add_argument(
         "--suite",
         metavar="NAME",
         help="a ready one: jax, numpy, onnxruntime or torch (default: the package's)",
     )
-    add("--package", metavar="P", help="the package, extras allowed (default: the one that the file imports)")
-    add(
-        "--versions",
-        nargs="+",
-        required=True,
-        metavar="V",
-        help="releases, variants, wheel files or revisions; the first is the baseline",
+    _chart_arguments(parser)
+
+
+def _script_arguments(parser: Parser, metavar: str, description: str) -> None:
+    parser.add_argument("script", nargs="?", default=None, type=Path, metavar=metavar, help=description)
+    parser.add_argument("--script-from", metavar="ID", help=f"a saved hunt's script, in place of {metavar}")
+
+
+def _chart_arguments(parser: Parser) -> None:
+    parser.add_argument(
+        "--chart", action="append", type=_chart_path, metavar="FILE", help="save as .png, .svg, .csv or .json"
     )
-    add("--kernel", metavar="NAME", help="this one alone")
-    add("--repo", metavar="PATH_OR_URL", help="the repository of the revisions")
-    add("--build", metavar="CMD", help="how to build and install a commit")
-    _add_chart_options(bench)
-    _add_environment_options(bench)
-    _add_limits(bench)
-
-
-def _add_chart_options(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument
-    add(
-        "--chart",
-        action="append",
-        default=[],
-        type=_export_path,
-        metavar="FILE",
-        help="save as .png, .svg, .csv or .json",
-    )
-    add("--chart-kind", choices=CHART_KINDS, help="default: the ratios above the times by version")
-
-
-def _export_path(text: str) -> Path:
-    if Path(text).suffix.lower() not in SAVED_AS:
-        raise argparse.ArgumentTypeError(f"{text} must end in one of {' '.join(SAVED_AS)}")
-    return Path(text)
-
-
-def _add_commit_options(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument_group("nightlies and commits").add_argument
-    add("--repo", metavar="PATH_OR_URL", help="search its commits; with a package, after the releases")
-    add(
-        "--build",
-        metavar="CMD",
-        help="how to build and install a commit, where `pip install .` is not enough",
-    )
-    add("--path", dest="paths", action="append", metavar="PATH", help="try the commits that touch it first")
-    add(
-        "--good-commit",
-        metavar="REV",
-        help="the commit of the last good release, where its tag is wrong or missing",
-    )
-    add("--bad-commit", metavar="REV", help="the same for the first bad release")
-    add("--nightly-index", metavar="URL", help="an index or a folder of nightlies (default: the project's)")
-    add("--wheel-url", metavar="PATTERN", help="where a commit's wheel is, with {commit} or {short} in it")
-    add("--no-build", action="store_true", default=None, help="stop at the range of commits")
-
-
-def _add_machine_options(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument_group("other machines").add_argument
-    add("--ssh", action="append", metavar="HOST", help="run the probes there; repeat it for more")
-    add("--cluster", metavar="ADDRESS", help="run them on the workers of this Dask scheduler")
-    add(
-        "--send",
-        action="append",
-        metavar="PATH",
-        help="a file or folder that the script needs, and does not name",
+    parser.add_argument(
+        "--chart-kind", choices=CHART_KINDS, help="default: the ratios above the times by version"
     )
 
 
-def _add_environment_options(run: argparse.ArgumentParser) -> None:
-    add = run.add_argument_group("the environments").add_argument
-    add(
-        "--with",
-        dest="requirements",
-        action="append",
-        default=[],
-        metavar="REQ",
-        help="another package to install",
+def _chart_path(text: str) -> Path:
+    path = Path(text)
+    if path.suffix.lower() not in SAVED_AS:
+        raise argparse.ArgumentTypeError(command_problems.unknown_ending(text, SAVED_AS))
+    return path
+
+
+def _grid_arguments(parser: Parser) -> None:
+    parser.add_argument(
+        "--vary", action="append", required=True, metavar="NAME=A,B", help="python, gpu, index or env:VAR"
     )
-    add(
-        "-r",
-        "--requirement",
-        dest="files",
-        action="append",
-        default=[],
-        type=Path,
-        metavar="FILE",
-        help="a requirements file",
+
+
+def _shrink_arguments(parser: Parser) -> None:
+    parser.add_argument("--out", type=Path, metavar="FILE", help="where to save it (default: print it)")
+
+
+def _pin_arguments(parser: Parser) -> None:
+    parser.add_argument("file", type=Path, metavar="FILE", help="requirements*.txt or pyproject.toml")
+    parser.add_argument("--write", action="store_true", help="apply it")
+
+
+def _show_arguments(parser: Parser) -> None:
+    parser.add_argument("candidate", nargs="?", default="", metavar="CANDIDATE")
+    parser.add_argument("--diff", action="store_true", help="print the diff of the commit that was found")
+    _chart_arguments(parser)
+
+
+def _report_arguments(parser: Parser) -> None:
+    parser.add_argument("--out", type=Path, metavar="DIR", help="also write the bundle")
+    parser.add_argument(
+        "--template", type=Path, metavar="FILE", help="an issue form or template (default: the project's)"
     )
-    add(
-        "--deps",
-        choices=("dated", "latest"),
-        default="dated",
-        help="as of 7 days after each release, or of today",
+    parser.add_argument("--plain", action="store_true", help="use no template, and ask GitHub for none")
+    parser.add_argument("--original", action="store_true", help="show the whole script, not the shrunk one")
+    parser.add_argument(
+        "--links", action="store_true", help="also print the links that file it and search for duplicates"
     )
-    add("--python", metavar="X", help="a version or a path (default: one of each release's own time)")
-    add("--fetch-python", action="store_true", help="allow a missing interpreter to be downloaded")
-    add("--env", action="append", default=[], metavar="K=V", help="an environment variable for the script")
-    add(
-        "--gpu",
-        dest="gpus",
-        action="append",
-        metavar="INDEX_OR_UUID",
-        help="pin runs to a card (0,1 for two); repeat it to run side by side",
+
+
+def _mark_arguments(parser: Parser) -> None:
+    parser.add_argument("verdict", choices=("good", "bad", "skip", "undo"))
+
+
+def _cache_arguments(parser: Parser) -> None:
+    parser.add_argument(
+        "--limit", metavar="SIZE", help="keep the cache under this size from now on, such as 30GB"
     )
-    add("--variant", metavar="NAME", help="a build of the package, such as cu124, rocm6.2 or cpu")
-    _add_index_options(run)
-    _add_machine_options(run)
+    parser.add_argument("--prune", action="store_true", help="evict down to the limit now")
+    parser.add_argument("--clear", action="store_true", help="remove all that is not in use")
 
 
-def _add_limits(run: argparse.ArgumentParser) -> argparse._ArgumentGroup:
-    limits = run.add_argument_group("limits")
-    add = limits.add_argument
-    add(
-        "--timeout",
-        type=float,
-        metavar="SECONDS",
-        help="a longer run is a hang (default: from the good end's time)",
-    )
-    add("--confidence", type=float, metavar="P", help="how sure to be (default: 0.99)")
-    add("--max-runs", type=int, metavar="N", help="give up after this many runs (default: 1000)")
-    return limits
+class _Subcommand(NamedTuple):
+    job: str
+    add_own_arguments: Callable[[Parser], None] | None = None
+    positionals: tuple[str, ...] = ()
+    prints_json: bool = True
+    needs_credentials: bool = False  # it runs something for a saved hunt
 
 
-def _add_index_options(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument_group("indexes, as in pip, whose configuration is the default").add_argument
-    add("-i", "--index-url", metavar="URL")
-    add("--extra-index-url", action="append", default=[], metavar="URL")
-    add("-f", "--find-links", action="append", default=[], metavar="PATH_OR_URL")
-    add("--no-index", action="store_true")
-
-
-def _add_credential_options(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument_group(
-        "credentials are never saved; give any that the hunt needs again"
-    ).add_argument
-    options = ("--index-url", "--extra-index-url", "--find-links", "--with", "--command")
-    add(*options, dest="texts", action="append", default=[], metavar="AS_BEFORE")
-    add("--env", action="append", default=[], metavar="K=V")
+_HUNT = ("id",)
+_CANDIDATE = ("id", "candidate")
+_SUBCOMMANDS = {
+    "run": _Subcommand("find the first bad release", _run_arguments),
+    "bench": _Subcommand("compare kernels across versions", _bench_arguments),
+    "demo": _Subcommand("a real hunt in a small public package, with a bundled script"),
+    "resume": _Subcommand("go on with a hunt", positionals=_HUNT, needs_credentials=True),
+    "grid": _Subcommand(
+        "rerun both sides under other conditions", _grid_arguments, positionals=_HUNT, needs_credentials=True
+    ),
+    "shrink": _Subcommand(
+        "cut the script down to what shows the bug",
+        _shrink_arguments,
+        positionals=_HUNT,
+        needs_credentials=True,
+    ),
+    "pin": _Subcommand(
+        "print the diff that keeps a requirements file off the bad releases",
+        _pin_arguments,
+        positionals=_HUNT,
+        prints_json=False,
+    ),
+    "list": _Subcommand("list the saved hunts"),
+    "show": _Subcommand(
+        "show a hunt's result, or one candidate's logs and packages", _show_arguments, positionals=_HUNT
+    ),
+    "report": _Subcommand(
+        "print the issue, as Markdown", _report_arguments, positionals=_HUNT, prints_json=False
+    ),
+    "mark": _Subcommand("overrule a verdict, or undo that", _mark_arguments, positionals=_CANDIDATE),
+    "rerun": _Subcommand("run one candidate once more", positionals=_CANDIDATE, needs_credentials=True),
+    "shell": _Subcommand(
+        "open a shell in a candidate's environment",
+        positionals=_CANDIDATE,
+        prints_json=False,
+        needs_credentials=True,
+    ),
+    "cache": _Subcommand("show the cache's use of the disk, or prune it", _cache_arguments),
+    "doctor": _Subcommand("check the interpreters, the GPUs, the indexes, the disk and the display"),
+}

@@ -11,9 +11,9 @@ from pathlib import Path
 
 from app.inputs import scripts
 from bisect_core.model.errors import Problem
-from bisect_core.model.options import Declared, Secret, map_texts, options_of, with_values
+from bisect_core.model.options import Declared, Secret, map_texts, options_of, texts_in, with_values
 from bisect_core.model.request import Indexes, Request, Script
-from bisect_core.model.secrets import HIDDEN, is_secret, redact, without_logins
+from bisect_core.model.secrets import HIDDEN, is_secret, redact, secrets_in, without_logins
 from bisect_core.telling.problems import request_problems
 from envs.indexes.pip_config import PipConfig, index_urls
 
@@ -22,6 +22,8 @@ logger = logging.getLogger(__name__)
 # The values that this process has concealed, by hunt and then by option. With them the window resumes a
 # hunt without asking again.
 _remembered: dict[str, dict[str, object]] = {}
+# The passwords and tokens of all the hunts of this process. They serve only to clean the log.
+_secrets_in_use: set[str] = set()
 
 
 def conceal(request: Request) -> Request:
@@ -32,6 +34,7 @@ def conceal(request: Request) -> Request:
 
 def remember(hunt_id: str, request: Request) -> None:
     """Keep the request's credentials in memory, for this hunt alone."""
+    _note_secrets(request)
     for one in _secret_options(request):
         value = one.value_in(request)
         if _concealed(one, value) != value:
@@ -51,7 +54,12 @@ def reveal(
     that the user gives again, from pip's configuration, from the shell and from the script's file.
     """
     request = _with_remembered(hunt_id, saved)
-    sources = [*_configured_urls(config), *texts, *_text_on_disk(request.workload.script)]
+    sources = [*_configured_urls(config), *texts]
+    script = request.workload.script
+    if script and HIDDEN in script.text:
+        on_disk = script_on_disk(script)
+        if on_disk:
+            sources.append(on_disk.text)
     originals = {redact(text): text for text in sources}
 
     def original_text(text: str) -> str:
@@ -77,7 +85,36 @@ def reveal(
                 values[one.name] = _map_value(value, original_url)
             case Secret.IN_VARIABLES:
                 values[one.name] = _original_variables(value, {**os.environ, **(variables or {})})
-    return with_values(request, values)
+    revealed = with_values(request, values)
+    _note_secrets(revealed)
+    return revealed
+
+
+def script_on_disk(saved: Script) -> Script | None:
+    """Return a saved script with its credentials, if its file still has the text that was saved."""
+    if saved.path is None:
+        return None
+    try:
+        text = scripts.load(Path(saved.path)).text
+    except Problem as problem:
+        logger.debug("cannot read the script again: %s", problem)
+        return None
+    if redact(text) != saved.text:
+        return None
+    return replace(saved, text=text)
+
+
+def secrets_in_use() -> list[str]:
+    """Return the credentials that no pattern would recognise in a line of the log, the longest first."""
+    secrets = _secrets_in_use.union(secrets_in(os.environ, urls=()))
+    return sorted(secrets, key=len, reverse=True)
+
+
+def _note_secrets(request: Request) -> None:
+    texts: list[str] = []
+    for one in _secret_options(request):
+        texts += texts_in(one.value_in(request))
+    _secrets_in_use.update(secrets_in(request.workload.variables, texts))
 
 
 def _secret_options(request: Request) -> list[Declared]:
@@ -113,17 +150,6 @@ def _with_remembered(hunt_id: str, saved: Request) -> Request:
 def _configured_urls(config: PipConfig) -> list[str]:
     configured = config.complete(Indexes())
     return [*index_urls(configured), *configured.find_links]
-
-
-def _text_on_disk(script: Script | None) -> list[str]:
-    """Return the text of the script's file, if a credential is to be looked for there."""
-    if script is None or script.path is None or HIDDEN not in script.text:
-        return []
-    try:
-        return [scripts.load(Path(script.path)).text]
-    except Problem as problem:
-        logger.debug("cannot read the script again: %s", problem)
-        return []
 
 
 def _original_variables(saved: Mapping[str, str], available: Mapping[str, str]) -> dict[str, str]:

@@ -12,10 +12,11 @@ from packaging.version import InvalidVersion, Version
 
 from app.hunt import credentials
 from app.hunt.store import Store, resolve_id, saved_ids
+from app.inputs.request_checks import check_request
 from bisect_core.evidence.log import Entry, Log
 from bisect_core.model.environments import Listing, Recipe
 from bisect_core.model.errors import Problem
-from bisect_core.model.request import Request, check_request
+from bisect_core.model.request import Request
 from bisect_core.model.result import Result, Status
 from bisect_core.model.runs import Mark, Verdict
 from bisect_core.planner import Planner

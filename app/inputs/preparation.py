@@ -7,9 +7,10 @@ from pathlib import Path
 from app.inputs import requirements, scripts
 from app.inputs.interpreters import Interpreters, Offer, Say
 from app.inputs.ranges import benchmark_versions, commit_range, environment_pair, release_range
+from app.inputs.request_checks import check_request
 from bisect_core.model.environments import Listing
 from bisect_core.model.errors import Problem
-from bisect_core.model.request import KERNEL_METRICS, Request, check_request
+from bisect_core.model.request import KERNEL_METRICS, Request
 from bisect_core.telling import wording
 from envs import projects
 from envs.indexes import pip_config

@@ -73,6 +73,8 @@ def gather(request: Request, requirement_files: Iterable[Path], from_header: Ite
     needs, folder = Needs(request.indexes), Path(request.workload.folder)
     for line in request.setup.requirements:
         needs.add(line, folder, "--with")
+    for line in request.setup.constraints:
+        needs.add(line, folder, "--constraint", constraint=True)
     for line in from_header:
         needs.add(line, folder, "the script's header")
     for path in requirement_files:

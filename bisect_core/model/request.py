@@ -1,22 +1,17 @@
 """What the user asked for, in groups by what each option governs."""
 
-import math
 import re
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import Annotated
 
-from packaging.requirements import InvalidRequirement, Requirement
 from packaging.utils import canonicalize_name
 
-from bisect_core.model.errors import Problem
-from bisect_core.model.options import Command, Keys, Option, Secret, Travel
+from bisect_core.model.options import Choice, Command, FormField, Keys, Option, Secret, Section, Travel
 
 DEFAULT_CONFIDENCE = 0.99
 DEFAULT_MAX_RUNS = 1000
 KERNEL_METRICS = ("time", "memory", "gpu-memory")
-SYMPTOM_KEY = re.compile(r"crash|gpu|(stdout|stderr)(:[1-9]\d*)?")
 
 _STARTING = Command.RUN | Command.BENCH
 _SEARCHING = Command.RUN | Command.RESUME
@@ -35,6 +30,8 @@ class HuntKind(Enum):
 
 @dataclass(frozen=True)
 class Script:
+    """The text of the user's script, as it was when the hunt began."""
+
     name: str
     text: str
     path: str | None = None  # None for a pasted script
@@ -52,6 +49,7 @@ class Target:
             "the package, extras allowed (default: the one that the script imports)",
             _STARTING,
             keys=Keys.RESOLUTION,
+            help_in={Command.BENCH: "the package, extras allowed (default: the one that the file imports)"},
         ),
     ] = ""
     good: Annotated[
@@ -66,10 +64,26 @@ class Target:
     bad: Annotated[
         str | None, Option("--bad", "X", "one that is broken (default: the newest)", Command.RUN)
     ] = None
-    pre: Annotated[bool, Option("--pre", "", "include pre-releases", Command.RUN)] = False
+    pre: Annotated[
+        bool,
+        Option(
+            "--pre",
+            "",
+            "include pre-releases",
+            Command.RUN,
+            form=FormField("Include pre-releases"),
+        ),
+    ] = False
     variant: Annotated[
         str | None,
-        Option("--variant", "NAME", "a build of the package, such as cu124, rocm6.2 or cpu", _STARTING),
+        Option(
+            "--variant",
+            "NAME",
+            "a build of the package, such as cu124, rocm6.2 or cpu",
+            _STARTING,
+            section=Section.ENVIRONMENTS,
+            form=FormField("Build (CUDA, ROCm, CPU)", "The usual one", row=2, has_suggestions=True),
+        ),
     ] = None
     versions: Annotated[
         tuple[str, ...],
@@ -80,6 +94,8 @@ class Target:
             Command.BENCH,
             secret=Secret.IN_URL,
             travel=Travel.WITH_ITS_FILES,
+            is_list=True,
+            is_required=True,
         ),
     ] = ()
 
@@ -88,9 +104,29 @@ class Target:
 class Workload:
     """What is run in each environment."""
 
-    folder: Annotated[str, Option(travel=Travel.WITH_THE_WORK)] = ""
+    folder: Annotated[
+        str,
+        Option(
+            "--folder",
+            "DIR",
+            "where the script runs (default: the current folder)",
+            _STARTING,
+            form=FormField("Run in this folder", row=5),
+            travel=Travel.WITH_THE_WORK,
+        ),
+    ] = ""
     script: Annotated[Script | None, Option(secret=Secret.IN_TEXT, travel=Travel.WITH_THE_WORK)] = None
-    args: Annotated[tuple[str, ...], Option(secret=Secret.IN_TEXT)] = ()
+    args: Annotated[
+        tuple[str, ...],
+        Option(
+            "--arg",
+            "VALUE",
+            "an argument for the script, as after --; write --arg=-x if it starts with a dash",
+            _STARTING,
+            form=FormField("The script's arguments", row=1),
+            secret=Secret.IN_TEXT,
+        ),
+    ] = ()
     command: Annotated[
         str | None,
         Option(
@@ -99,24 +135,31 @@ class Workload:
             "a shell command to run in place of a script",
             Command.RUN,
             secret=Secret.IN_TEXT,
+            form=FormField("A command in place of the script", "pytest test_x.py -k y", row=2),
         ),
     ] = None
     variables: Annotated[
         dict[str, str],
         Option(
             "--env",
-            "K=V",
-            "an environment variable for the script",
+            "K[=V]",
+            "an environment variable for the script; a name alone takes its value from the shell",
             _STARTING,
             secret=Secret.IN_VARIABLES,
             keys=Keys.COMMIT_WHEEL,
+            form=FormField("Environment variables (--env)", "NAME=value OTHER=value", row=4),
         ),
     ] = field(default_factory=dict)
     # In a file of bench_* functions, an empty name stands for all of them. Any other script has None.
     kernel: Annotated[
         str | None,
         Option(
-            "--kernel", "NAME", "of a file of bench_* functions, the one to measure (default: all)", _STARTING
+            "--kernel",
+            "NAME",
+            "of a file of bench_* functions, the one to measure (default: their sum)",
+            _STARTING,
+            help_in={Command.BENCH: "this kernel alone"},
+            form=FormField("One kernel of a file of bench_* functions", "All of the file's", row=3),
         ),
     ] = None
 
@@ -135,16 +178,42 @@ class Setup:
             secret=Secret.IN_TEXT,
             travel=Travel.WITH_ITS_FILES,
             keys=Keys.RESOLUTION,
+            form=FormField("More packages (--with)", "pillow 'httpx>=0.28'", row=3),
         ),
     ] = ()
-    constraints: Annotated[tuple[str, ...], Option(secret=Secret.IN_TEXT, keys=Keys.RESOLUTION)] = ()
-    dated: Annotated[
-        bool, Option("--deps", "", "as of 7 days after each release, or of today", _STARTING)
-    ] = True
+    constraints: Annotated[
+        tuple[str, ...],
+        Option(
+            "--constraint",
+            "REQ",
+            "a limit on a package's versions, which does not install it",
+            _STARTING,
+            form=FormField("Limits on versions (--constraint)", "'numpy<2'", row=4),
+            secret=Secret.IN_TEXT,
+            keys=Keys.RESOLUTION,
+        ),
+    ] = ()
     python: Annotated[
         str | None,
-        Option("--python", "X", "a version or a path (default: one of each release's own time)", _STARTING),
+        Option(
+            "--python",
+            "X",
+            "a version or a path (default: one of each release's own time)",
+            _STARTING,
+            form=FormField("Python", "Of its own time", row=1, has_suggestions=True),
+        ),
     ] = None
+    dated: Annotated[
+        bool,
+        Option(
+            "--deps",
+            "",
+            "as of 7 days after each release, or of today",
+            _STARTING,
+            choices=(Choice(True, "dated", "Of its own time"), Choice(False, "latest", "As of today")),
+            form=FormField("Dependencies", row=1),
+        ),
+    ] = True
     fetch_python: Annotated[
         bool,
         Option(
@@ -167,6 +236,7 @@ class Indexes:
             secret=Secret.IN_URL,
             travel=Travel.WITH_ITS_FILES,
             keys=Keys.RESOLUTION,
+            form=FormField("Index URL", "As pip is configured", blamed_as="index"),
         ),
     ] = None
     extra_index_urls: Annotated[
@@ -179,6 +249,7 @@ class Indexes:
             secret=Secret.IN_URL,
             travel=Travel.WITH_ITS_FILES,
             keys=Keys.RESOLUTION,
+            form=FormField("Extra index URLs"),
         ),
     ] = ()
     find_links: Annotated[
@@ -191,10 +262,19 @@ class Indexes:
             secret=Secret.IN_URL,
             travel=Travel.WITH_ITS_FILES,
             keys=Keys.RESOLUTION,
+            form=FormField("Folders of wheels (--find-links)"),
         ),
     ] = ()
     no_index: Annotated[
-        bool, Option("--no-index", "", "use --find-links alone", _USING_INDEXES, keys=Keys.RESOLUTION)
+        bool,
+        Option(
+            "--no-index",
+            "",
+            "use --find-links alone",
+            _USING_INDEXES,
+            keys=Keys.RESOLUTION,
+            form=FormField("Only these folders, no index"),
+        ),
     ] = False
 
 
@@ -224,6 +304,7 @@ class Criteria:
             "KEY",
             "one of several differences: crash, stdout, gpu, stderr, or a line (stdout:2)",
             _SEARCHING,
+            help_in={Command.RESUME: "search for another of the differences"},
         ),
     ] = None
     by_hand: Annotated[bool, Option("--by-hand", "", "you judge each release", Command.RUN)] = False
@@ -236,14 +317,34 @@ class Limits:
     timeout: Annotated[
         float | None,
         Option(
-            "--timeout", "SECONDS", "a longer run is a hang (default: from the good end's time)", _STARTING
+            "--timeout",
+            "SECONDS",
+            "a longer run is a hang (default: from the good end's time)",
+            _STARTING,
+            form=FormField("Timeout (s)", "Automatic", row=1),
         ),
     ] = None
-    confidence: Annotated[float, Option("--confidence", "P", "how sure to be (default: 0.99)", _ANY_HUNT)] = (
-        DEFAULT_CONFIDENCE
-    )
+    confidence: Annotated[
+        float,
+        Option(
+            "--confidence",
+            "P",
+            f"how sure to be (default: {DEFAULT_CONFIDENCE})",
+            _ANY_HUNT,
+            help_in={Command.RESUME: "a new confidence"},
+            form=FormField("Confidence", str(DEFAULT_CONFIDENCE), row=1),
+        ),
+    ] = DEFAULT_CONFIDENCE
     max_runs: Annotated[
-        int, Option("--max-runs", "N", "give up after this many runs (default: 1000)", _ANY_HUNT)
+        int,
+        Option(
+            "--max-runs",
+            "N",
+            f"give up after this many runs (default: {DEFAULT_MAX_RUNS})",
+            _ANY_HUNT,
+            help_in={Command.RESUME: "a new limit on runs"},
+            form=FormField("Most runs", str(DEFAULT_MAX_RUNS), row=1),
+        ),
     ] = DEFAULT_MAX_RUNS
 
 
@@ -254,12 +355,22 @@ class Followups:
     quick: Annotated[
         bool,
         Option(
-            "--quick", "", "stop at the first answer: is it fixed, and whose fault, stay open", _SEARCHING
+            "--quick",
+            "",
+            "stop at the first answer: is it fixed, and whose fault, stay open",
+            _SEARCHING,
+            help_in={Command.RESUME: "settle for the first answer"},
         ),
     ] = False
     thorough: Annotated[
         bool,
-        Option("--thorough", "", "run the follow-ups without their limit of 5 GB of downloads", _SEARCHING),
+        Option(
+            "--thorough",
+            "",
+            "lift the follow-ups' limit of 5 GB of downloads",
+            _SEARCHING,
+            help_in={Command.RESUME: "run the follow-ups, with no limit on downloads"},
+        ),
     ] = False
     grid: Annotated[
         dict[str, tuple[str, ...]], Option(secret=Secret.IN_URL, travel=Travel.WITH_ITS_FILES)
@@ -280,6 +391,7 @@ class Commits:
             _ANY_HUNT,
             secret=Secret.IN_URL,
             travel=Travel.AS_A_CLONE,
+            help_in={Command.BENCH: "the repository of the revisions"},
         ),
     ] = None
     build: Annotated[
@@ -291,10 +403,18 @@ class Commits:
             _ANY_HUNT,
             secret=Secret.IN_TEXT,
             keys=Keys.COMMIT_WHEEL,
+            form=FormField("How to build a commit (--build)", "pip install .", row=1),
         ),
     ] = None
     paths: Annotated[
-        tuple[str, ...], Option("--path", "PATH", "try the commits that touch it first", _SEARCHING)
+        tuple[str, ...],
+        Option(
+            "--path",
+            "PATH",
+            "try the commits that touch it first",
+            _SEARCHING,
+            form=FormField("Try commits that touch these paths first", row=2),
+        ),
     ] = ()
     good_commit: Annotated[
         str | None,
@@ -303,10 +423,18 @@ class Commits:
             "REV",
             "the commit of the last good release, where its tag is wrong or missing",
             _SEARCHING,
+            form=FormField("The good release's commit", "Its tag", row=3),
         ),
     ] = None
     bad_commit: Annotated[
-        str | None, Option("--bad-commit", "REV", "the same for the first bad release", _SEARCHING)
+        str | None,
+        Option(
+            "--bad-commit",
+            "REV",
+            "the same for the first bad release",
+            _SEARCHING,
+            form=FormField("The bad release's commit", "Its tag", row=3),
+        ),
     ] = None
     nightly_index: Annotated[
         str | None,
@@ -317,6 +445,7 @@ class Commits:
             _SEARCHING,
             secret=Secret.IN_URL,
             travel=Travel.WITH_ITS_FILES,
+            form=FormField("Index of nightlies", "The project's, if it is known"),
         ),
     ] = None
     wheel_url: Annotated[
@@ -325,11 +454,21 @@ class Commits:
             "--wheel-url",
             "PATTERN",
             "where a commit's wheel is, with {commit} or {short} in it",
-            _SEARCHING,
+            _ANY_HUNT,
             secret=Secret.IN_URL,
+            form=FormField("URL of a commit's wheel", "https://…/{commit}/name-1.0-py3-none-any.whl"),
         ),
     ] = None
-    no_build: Annotated[bool, Option("--no-build", "", "stop at the range of commits", _SEARCHING)] = False
+    no_build: Annotated[
+        bool,
+        Option(
+            "--no-build",
+            "",
+            "stop at the range of commits",
+            _SEARCHING,
+            form=FormField("Build nothing: stop at the range of commits"),
+        ),
+    ] = False
 
 
 @dataclass(frozen=True)
@@ -344,11 +483,19 @@ class Machines:
             "INDEX_OR_UUID",
             "pin runs to a card (0,1 for two); repeat it to run side by side",
             _STARTING,
+            section=Section.ENVIRONMENTS,
+            form=FormField("GPU", "As the shell has it", row=2, has_suggestions=True, blamed_as="gpu"),
         ),
     ] = ()
     ssh: Annotated[
         tuple[str, ...],
-        Option("--ssh", "HOST", "run the probes there; repeat it for more", _ANY_HUNT | Command.DOCTOR),
+        Option(
+            "--ssh",
+            "HOST",
+            "run the probes there; repeat it for more",
+            _ANY_HUNT | Command.DOCTOR,
+            form=FormField("Over SSH", "gpu-server me@other", row=1),
+        ),
     ] = ()
     cluster: Annotated[
         str | None,
@@ -357,11 +504,20 @@ class Machines:
             "ADDRESS",
             "run them on the workers of this Dask scheduler",
             _ANY_HUNT | Command.DOCTOR,
+            form=FormField("A Dask scheduler", "tls://host:8786", row=1),
         ),
     ] = None
     send: Annotated[
         tuple[str, ...],
-        Option("--send", "PATH", "a file or folder that the script needs, and does not name", _ANY_HUNT),
+        Option(
+            "--send",
+            "PATH",
+            "a file or folder that the script needs, and does not name",
+            _ANY_HUNT | Command.DOCTOR,
+            form=FormField(
+                "Also send these files", "What the script names goes by itself", blamed_as="machines"
+            ),
+        ),
     ] = ()
 
     @property
@@ -371,15 +527,17 @@ class Machines:
 
 @dataclass(frozen=True)
 class Request:
-    target: Target = field(default_factory=Target)
-    workload: Workload = field(default_factory=Workload)
-    setup: Setup = field(default_factory=Setup)
-    indexes: Indexes = field(default_factory=Indexes)
-    criteria: Criteria = field(default_factory=Criteria)
-    limits: Limits = field(default_factory=Limits)
-    followups: Followups = field(default_factory=Followups)
-    commits: Commits = field(default_factory=Commits)
-    machines: Machines = field(default_factory=Machines)
+    """All the options of a hunt. Each group names the section in which its options are shown."""
+
+    target: Annotated[Target, Section.SEARCH] = field(default_factory=Target)
+    workload: Annotated[Workload, Section.RUN] = field(default_factory=Workload)
+    setup: Annotated[Setup, Section.ENVIRONMENTS] = field(default_factory=Setup)
+    indexes: Annotated[Indexes, Section.INDEXES] = field(default_factory=Indexes)
+    criteria: Annotated[Criteria, Section.CRITERIA] = field(default_factory=Criteria)
+    limits: Annotated[Limits, Section.LIMITS] = field(default_factory=Limits)
+    followups: Annotated[Followups, Section.LIMITS] = field(default_factory=Followups)
+    commits: Annotated[Commits, Section.COMMITS] = field(default_factory=Commits)
+    machines: Annotated[Machines, Section.MACHINES] = field(default_factory=Machines)
 
     @property
     def kind(self) -> HuntKind:
@@ -412,66 +570,5 @@ class Request:
 
 
 def name_without_extras(package: str) -> str:
+    """Return the canonical name in a text such as "Dask[array]"."""
     return canonicalize_name(package.partition("[")[0].strip())
-
-
-def check_request(request: Request) -> None:
-    """Raise a Problem for the first part that cannot be used."""
-    if request.target.package:
-        check_package(request.target.package)
-    if (request.workload.script is None) == (request.workload.command is None):
-        raise Problem("give a script or --command, but not both", "script")
-    for name, pattern in (("bad_if", request.criteria.bad_if), ("good_if", request.criteria.good_if)):
-        try:
-            re.compile(pattern or "")
-        except re.error as error:
-            raise Problem(f"{pattern!r} is not a regular expression: {error}", name) from None
-    judges = (
-        request.criteria.bad_if or request.criteria.good_if,
-        request.criteria.metric,
-        request.criteria.symptom,
-        request.criteria.by_hand,
-    )
-    if sum(map(bool, judges)) > 1:
-        raise Problem("choose one of --bad-if/--good-if, --metric, --symptom and --by-hand", "metric")
-    if request.workload.kernel and request.criteria.metric not in (None, *KERNEL_METRICS):
-        raise Problem("a kernel is measured by time, memory or gpu-memory", "metric")
-    if not request.commits.repo and (
-        request.commits.build
-        or request.commits.paths
-        or request.commits.wheel_url
-        or request.commits.good_commit
-        or request.commits.bad_commit
-    ):
-        raise Problem("--build, --path, --wheel-url and the ends' commits need --repo", "repo")
-    if request.commits.wheel_url and not re.search(r"\{(commit|short)\}.*\.whl", request.commits.wheel_url):
-        raise Problem("the URL of a commit's wheel needs {commit} or {short}, and ends in .whl", "repo")
-    if request.criteria.symptom and not SYMPTOM_KEY.fullmatch(request.criteria.symptom):
-        raise Problem("--symptom takes crash, stdout, gpu, stderr or a line such as stdout:2", "symptom")
-    if request.limits.timeout is not None and not 0 < request.limits.timeout < math.inf:
-        raise Problem("the timeout must be a number of seconds above 0", "timeout")
-    if not 0.5 <= request.limits.confidence < 1:
-        raise Problem("the confidence must be at least 0.5 and below 1, such as 0.99", "confidence")
-    if request.limits.max_runs < 1:
-        raise Problem("the limit on runs must be at least 1", "max_runs")
-
-
-def check_package(package: str) -> None:
-    try:
-        requirement = Requirement(package)
-    except InvalidRequirement:
-        raise Problem(f"{package!r} is not a package name", "package") from None
-    if requirement.specifier or requirement.url or requirement.marker:
-        raise Problem(
-            f"name the package alone ({requirement.name}); versions go in --good and --bad", "package"
-        )
-
-
-def parse_variables(settings: Iterable[str]) -> dict[str, str]:
-    variables = {}
-    for setting in settings:
-        name, equals, value = setting.partition("=")
-        if not (equals and name):
-            raise Problem("an environment variable is given as NAME=VALUE", "variables")
-        variables[name] = value
-    return variables

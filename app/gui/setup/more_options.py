@@ -8,9 +8,10 @@ from PySide6.QtWidgets import QCheckBox, QFileDialog, QLineEdit, QWidget
 
 from app.gui.kit.fields import Fields, choice_in, joined, number_in, offer, text_in, words_in
 from app.gui.kit.widgets import button, column, combo, label, row
+from app.inputs.request_checks import parse_variables
 from bisect_core.model.cards import Card, suggested_variant
 from bisect_core.model.errors import Problem
-from bisect_core.model.request import DEFAULT_CONFIDENCE, DEFAULT_MAX_RUNS, Indexes, Request, parse_variables
+from bisect_core.model.request import DEFAULT_CONFIDENCE, DEFAULT_MAX_RUNS, Indexes, Request
 from bisect_core.model.secrets import HIDDEN
 from envs import projects
 
@@ -145,7 +146,7 @@ class Options(QWidget):
             "kernel": text_in(self.kernel),
             "quick": self.follow_ups.currentIndex() == 1,
             "thorough": self.follow_ups.currentIndex() == 2,
-            "variables": parse_variables(words_in(self.variables, "variables")),
+            "variables": parse_variables(words_in(self.variables, "variables"), {}),
             **asdict(self.indexes()),
             "timeout": number_in(self.timeout, float, "timeout"),
             "confidence": number_in(self.confidence, float, "confidence") or DEFAULT_CONFIDENCE,

@@ -16,6 +16,7 @@ from app.gui.setup.form import Form, Mode
 from app.hunt.saved_hunts import Hunt
 from app.inputs import demo, preparation, scripts
 from app.inputs.ranges.release_range import releases_of
+from app.inputs.request_checks import check_package
 from bisect_core.candidates.releases import Release, span
 from bisect_core.model.errors import MissingPython, Problem
 from bisect_core.model.options import with_values
@@ -26,7 +27,6 @@ from bisect_core.model.request import (
     Script,
     Target,
     Workload,
-    check_package,
     name_without_extras,
 )
 from bisect_core.telling import wording

@@ -2,5 +2,19 @@
 
 from pathlib import Path
 
+from app.inputs import scripts
+from bisect_core.model.request import Followups, Request, Target, Workload
+
 SCRIPT = Path(__file__).with_name("parse_version.py")
-PACKAGE, GOOD, BAD = "packaging", "20.0", "24.0"
+PACKAGE = "packaging"
+GOOD = "20.0"
+BAD = "24.0"
+
+
+def request(folder: Path) -> Request:
+    """Return the demo's request, which the terminal and the window both start."""
+    return Request(
+        target=Target(package=PACKAGE, good=GOOD, bad=BAD),
+        workload=Workload(folder=str(folder), script=scripts.load(SCRIPT)),
+        followups=Followups(quick=True),
+    )

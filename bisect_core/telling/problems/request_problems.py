@@ -1,7 +1,71 @@
 """What can be wrong with a request, whether it came from the terminal or from the window."""
 
+from collections.abc import Sequence
+
 from bisect_core.model.errors import Problem
 from bisect_core.model.secrets import HIDDEN
+from bisect_core.telling import wording
+
+# In any request.
+
+
+def script_or_command() -> Problem:
+    return Problem("give a script or --command, but not both", "script")
+
+
+def not_a_package_name(package: str) -> Problem:
+    return Problem(f"{package!r} is not a package name", "package")
+
+
+def more_than_a_name(name: str) -> Problem:
+    return Problem(f"name the package alone ({name}); versions go in --good and --bad", "package")
+
+
+def not_a_pattern(pattern: str, reason: str, field: str) -> Problem:
+    return Problem(f"{pattern!r} is not a regular expression: {reason}", field)
+
+
+def several_criteria() -> Problem:
+    return Problem("choose one of --bad-if/--good-if, --metric, --symptom and --by-hand", "metric")
+
+
+def metric_unfit_for_kernel() -> Problem:
+    return Problem("a kernel is measured by time, memory or gpu-memory", "metric")
+
+
+def unknown_symptom() -> Problem:
+    return Problem("--symptom takes crash, stdout, gpu, stderr or a line such as stdout:2", "symptom")
+
+
+def repository_needed() -> Problem:
+    return Problem("--build, --path, --wheel-url and the ends' commits need --repo", "repo")
+
+
+def unfit_wheel_url() -> Problem:
+    return Problem("the URL of a commit's wheel needs {commit} or {short}, and ends in .whl", "wheel_url")
+
+
+def unfit_timeout() -> Problem:
+    return Problem("the timeout must be a number of seconds above 0", "timeout")
+
+
+def unfit_confidence() -> Problem:
+    return Problem("the confidence must be at least 0.5 and below 1, such as 0.99", "confidence")
+
+
+def unfit_max_runs() -> Problem:
+    return Problem("the limit on runs must be at least 1", "max_runs")
+
+
+def variable_without_name() -> Problem:
+    return Problem("an environment variable is given as NAME=VALUE", "variables")
+
+
+def variable_not_set(name: str) -> Problem:
+    return Problem(f"{name} is not set in the shell; set it there, or give it as NAME=VALUE", "variables")
+
+
+# Credentials, which are never saved.
 
 
 def credential_not_saved(text: str) -> Problem:
@@ -13,5 +77,90 @@ def variable_not_saved(name: str) -> Problem:
     return Problem(f"the value of {name} was not saved; resume with --env {name}=…, or set it in the shell")
 
 
+def credential_left_out(flag: str, text: str) -> Problem:
+    line = _line_with_placeholder(text)
+    return Problem(f"a credential was left out of {flag} {line!r}; give it again in place of {HIDDEN}")
+
+
+def credential_left_out_of_script(hunt_id: str, text: str) -> Problem:
+    line = _line_with_placeholder(text)
+    return Problem(
+        f"a credential in the script of hunt {hunt_id} was not saved, in {line!r}; "
+        "give the script again as a file, in place of --script-from"
+    )
+
+
 def _line_with_placeholder(text: str) -> str:
     return next(line.strip() for line in text.splitlines() if HIDDEN in line)
+
+
+# On the command line.
+
+
+def nothing_to_run() -> Problem:
+    return Problem("give a script or --command (see `firstbad run --help`)")
+
+
+def arguments_beside_command() -> Problem:
+    return Problem("with --command, the arguments go inside the command")
+
+
+def file_and_suite() -> Problem:
+    return Problem("give a file or --suite, but not both")
+
+
+def two_scripts() -> Problem:
+    return Problem("--script-from takes the place of a file or a suite; give one of them")
+
+
+def no_saved_script(hunt_id: str) -> Problem:
+    return Problem(f"hunt {hunt_id} ran a command, so it has no script to take")
+
+
+def package_unclear(imported: Sequence[str]) -> Problem:
+    if not imported:
+        return Problem("name the package with --package")
+    return Problem(f"name the package with --package: the script imports {wording.join(imported)}")
+
+
+def no_folder_at(path: str) -> Problem:
+    return Problem(f"there is no folder {path}", "folder")
+
+
+# In the form.
+
+
+def no_such_folder() -> Problem:
+    return Problem("there is no such folder", "folder")
+
+
+def open_quotation(field: str) -> Problem:
+    return Problem("a quotation mark is not closed", field)
+
+
+def not_a_positive_number(text: str, field: str) -> Problem:
+    return Problem(f"{text!r} is not a number above 0", field)
+
+
+def script_missing() -> Problem:
+    return Problem("paste, drop or open a script first", "script")
+
+
+def repository_missing() -> Problem:
+    return Problem("name the repository to search", "repo")
+
+
+def package_missing() -> Problem:
+    return Problem("name the package to search", "package")
+
+
+def compared_package_missing() -> Problem:
+    return Problem("name the package to compare", "package")
+
+
+def versions_missing() -> Problem:
+    return Problem("add the versions to compare", "versions")
+
+
+def detail_missing() -> Problem:
+    return Problem("this choice needs the field below it", "metric")

@@ -6,9 +6,10 @@ from app.hunt import credentials
 from app.hunt.saved_hunts import Hunt
 from app.inputs import preparation, scripts
 from bisect_core.model.errors import Problem
-from bisect_core.model.options import with_values
-from bisect_core.model.request import Request
+from bisect_core.model.options import Secret, Shape, with_values
+from bisect_core.model.request import Request, Script
 from envs.indexes import pip_config
+from tests.support.options import OPTIONS
 
 
 @pytest.fixture
@@ -71,3 +72,18 @@ def test_an_amendment_adds_its_credential_and_keeps_the_others(start):
     request = revealed(hunt_id)
     assert request.commits.nightly_index == nightlies
     assert request.workload.variables == {"API_TOKEN": "first-token"}
+
+
+@pytest.mark.parametrize(
+    "name", [name for name, one in OPTIONS.items() if one.option.secret is not Secret.NONE]
+)
+def test_every_option_with_a_secret_is_hidden_and_restored(name, home):
+    url = "https://ann:open-sesame@example.invalid/x"
+    by_shape = {Shape.TEXT: url, Shape.WORDS: (url,), Shape.VARIABLES: {"WHERE": url}}
+    particular = {"script": Script("repro.py", f"get({url!r})"), "grid": {"index": (url,)}}
+    request = with_values(Request(), {name: particular.get(name) or by_shape[OPTIONS[name].shape]})
+    saved = credentials.conceal(request)
+    credentials.remember(name, request)
+
+    assert "open-sesame" not in repr(saved)
+    assert credentials.reveal(name, saved, pip_config.load()) == request

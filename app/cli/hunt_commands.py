@@ -1,0 +1,203 @@
+"""The commands that run something: they start a hunt, or drive a saved one further."""
+
+import os
+import sys
+from collections.abc import Callable, Mapping
+from dataclasses import asdict
+from pathlib import Path
+
+from app.actions import amendments, shell
+from app.cli import option_flags, printing, requests
+from app.cli.parser import Arguments, ExitStatus
+from app.cli.progress import watching
+from app.cli.saved_commands import show_result
+from app.hunt import credentials, loop
+from app.hunt.saved_hunts import Hunt
+from app.inputs import demo, preparation
+from app.inputs.request_checks import parse_variables
+from bisect_core.model.errors import MissingPython, Problem, Unavailable
+from bisect_core.model.request import Request
+from bisect_core.model.runs import Verdict
+from bisect_core.telling import tables
+from bisect_core.telling.notes import command_notes
+from bisect_core.telling.problems import command_problems, input_problems
+from bisect_core.viewing.view import View
+from envs.indexes import pip_config
+from envs.system.stopping import Stop
+
+# Prints how a hunt ended, and returns the exit status.
+Show = Callable[[View, Arguments], int]
+
+_VERDICT_KEYS = {"g": Verdict.GOOD, "b": Verdict.BAD, "s": Verdict.SKIP}
+_RERUN_KEY = "r"
+
+
+def run(arguments: Arguments) -> int:
+    return _start(requests.for_run(arguments), arguments)
+
+
+def bench(arguments: Arguments) -> int:
+    return _start(requests.for_bench(arguments), arguments)
+
+
+def run_demo(arguments: Arguments) -> int:
+    request = requests.with_options(demo.request(Path.cwd()), arguments)
+    assert request.workload.script
+    script = request.workload.script.text
+    printing.note(command_notes.demo_introduction(demo.PACKAGE, demo.GOOD, demo.BAD, script))
+    return _start(request, arguments)
+
+
+def resume(arguments: Arguments) -> int:
+    changes = option_flags.given_values(arguments)
+    if changes.get("thorough"):
+        changes["quick"] = False
+    with Hunt.open(arguments.id) as hunt:
+        return _go_on(hunt, changes, arguments, show_result)
+
+
+def grid(arguments: Arguments) -> int:
+    with Hunt.open(arguments.id) as hunt:
+        return _go_on(hunt, {"grid": amendments.parse_grid(arguments.vary)}, arguments, _show_grid)
+
+
+def shrink(arguments: Arguments) -> int:
+    with Hunt.open(arguments.id) as hunt:
+        if arguments.out:
+            amendments.check_shrunk_path(hunt.log.request, arguments.out)
+        return _go_on(hunt, {"shrink": True}, arguments, _show_shrunk)
+
+
+def rerun(arguments: Arguments) -> int:
+    with Hunt.open(arguments.id) as hunt:
+        view = _rerun(hunt, arguments.candidate, _revealed(hunt, arguments))
+        printing.result(view, arguments.json, brief=True)
+    return ExitStatus.SUCCESS
+
+
+def open_shell(arguments: Arguments) -> int:
+    with Hunt.open(arguments.id) as hunt:
+        return shell.enter(hunt, arguments.candidate, _revealed(hunt, arguments), printing.note)
+
+
+def _start(request: Request, arguments: Arguments) -> int:
+    request, listing = preparation.prepare(request, arguments.files, _offer_python, printing.note)
+    with Hunt.create(request, listing) as hunt:
+        printing.note(command_notes.hunt_started(hunt.id, listing, request.project))
+        return _drive(hunt, request, arguments, show_result)
+
+
+def _go_on(hunt: Hunt, changes: Mapping[str, object], arguments: Arguments, show: Show) -> int:
+    amendments.amend(hunt, changes, printing.note, Stop())
+    # A hunt that is still finished runs nothing, so it needs no credentials.
+    is_finished = hunt.log.result is not None
+    request = hunt.log.request if is_finished else _revealed(hunt, arguments)
+    return _drive(hunt, request, arguments, show)
+
+
+def _revealed(hunt: Hunt, arguments: Arguments) -> Request:
+    texts = [*arguments.texts, *arguments.after_dashes]
+    variables = parse_variables(arguments.env, os.environ)
+    return credentials.reveal(hunt.id, hunt.log.request, pip_config.load(), texts, variables)
+
+
+def _drive(hunt: Hunt, request: Request, arguments: Arguments, show: Show) -> int:
+    try:
+        view = _drive_and_ask(hunt, request)
+    except (KeyboardInterrupt, EOFError):
+        if arguments.json:
+            # The interruption may have left the hunt in memory half updated.
+            with Hunt.open(hunt.id) as saved:
+                printing.result(saved.view(), as_data=True)
+        printing.note(command_notes.hunt_interrupted(hunt.id))
+        return ExitStatus.INTERRUPTED
+    except Unavailable as obstacle:
+        raise command_problems.resume_later(obstacle, hunt.id) from None
+    return show(view, arguments)
+
+
+def _drive_and_ask(hunt: Hunt, request: Request) -> View:
+    """Drive the hunt to its end. With nobody at a terminal, a hunt by hand ends at its first question."""
+    while True:
+        with watching(echo=request.criteria.by_hand) as listener:
+            view = loop.drive(hunt, request, Stop(), listener)
+        if view.question is None or not _is_interactive():
+            return view
+
+        key = _ask(command_notes.verdict_question(request.project, view.question))
+        if key in _VERDICT_KEYS:
+            hunt.mark(view.question, _VERDICT_KEYS[key])
+        elif key == _RERUN_KEY:
+            _rerun(hunt, view.question, request)
+
+
+def _rerun(hunt: Hunt, candidate: str, request: Request) -> View:
+    with watching(echo=True) as listener:
+        return loop.rerun(hunt, candidate, request, Stop(), listener)
+
+
+def _show_grid(view: View, arguments: Arguments) -> int:
+    result = view.result
+    assert result
+    if result.grid is None or not result.grid.summary:
+        raise Problem(result.message)
+
+    if arguments.json:
+        printing.as_json({"id": result.id, "message": result.grid.summary, **asdict(result.grid)})
+    else:
+        printing.table(tables.grid(result.grid))
+        print()
+        print(printing.harmless(command_notes.grid_summary(result.grid.summary, result.id, result.grid.bad)))
+    return ExitStatus.SUCCESS
+
+
+def _show_shrunk(view: View, arguments: Arguments) -> int:
+    result = view.result
+    original = view.request.workload.script
+    assert result
+    assert original
+    shrunk = result.shrunk_script
+    if shrunk is None:
+        printing.note(result.message)
+        return ExitStatus.NO_ANSWER
+
+    if arguments.out:
+        amendments.save_shrunk(view.request, shrunk, arguments.out)
+    lines_before = len(original.text.splitlines())
+    lines_after = len(shrunk.splitlines())
+    printing.note(command_notes.script_shrunk(lines_before, lines_after))
+    if arguments.json:
+        printing.as_json(
+            {"id": result.id, "script": shrunk, "lines": lines_after, "original_lines": lines_before}
+        )
+    elif not arguments.out:
+        print(shrunk, end="")
+    return ExitStatus.SUCCESS
+
+
+def _offer_python(missing: MissingPython) -> bool:
+    if not _is_interactive():
+        return False
+    return _ask(f"{input_problems.download_question(missing)} [Y/n] ") in ("", "y")
+
+
+def _is_interactive() -> bool:
+    return sys.stdin is not None and sys.stdin.isatty() and sys.stderr.isatty()
+
+
+def _ask(question: str) -> str:
+    """Return the first letter of the answer. The question goes to standard error, away from the result."""
+    print(question, end="", file=sys.stderr, flush=True)
+    return input().strip().lower()[:1]
+
+
+HUNT_COMMANDS: dict[str, Callable[[Arguments], int]] = {
+    "run": run,
+    "bench": bench,
+    "demo": run_demo,
+    "resume": resume,
+    "grid": grid,
+    "shrink": shrink,
+    "rerun": rerun,
+    "shell": open_shell,
+}

@@ -1,0 +1,47 @@
+"""The commands that look after this machine."""
+
+from collections.abc import Callable
+
+from app.actions import doctor
+from app.cli import printing, requests
+from app.cli.parser import Arguments, ExitStatus
+from bisect_core.model.request import Request
+from bisect_core.telling.notes import command_notes
+from envs.cache import environment_cache
+
+
+def manage_cache(arguments: Arguments) -> int:
+    if arguments.limit:
+        environment_cache.set_size_limit(environment_cache.parse_size(arguments.limit))
+    if arguments.clear:
+        _prune(0)
+    elif arguments.limit or arguments.prune:
+        _prune(environment_cache.size_limit())
+    printing.usage(doctor.usage(), arguments.json)
+    return ExitStatus.SUCCESS
+
+
+def run_doctor(arguments: Arguments) -> int:
+    request = requests.with_options(Request(), arguments)
+    checks = doctor.checks(request.indexes) + doctor.machines(request.machines.ssh, request.machines.cluster)
+    if arguments.json:
+        printing.as_json(checks)
+    else:
+        printing.table([_check_cells(check) for check in checks])
+    return ExitStatus.SUCCESS
+
+
+def _prune(size_limit: int) -> None:
+    evicted = doctor.prune(size_limit)
+    printing.note(command_notes.environments_removed(len(evicted)))
+
+
+def _check_cells(check: doctor.Check) -> list[str]:
+    state = "ok" if check.ok else "PROBLEM"
+    return [state, check.topic, check.detail]
+
+
+MACHINE_COMMANDS: dict[str, Callable[[Arguments], int]] = {
+    "cache": manage_cache,
+    "doctor": run_doctor,
+}

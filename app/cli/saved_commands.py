@@ -1,0 +1,148 @@
+"""The commands that read saved hunts, or put their answers to use."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import datetime
+
+from app.cli import printing
+from app.cli.parser import Arguments, ExitStatus
+from app.hunt import saved_hunts
+from app.hunt.saved_hunts import Hunt, Summary
+from bisect_core.model.errors import Problem
+from bisect_core.model.request import Request
+from bisect_core.model.result import Status
+from bisect_core.model.runs import Verdict
+from bisect_core.telling import wording
+from bisect_core.telling.notes import command_notes
+from bisect_core.viewing.view import View, history
+from envs.system.stopping import Stop
+
+_SCRIPT_COLUMN_WIDTH = 40
+
+
+@dataclass(frozen=True)
+class _ListedHunt:
+    """A line of `firstbad list`. Its fields are those of the JSON."""
+
+    id: str
+    started: str
+    package: str
+    script: str
+    status: Status
+    outcome: str
+
+    def cells(self) -> list[str]:
+        started = f"{datetime.fromisoformat(self.started):%Y-%m-%d %H:%M}"
+        script = wording.shorten(self.script, _SCRIPT_COLUMN_WIDTH)
+        return [self.id, started, self.package, script, self.outcome]
+
+
+def list_hunts(arguments: Arguments) -> int:
+    summaries = saved_hunts.summaries()
+    hunts = [_listed(summary, summary.request) for summary in summaries if summary.request]
+    if arguments.json:
+        printing.as_json(hunts)
+    elif hunts:
+        printing.table([hunt.cells() for hunt in hunts])
+    elif not summaries:
+        print(command_notes.no_hunts())
+
+    # A damaged hunt is reported last, so that it hides none of the others.
+    for summary in summaries:
+        if summary.damage:
+            raise Problem(summary.damage)
+    return ExitStatus.SUCCESS
+
+
+def show(arguments: Arguments) -> int:
+    with Hunt.open(arguments.id) as hunt:
+        if arguments.candidate:
+            return _show_candidate(hunt, arguments)
+        if arguments.diff:
+            return _show_diff(hunt)
+        return show_result(hunt.view(), arguments)
+
+
+def show_result(view: View, arguments: Arguments) -> int:
+    """Print a hunt's result, save the charts that were asked for, and return the exit status."""
+    printing.result(view, arguments.json)
+    for path in arguments.chart:
+        from kernels_bench import exports
+
+        exports.save(view, path, arguments.chart_kind)
+    if view.result and view.result.status in (Status.FOUND, Status.MEASURED):
+        return ExitStatus.SUCCESS
+    return ExitStatus.NO_ANSWER
+
+
+def mark(arguments: Arguments) -> int:
+    verdict = None if arguments.verdict == "undo" else Verdict(arguments.verdict)
+    with Hunt.open(arguments.id) as hunt:
+        view = hunt.mark(arguments.candidate, verdict)
+        printing.result(view, arguments.json, brief=True)
+    return ExitStatus.SUCCESS
+
+
+def report(arguments: Arguments) -> int:
+    from app.actions import reporting
+
+    is_shrunk = not arguments.original
+    with Hunt.open(arguments.id) as hunt:
+        reporting.collect(hunt, Stop())
+        issue = reporting.write(hunt, arguments.template, plain=arguments.plain, shrunk=is_shrunk)
+        if arguments.out:
+            reporting.save_bundle(hunt, arguments.out, issue.text, shrunk=is_shrunk)
+    printing.issue(issue, with_links=arguments.links)
+    return ExitStatus.SUCCESS
+
+
+def pin(arguments: Arguments) -> int:
+    from app.actions import pinning
+
+    with Hunt.open(arguments.id) as hunt:
+        plan = pinning.plan(hunt, arguments.file)
+    if arguments.write:
+        plan.apply()
+
+    print(printing.harmless(plan.diff), end="")
+    for warning in plan.warnings:
+        printing.note(warning)
+    if not plan.diff and not plan.warnings:
+        printing.note(command_notes.pinned_already(str(arguments.file)))
+    return ExitStatus.SUCCESS
+
+
+def _listed(summary: Summary, request: Request) -> _ListedHunt:
+    started = datetime.fromtimestamp(summary.started).astimezone()
+    return _ListedHunt(
+        id=summary.id,
+        started=started.isoformat(timespec="seconds"),
+        package=request.project,
+        script=request.subject,
+        status=summary.status,
+        outcome=summary.outcome,
+    )
+
+
+def _show_candidate(hunt: Hunt, arguments: Arguments) -> int:
+    view = hunt.view()
+    label = hunt.label(arguments.candidate)
+    printing.candidate(view, label, history(hunt.planner.inquiry, label), arguments.json)
+    return ExitStatus.SUCCESS
+
+
+def _show_diff(hunt: Hunt) -> int:
+    diff = hunt.diff()
+    if not diff:
+        return ExitStatus.NO_ANSWER
+    print(printing.harmless(diff))
+    return ExitStatus.SUCCESS
+
+
+SAVED_COMMANDS: dict[str, Callable[[Arguments], int]] = {
+    "list": list_hunts,
+    "show": show,
+    "mark": mark,
+    "report": report,
+    "pin": pin,
+}

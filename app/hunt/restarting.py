@@ -1,0 +1,55 @@
+"""Takes a saved request back to what the user gave, so that it can be edited or printed as a command."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+
+from bisect_core.model.request import Indexes, Request
+from bisect_core.model.secrets import redact
+from envs import projects
+from envs.indexes import pip_config
+
+
+def without_implied_indexes(request: Request) -> Request:
+    """Return the request without the indexes that pip's configuration or its variant would add again."""
+    configured = pip_config.load().complete(Indexes())
+    saved = request.indexes
+
+    index_url = saved.index_url
+    if redact(index_url or "") == redact(configured.index_url or ""):
+        index_url = None
+    implied_extras = [*configured.extra_index_urls, *_variant_indexes(request)]
+    own = Indexes(
+        index_url=index_url,
+        extra_index_urls=_without(saved.extra_index_urls, implied_extras),
+        find_links=_without(saved.find_links, configured.find_links),
+        no_index=saved.no_index and not configured.no_index,
+    )
+    return replace(request, indexes=own)
+
+
+def with_whole_python_path(request: Request, folder: Path) -> Request:
+    """Return the request with a path to its interpreter that holds outside the folder where it was typed."""
+    python = request.setup.python
+    if not python or request.machines.are_remote:
+        return request
+    is_version_or_name = Path(python).name == python
+    if is_version_or_name:
+        return request
+    path = folder / Path(python).expanduser()
+    return replace(request, setup=replace(request.setup, python=str(path)))
+
+
+def _variant_indexes(request: Request) -> list[str]:
+    if not request.target.variant:
+        return []
+    project = projects.known(request.name)
+    if project.variant_index is None:
+        return []
+    return [pip_config.as_url(project.index_of(request.target.variant))]
+
+
+def _without(urls: Iterable[str], implied: Iterable[str]) -> tuple[str, ...]:
+    # A saved URL has lost its login, so both sides are compared without theirs.
+    redacted = {redact(url) for url in implied}
+    return tuple(url for url in urls if redact(url) not in redacted)

@@ -1,0 +1,46 @@
+"""What the commands say and ask, besides their results."""
+
+import shlex
+
+from bisect_core.model.environments import Listing, Noun
+from bisect_core.telling import wording
+
+
+def demo_introduction(package: str, good: str, bad: str, script: str) -> str:
+    return f"This script works with {package} {good}, and not with {bad}:\n\n{script}"
+
+
+def hunt_started(hunt_id: str, listing: Listing, project: str) -> str:
+    candidates = wording.count(len(listing.candidates), listing.noun)
+    if listing.noun is Noun.ENVIRONMENT:
+        return f"Hunt {hunt_id}: {candidates}."
+    return f"Hunt {hunt_id}: {candidates} of {project}."
+
+
+def hunt_interrupted(hunt_id: str) -> str:
+    return f"Interrupted. Nothing is lost; go on with: firstbad resume {hunt_id}"
+
+
+def verdict_question(project: str, candidate: str) -> str:
+    return f"Is {project} {candidate} [g]ood, [b]ad, to [s]kip, or to [r]un again? "
+
+
+def grid_summary(summary: str, hunt_id: str, candidate: str) -> str:
+    return f"{summary} For the logs: firstbad show {hunt_id} {shlex.quote(candidate)}"
+
+
+def script_shrunk(lines_before: int, lines_after: int) -> str:
+    before = wording.count(lines_before, "line")
+    return f"From {before} to {lines_after}. The report now shows the short script."
+
+
+def pinned_already(file: str) -> str:
+    return f"{file} avoids the bad releases already."
+
+
+def no_hunts() -> str:
+    return "No hunts yet. Try `firstbad demo`."
+
+
+def environments_removed(number: int) -> str:
+    return f"Removed {wording.count(number, 'environment')}."
