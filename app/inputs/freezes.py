@@ -1,31 +1,49 @@
 """Reads what an environment had: from `pip freeze` as people save it, or from the environment's folder."""
 
 import json
-import os
+import logging
 import re
 import tomllib
-from contextlib import suppress
 from dataclasses import dataclass, field
 from importlib.metadata import Distribution, distributions
 from pathlib import Path
+from urllib.parse import unquote
 
 from packaging.markers import Marker
-from packaging.requirements import InvalidRequirement, Requirement
+from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name, parse_wheel_filename
 
-from bisect_core.model.errors import Problem
+from bisect_core.editing.requirement_lines import (
+    IncludeLine,
+    IndexLine,
+    IndexOption,
+    LocationLine,
+    PackageLine,
+    RequirementLine,
+    UnreadableLine,
+    read_lines,
+)
+from bisect_core.model.environments import Package
 from bisect_core.model.secrets import redact, without_logins
+from bisect_core.telling.problems import input_problems
 from envs.indexes.pip_config import local_path
 from envs.system import files
 
-_EDITABLE_NAME = re.compile(r"# Editable.*\(([\w.-]+)==([^)]+)\)")
-_LISTED = re.compile(r"([A-Za-z][\w.-]*)(?:\s+|=)(\d[\w.!+]*)(?:[\s=].*)?")  # by `pip list` or `conda list`
-_INDEX = re.compile(r"(?:-i|--index-url|--extra-index-url)[\s=]+(\S+)")
+logger = logging.getLogger(__name__)
+
+# `pip freeze` writes this above an editable install that is not under version control.
+_EDITABLE_COMMENT = re.compile(r"^# Editable.*\((?P<name>[\w.-]+)==(?P<version>[^)]+)\).*\s*\Z", re.MULTILINE)
+# These two are for the tables that `pip list` and `conda list` print.
+_LIST_HEADING = re.compile(r"Package\s+Version")
+_LIST_ROW = re.compile(r"(?P<name>[A-Za-z][\w.-]*)(?:\s+|=)(?P<version>\d[\w.!+]*)(?:[\s=].*)?")
+_EGG_FRAGMENT = re.compile(r"(?<=[#&])egg=(?P<name>[\w.-]+)&?")
 _NEVER_IMPORTED = ("pip", "python")
 
 
 @dataclass(frozen=True)
 class Pin:
+    """One package of an environment."""
+
     name: str
     version: str = ""  # empty where the line gives none
     url: str = ""
@@ -34,128 +52,172 @@ class Pin:
 
 @dataclass
 class Freeze:
+    """What is known of an environment."""
+
     pins: list[Pin] = field(default_factory=list)
     unreadable: list[str] = field(default_factory=list)
     index_urls: list[str] = field(default_factory=list)
-    python: str | None = None
+    python: str | None = None  # its series, which only a folder tells
 
 
-def is_one(text: str, folder: str) -> bool:
-    """Whether an end names a file or an environment, rather than a version or a date."""
-    path = Path(folder, Path(text).expanduser())
-    return path.is_file() or bool(_site(path)) or text.endswith((".txt", ".lock"))
+def is_one(end: str, folder: str) -> bool:
+    """Return whether an end names a file or an environment, rather than a version or a date."""
+    path = Path(folder, Path(end).expanduser())
+    return path.is_file() or _site_packages(path) is not None or end.endswith((".txt", ".lock"))
 
 
-def read(text: str, folder: str, side: str) -> Freeze:
-    path = Path(folder, Path(text).expanduser())
-    freeze = _from_folder(path, side) if path.is_dir() else _from_file(path, side, Freeze(), set())
+def read(end: str, folder: str, side: str) -> Freeze:
+    """Read the file or the environment that an end names. `side` is "good" or "bad"."""
+    path = Path(folder, Path(end).expanduser())
+    logger.debug("Reading the %s environment from %s", side, path)
+    if path.is_dir():
+        freeze = _read_folder(path, side)
+    else:
+        freeze = Freeze()
+        _add_file(freeze, path, side, files_read=set())
+
     freeze.pins = [pin for pin in freeze.pins if pin.name not in _NEVER_IMPORTED]
     if not freeze.pins:
-        raise Problem(f"{text} names no package", side)
+        raise input_problems.empty_freeze(end, side)
     return freeze
 
 
-def _from_file(path: Path, side: str, freeze: Freeze, seen: set[Path]) -> Freeze:
-    seen.add(path.resolve())
-    hint = None
-    for raw in files.decode(files.read_bytes(path, side)).replace("\\\n", " ").splitlines():
-        line = re.sub(r"(^|\s)#.*|\s--hash[= ]\S+", "", raw).strip()
-        if included := re.fullmatch(r"(?:-r|--requirement)[\s=]*(.+)", line):
-            if (path.parent / included[1]).resolve() not in seen:
-                _from_file(path.parent / included[1], side, freeze, seen)
-        elif index := _INDEX.fullmatch(line):
-            freeze.index_urls.append(index[1])
-        elif line and not re.match(r"--(?!editable)|-f\b|Package\s+Version", line):
-            pin = _pin(re.sub(r"^(-e|--editable)[\s=]*", "", line), path.parent, hint)
-            freeze.pins += [pin] if pin else []
-            freeze.unreadable += [] if pin else [redact(line)]
-        hint = _EDITABLE_NAME.match(raw) or (None if line else hint)
-    return freeze
+def _add_file(freeze: Freeze, path: Path, side: str, files_read: set[Path]) -> None:
+    if path.resolve() in files_read:
+        return
+    files_read.add(path.resolve())
+
+    text = files.decode(files.read_bytes(path, side))
+    previous_end = 0
+    for line in read_lines(text):
+        match line:
+            case IncludeLine():
+                _add_file(freeze, path.parent / line.path, side, files_read)
+            case IndexLine(option=IndexOption.INDEX_URL | IndexOption.EXTRA_INDEX_URL):
+                freeze.index_urls.append(line.value)
+            case RequirementLine() | LocationLine() | UnreadableLine() if not _LIST_HEADING.match(line.text):
+                comments, _, _ = text[previous_end : line.place.start].rpartition("\n")
+                if pin := _pin_of_line(line, path.parent, comments):
+                    freeze.pins.append(pin)
+                else:
+                    freeze.unreadable.append(redact(line.text))
+        previous_end = line.place.end
 
 
-def _pin(line: str, folder: Path, hint: re.Match[str] | None) -> Pin | None:
-    if listed := _LISTED.fullmatch(line):
-        return Pin(canonicalize_name(listed[1]), listed[2])
-    try:
-        requirement = Requirement(line)
-    except InvalidRequirement:
-        url = line if "://" in line else Path(folder, line).resolve().as_uri()
-        egg, wheel = re.search(r"[#&]egg=([\w.-]+)", url), _wheel(url)
-        name = egg[1] if egg else hint[1] if hint else wheel[0] if wheel else _name_in(local_path(url))
-        return (
-            _located(name, re.sub(r"egg=[\w.-]+&?", "", url).rstrip("#"), hint[2] if hint else "")
-            if name
-            else None
-        )
+def _pin_of_line(line: PackageLine, folder: Path, comments_above: str) -> Pin | None:
+    if row := _LIST_ROW.fullmatch(line.text):
+        return Pin(canonicalize_name(row["name"]), row["version"])
+    if isinstance(line, RequirementLine):
+        return _pin_of_requirement(line.requirement)
+    if "://" in line.text:
+        return _pin_of_url(line.text, comments_above)
+    return _pin_of_url((folder / line.text).resolve().as_uri(), comments_above)
+
+
+def _pin_of_requirement(requirement: Requirement) -> Pin:
     if requirement.url:
-        return _located(requirement.name, requirement.url, "", requirement.marker)
-    exact = [
-        one.version
-        for one in requirement.specifier
-        if one.operator in ("==", "===") and "*" not in one.version
-    ]
-    return Pin(canonicalize_name(requirement.name), "".join(exact[:1]), marker=requirement.marker)
+        return _pin_at(requirement.url, requirement.name, "", requirement.marker)
+    name = canonicalize_name(requirement.name)
+    for clause in requirement.specifier:
+        if clause.operator in ("==", "===") and "*" not in clause.version:
+            return Pin(name, clause.version, marker=requirement.marker)
+    return Pin(name, marker=requirement.marker)
 
 
-def _located(name: str, url: str, version: str, marker: Marker | None = None) -> Pin:
-    """A path of the machine that built a conda package is of no use here, but a version in it is."""
-    path, wheel = local_path(url), _wheel(url)
-    version = version or (wheel[1] if wheel else "")
-    return Pin(
-        canonicalize_name(name), version, "" if path and not path.exists() else without_logins(url), marker
-    )
-
-
-def _wheel(url: str) -> tuple[str, str] | None:
-    with suppress(ValueError):
-        name, version, *_ = parse_wheel_filename(url.partition("#")[0].rpartition("/")[2].replace("%2B", "+"))
-        return name, str(version)
+def _pin_of_url(url: str, comments_above: str) -> Pin | None:
+    """Return the pin for a bare URL, or None if nothing says which package it holds."""
+    editable = _EDITABLE_COMMENT.search(comments_above)
+    version = editable["version"] if editable else ""
+    if egg := _EGG_FRAGMENT.search(url):
+        return _pin_at(_EGG_FRAGMENT.sub("", url).rstrip("#&"), egg["name"], version)
+    if editable:
+        return _pin_at(url, editable["name"], version)
+    if wheel := _wheel_at(url):
+        return _pin_at(url, wheel.name, wheel.version)
+    if name := _project_name_at(url):
+        return _pin_at(url, name, "")
     return None
 
 
-def _name_in(folder: Path | None) -> str | None:
-    with suppress(OSError, ValueError, KeyError):
-        if folder:
-            return str(
-                tomllib.loads((folder / "pyproject.toml").read_text(encoding="utf-8-sig"))["project"]["name"]
-            )
-    return None
+def _pin_at(url: str, name: str, version: str, marker: Marker | None = None) -> Pin:
+    if not version and (wheel := _wheel_at(url)):
+        version = wheel.version
+    # Conda's packages name a path on the machine that built them. Only a version in it is of use here.
+    path = local_path(url)
+    if path and not path.exists():
+        url = ""
+    return Pin(name=canonicalize_name(name), version=version, url=without_logins(url), marker=marker)
 
 
-def _site(folder: Path) -> Path | None:
-    return next(
-        (
-            site
-            for form in ("lib/python3*/site-packages", "Lib/site-packages")
-            for site in sorted(folder.glob(form), key=os.path.islink)
-        ),
-        None,
-    )
+def _wheel_at(url: str) -> Package | None:
+    file_name = url.partition("#")[0].rpartition("/")[2]
+    try:
+        name, version, _, _ = parse_wheel_filename(unquote(file_name))
+    except ValueError:
+        return None
+    return Package(name, str(version))
 
 
-def _from_folder(folder: Path, side: str) -> Freeze:
-    site = _site(folder)
+def _project_name_at(url: str) -> str | None:
+    folder = local_path(url)
+    if folder is None:
+        return None
+    try:
+        settings = tomllib.loads((folder / "pyproject.toml").read_text(encoding="utf-8-sig"))
+        return str(settings["project"]["name"])
+    except (OSError, ValueError, KeyError) as error:
+        logger.debug("A location in a freeze has no named project: %s", type(error).__name__)
+        return None
+
+
+def _read_folder(folder: Path, side: str) -> Freeze:
+    site = _site_packages(folder)
     if site is None:
-        raise Problem(f"{folder} is not the folder of a virtual or conda environment", side)
-    config = folder / "pyvenv.cfg"
-    clues = [
-        *re.findall(
-            r"(?m)^version\w* *= *(\S+)", config.read_text(errors="replace") if config.is_file() else ""
-        ),
-        *(path.name for path in folder.glob("conda-meta/python-3*.json")),
-        site.resolve().parent.name,
-    ]
-    python = re.search(r"3\.\d+", " ".join(clues))
-    pins = [
-        _installed(one) for one in distributions(path=[str(site)]) if one.metadata and "Name" in one.metadata
-    ]
-    return Freeze(pins, [path.stem for path in site.glob("*.egg-link")], python=python[0] if python else None)
+        raise input_problems.not_an_environment(str(folder), side)
+    # An interrupted uninstall can leave a .dist-info folder without its metadata.
+    installed = [one for one in distributions(path=[str(site)]) if one.metadata and "Name" in one.metadata]
+    return Freeze(
+        pins=[_pin_of_distribution(one) for one in installed],
+        unreadable=[link.stem for link in site.glob("*.egg-link")],
+        python=_python_series(folder, site),
+    )
 
 
-def _installed(distribution: Distribution) -> Pin:
-    with suppress(ValueError, KeyError):
-        origin = json.loads(distribution.read_text("direct_url.json") or "")
-        vcs = origin.get("vcs_info")
-        url = f"{vcs['vcs']}+{origin['url']}@{vcs['commit_id']}" if vcs else origin["url"]
-        return _located(distribution.name, url, distribution.version)
+def _site_packages(folder: Path) -> Path | None:
+    for pattern in ("lib/python3*/site-packages", "Lib/site-packages"):
+        if found := sorted(folder.glob(pattern), key=Path.is_symlink):
+            return found[0]
+    return None
+
+
+def _python_series(folder: Path, site: Path) -> str | None:
+    """Return the series that a virtual environment's settings, conda's records or the layout name."""
+    clues = []
+    settings = folder / "pyvenv.cfg"
+    if settings.is_file():
+        clues += re.findall(r"(?m)^version\w* *= *(\S+)", settings.read_text(errors="replace"))
+    clues += [record.name for record in folder.glob("conda-meta/python-3*.json")]
+    clues.append(site.resolve().parent.name)
+    series = re.search(r"3\.\d+", " ".join(clues))
+    return series[0] if series else None
+
+
+def _pin_of_distribution(distribution: Distribution) -> Pin:
+    if url := _direct_url(distribution):
+        return _pin_at(url, distribution.name, distribution.version)
     return Pin(canonicalize_name(distribution.name), distribution.version)
+
+
+def _direct_url(distribution: Distribution) -> str | None:
+    """Return where a package came from, if that was not an index (PEP 610)."""
+    record = distribution.read_text("direct_url.json")
+    if record is None:
+        return None
+    try:
+        origin = json.loads(record)
+        if checkout := origin.get("vcs_info"):
+            return f"{checkout['vcs']}+{origin['url']}@{checkout['commit_id']}"
+        return str(origin["url"])
+    except (ValueError, KeyError) as error:
+        logger.debug("Ignoring the direct_url.json of %s: %r", distribution.name, error)
+        return None

@@ -1,98 +1,138 @@
 """The interpreters that a hunt may use, and the offer to download one more."""
 
+import logging
 import subprocess
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing
 
 from app.inputs import scripts
 from bisect_core.candidates import recipes
 from bisect_core.candidates.recipes import Python
+from bisect_core.candidates.releases import Release
 from bisect_core.model.errors import MissingPython, Problem
-from bisect_core.model.request import Indexes, Request
+from bisect_core.model.request import HuntKind, Indexes, Request, Script
+from bisect_core.telling.notes import input_notes
+from bisect_core.telling.problems import input_problems
 from envs.indexes import pip_config
 from envs.install import pythons
 from envs.install.installer import Installer, Refused
 from envs.system.processes import Processes
+from envs.system.stopping import Stop
 
-Offer = Callable[[MissingPython], bool]
+logger = logging.getLogger(__name__)
+
+Offer = Callable[[MissingPython], bool]  # asks the user whether the interpreter may be downloaded
 Say = Callable[[str], None]
 
-_MOST_FETCHES = 3
+_MOST_DOWNLOADS = 3
+_COMPILE_STDIN = "import sys; compile(sys.stdin.buffer.read().decode(), 'script', 'exec')"
 
 
 class Interpreters:
-    def __init__(self, request: Request, offer: Offer, say: Say) -> None:
-        self._request, self._offer, self._say = request, offer, say
+    """Finds the interpreters for one hunt, and downloads those that it lacks if the user agrees."""
+
+    def __init__(self, request: Request, offer: Offer, say: Say, stop: Stop) -> None:
+        self._request = request
+        self._offer = offer
+        self._say = say
+        self._stop = stop
         self.notes: list[str] = []
 
-    def usable(self, check: Callable[[list[Python], list[Python]], None] = lambda *_: None) -> list[Python]:
-        """`check` gets those that are installed and those that could be, and may raise MissingPython."""
-        request = self._request
-        if request.machines.ssh or request.machines.cluster:
+    def usable(self, releases: Sequence[Release] = ()) -> list[Python]:
+        """Return those that can run the script. If a release needs another, offer to download it first."""
+        if self._request.machines.are_remote:
             from app.workers import pool
 
-            return fitting(request, pool.remote_pythons(request, self._say))
-        for _ in range(_MOST_FETCHES):
+            return fitting(self._request, pool.remote_pythons(self._request, self._say, self._stop))
+
+        for _ in range(_MOST_DOWNLOADS):
             try:
-                usable = fitting(request, pythons.available(request.setup.python).values())
-                if request.setup.python is None:
-                    check(usable, fitting(request, pythons.fetchable(), required=False))
-                return usable
+                installed = self._installed()
+                self._check_suited(releases, installed)
+                return installed
             except MissingPython as missing:
-                if request.setup.fetch_python or self._offer(missing):
-                    self._say(f"Downloading Python {missing.version}…")
-                    _fetch(missing.version)
-                elif missing.essential:
-                    raise
-                else:
-                    self.notes.append(f"Note that {missing}.")
+                if not self._download_if_allowed(missing):
                     break
-        return fitting(request, pythons.available(request.setup.python).values())
+        return self._installed()
+
+    def _installed(self) -> list[Python]:
+        available = pythons.available(self._request.setup.python)
+        return fitting(self._request, available.values())
+
+    def _check_suited(self, releases: Sequence[Release], installed: Sequence[Python]) -> None:
+        is_users_choice = self._request.setup.python is not None
+        if releases and not is_users_choice:
+            fetchable = _able_to_run(self._request, pythons.fetchable())
+            recipes.check_pythons(releases, self._request, installed, fetchable)
+
+    def _download_if_allowed(self, missing: MissingPython) -> bool:
+        """Return whether it was downloaded. Raise the error if the hunt cannot do without it."""
+        if self._request.setup.fetch_python or self._offer(missing):
+            self._say(input_notes.downloading_python(missing.version))
+            _download(missing.version, self._stop)
+            return True
+        if missing.essential:
+            raise missing
+        logger.info("Going on without Python %s", missing.version)
+        self.notes.append(input_notes.python_not_downloaded(missing))
+        return False
 
 
-def fitting(request: Request, available: Iterable[Python], *, required: bool = True) -> list[Python]:
-    """Those that can run the script."""
-    oldest, header = (
-        _oldest_minor(request),
-        scripts.header(request.workload.script) if request.workload.script else scripts.Header(),
-    )
-    found = [
-        python
-        for python in available
-        if request.setup.python
-        or (python.minor >= oldest and recipes.admits(header.requires_python, python.version))
-    ]
-    if required and not found and not request.target.package:
-        raise Problem("no Python that is installed can run the script", "python")
+def fitting(request: Request, available: Iterable[Python]) -> list[Python]:
+    """Return the interpreters that can run the script."""
+    found = _able_to_run(request, available)
+    # The releases of a package may yet lead to the offer to download one.
+    if not found and request.kind is not HuntKind.RELEASES:
+        raise input_problems.no_python_runs_the_script()
     return found
 
 
-def _oldest_minor(request: Request) -> int:
-    if request.workload.script is None:
-        return pythons.OLDEST_MINOR
-    error = scripts.syntax_error(request.workload.script)
+def _able_to_run(request: Request, available: Iterable[Python]) -> list[Python]:
+    script = request.workload.script
+    if script is None:
+        return list(available)
+    # This comes first, as it also reports a syntax error.
+    oldest = _oldest_minor(script)
+    if request.setup.python:
+        return list(available)
+    wanted = scripts.header(script).requires_python
+    return [one for one in available if one.minor >= oldest and recipes.admits(wanted, one.version)]
+
+
+def _oldest_minor(script: Script) -> int:
+    error = scripts.syntax_error(script)
     if error is None:
-        return scripts.oldest_minor(request.workload.script)
+        return scripts.oldest_minor(script)
+    if not script.text.strip():
+        raise error
     # The syntax may only be newer than the Python that firstbad runs on.
-    check = "import sys; compile(sys.stdin.buffer.read().decode(), 'script', 'exec')"
-    for python in sorted(pythons.installed(), key=lambda python: python.minor):
-        if python.minor > sys.version_info.minor and request.workload.script.text.strip():
-            tried = subprocess.run(
-                [python.path, "-I", "-c", check],
-                input=request.workload.script.text.encode(),
-                capture_output=True,
-            )
-            if tried.returncode == 0:
-                return python.minor
+    newer = [python for python in pythons.installed() if python.minor > sys.version_info.minor]
+    for python in sorted(newer, key=lambda python: python.minor):
+        if _compiles(script, python):
+            return python.minor
     raise error
 
 
-def _fetch(version: str) -> None:
+def _compiles(script: Script, python: Python) -> bool:
+    logger.debug("Compiling %s with %s", script.name, python.path)
+    command = [python.path, "-I", "-c", _COMPILE_STDIN]
+    return subprocess.run(command, input=script.text.encode(), capture_output=True).returncode == 0
+
+
+def _download(version: str, stop: Stop) -> None:
+    place = ["--install-dir", str(pythons.fetched_folder()), "--no-bin", "--no-registry"]
     with closing(Processes()) as processes:
-        install = ["python", "install", version, "--install-dir", str(pythons.fetched_folder())]
+        installer = Installer(Indexes(), pip_config.load(), processes, stop)
         try:
-            Installer(Indexes(), pip_config.load(), processes).run(*install, "--no-bin", "--no-registry")
+            installer.run("python", "install", version, *place)
         except (Refused, Problem) as error:
-            reason = error.reason if isinstance(error, Refused) else str(error).partition(": ")[2] or error
-            raise Problem(f"Python {version} could not be downloaded: {reason}", "python") from None
+            raise input_problems.python_download_failed(version, _reason_for(error)) from None
+
+
+def _reason_for(error: Refused | Problem) -> str:
+    """Return uv's own words where there are any. The installer's would blame the package index."""
+    for link in (error, error.__cause__):
+        if isinstance(link, Refused):
+            return link.reason
+    return str(error)

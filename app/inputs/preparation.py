@@ -1,5 +1,6 @@
 """Turns what the user gave into a hunt: checks it, lists the candidates and chooses the interpreters."""
 
+import logging
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -8,13 +9,16 @@ from app.inputs import requirements, scripts
 from app.inputs.interpreters import Interpreters, Offer, Say
 from app.inputs.ranges import benchmark_versions, commit_range, environment_pair, release_range
 from app.inputs.request_checks import check_request
+from bisect_core.model.cards import Card
 from bisect_core.model.environments import Listing
-from bisect_core.model.errors import Problem
-from bisect_core.model.request import KERNEL_METRICS, Request
-from bisect_core.telling import wording
+from bisect_core.model.request import KERNEL_METRICS, HuntKind, Request
+from bisect_core.telling.notes import input_notes
+from bisect_core.telling.problems import input_problems
 from envs import projects
 from envs.indexes import pip_config
 from envs.system.stopping import Stop
+
+logger = logging.getLogger(__name__)
 
 
 def prepare(
@@ -24,89 +28,118 @@ def prepare(
     say: Say = lambda _: None,
     stop: Stop | None = None,
 ) -> tuple[Request, Listing]:
-    """`offer` asks whether an interpreter may be downloaded."""
+    """Return the request as it is to be saved, and its candidates.
+
+    `offer` asks whether an interpreter may be downloaded, and `say` tells the user what takes time.
+    `stop` ends a clone, a download or a connection to a machine, and makes this raise Cancelled.
+    """
+    stop = stop or Stop()
     check_request(request)
-    header = scripts.header(request.workload.script) if request.workload.script else scripts.Header()
-    request = requirements.gather(_with_kernels(request), requirement_files, header.dependencies)
-    request, notes = _with_cards(_with_indexes(request))
+    header = scripts.header(request.workload.script)
+    request = _with_kernel(request)
+    request = requirements.gather(request, requirement_files, header.dependencies)
+    request = _with_indexes(request)
+    request, notes = _with_cards(request)
     if request.commits.repo:
-        request = commit_range.with_clone(request, say, stop or Stop())
-    interpreters = Interpreters(request, offer, say)
-    if request.target.versions:
-        request, listing = benchmark_versions.listing(request, interpreters)
-    elif request.target.package:
-        request, listing = release_range.listing(request, interpreters)
-    elif request.commits.repo:
-        listing = commit_range.listing(request, interpreters)
-    else:
-        request, listing = environment_pair.listing(request, interpreters)
+        request = commit_range.with_clone(request, say, stop)
+
+    request, listing = _list_candidates(request, Interpreters(request, offer, say, stop))
+    stop.check()
+    logger.info("Listed %d candidates of the kind %s", len(listing.candidates), listing.noun)
     return request, replace(listing, notes=(*listing.notes, *notes))
 
 
-def _with_indexes(request: Request) -> Request:
-    indexes = pip_config.load().complete(request.indexes)
-    if request.target.variant:
-        project = projects.known(request.name)
-        if project.variant_index is None:
-            raise Problem(f"no variants of {request.project} are known; give its --index-url", "variant")
-        variant = pip_config.as_url(project.index_of(request.target.variant))
-        indexes = replace(indexes, extra_index_urls=(*indexes.extra_index_urls, variant))
-    nightly = request.commits.nightly_index and pip_config.as_url(request.commits.nightly_index)
-    return replace(request, commits=replace(request.commits, nightly_index=nightly), indexes=indexes)
+def _list_candidates(request: Request, interpreters: Interpreters) -> tuple[Request, Listing]:
+    match request.kind:
+        case HuntKind.RELEASES:
+            return release_range.listing(request, interpreters)
+        case HuntKind.ENVIRONMENTS:
+            return environment_pair.listing(request, interpreters)
+        case HuntKind.COMMITS:
+            return request, commit_range.listing(request, interpreters)
+        case HuntKind.BENCHMARK:
+            return benchmark_versions.listing(request, interpreters)
 
 
-def _with_kernels(request: Request) -> Request:
-    """A file of bench_* functions is run by the harness."""
-    names = scripts.kernels(request.workload.script) if request.workload.script else []
-    if not (
-        request.target.versions
-        or request.workload.kernel
-        or (names and request.criteria.metric in KERNEL_METRICS)
-    ):
+def _with_kernel(request: Request) -> Request:
+    """Mark a file of bench_* functions as such, so that the harness runs it."""
+    script = request.workload.script
+    kernels = scripts.kernels(script) if script else []
+    is_benchmark = request.kind is HuntKind.BENCHMARK
+    measures_kernels = bool(kernels) and request.criteria.metric in KERNEL_METRICS
+    if not (is_benchmark or request.workload.kernel or measures_kernels):
         return request
-    if not names:
-        error = request.workload.script and scripts.syntax_error(request.workload.script)
-        raise error or Problem(f"{request.subject} has no bench_* function", "script")
-    if (
-        request.workload.kernel
-        and request.workload.kernel.removeprefix("bench_").partition("[")[0] not in names
-    ):
-        raise Problem(
-            f"there is no kernel {request.workload.kernel}; there are {wording.join(names, 12)}", "metric"
-        )
-    metric = None if request.target.versions else request.criteria.metric or "time"
+
+    _check_kernel(request, kernels)
+    kernel = (request.workload.kernel or "").removeprefix("bench_")
+    metric = None
+    if not is_benchmark:
+        metric = request.criteria.metric or "time"
     return replace(
         request,
-        workload=replace(request.workload, kernel=(request.workload.kernel or "").removeprefix("bench_")),
+        workload=replace(request.workload, kernel=kernel),
         criteria=replace(request.criteria, metric=metric),
     )
 
 
+def _check_kernel(request: Request, kernels: Sequence[str]) -> None:
+    script = request.workload.script
+    if not kernels:
+        if script and (error := scripts.syntax_error(script)):
+            raise error
+        raise input_problems.no_kernels(request.subject)
+    if chosen := request.workload.kernel:
+        # A size may follow the name, as in matmul[1024].
+        name = chosen.removeprefix("bench_").partition("[")[0]
+        if name not in kernels:
+            raise input_problems.no_such_kernel(chosen, kernels)
+
+
+def _with_indexes(request: Request) -> Request:
+    """Add pip's configured indexes and the variant's, all as URLs, so that the hunt resumes anywhere."""
+    indexes = pip_config.load().complete(request.indexes)
+    if request.target.variant:
+        project = projects.known(request.name)
+        if project.variant_index is None:
+            raise input_problems.no_known_variants(request.project)
+        url = pip_config.as_url(project.index_of(request.target.variant))
+        indexes = replace(indexes, extra_index_urls=(*indexes.extra_index_urls, url))
+
+    commits = request.commits
+    if commits.nightly_index:
+        commits = replace(commits, nightly_index=pip_config.as_url(commits.nightly_index))
+    return replace(request, commits=commits, indexes=indexes)
+
+
 def _with_cards(request: Request) -> tuple[Request, list[str]]:
-    """Cards are saved by UUID, which no reboot changes. Those of other machines are looked up there."""
-    if (
-        request.machines.ssh
-        or request.machines.cluster
-        or not (request.machines.gpus or request.criteria.metric == "gpu-memory")
-    ):
+    """Name the chosen cards by UUID, which no reboot changes. Also return a note on any that is left out."""
+    machines = request.machines
+    needs_a_card = bool(machines.gpus) or request.criteria.metric == "gpu-memory"
+    # Another machine looks up its own cards.
+    if machines.are_remote or not needs_a_card:
         return request, []
     from envs import gpus
 
     survey = gpus.survey()
-    if not (survey.cards or request.machines.gpus):
-        raise Problem(f"gpu-memory cannot be measured: {survey.absence}", "metric")
-    slots = [survey.find(choice) for choice in request.machines.gpus]
-    alike = [cards for cards in slots if [card.name for card in cards] == [card.name for card in slots[0]]]
-    unused = [f"GPU {card.index}" for cards in slots if cards not in alike for card in cards]
-    notes = (
-        [f"{wording.join(unused)} was left out, being another model than GPU {slots[0][0].index}."]
-        if unused
-        else []
-    )
-    return replace(
-        request,
-        machines=replace(
-            request.machines,
-            gpus=tuple(dict.fromkeys(",".join(card.uuid for card in cards) for cards in alike)),
-        ),
-    ), notes
+    if not (survey.cards or machines.gpus):
+        raise input_problems.no_gpu_to_measure(survey.absence)
+
+    slots = [survey.find(choice) for choice in machines.gpus]
+    chosen = []
+    left_out = []
+    for cards in slots:
+        # Runs on different models could differ for that reason alone.
+        if _models(cards) == _models(slots[0]):
+            chosen.append(",".join(card.uuid for card in cards))
+        else:
+            left_out += [card.index for card in cards]
+
+    notes = []
+    if left_out:
+        notes.append(input_notes.cards_left_out(left_out, first=slots[0][0].index))
+    machines = replace(machines, gpus=tuple(dict.fromkeys(chosen)))
+    return replace(request, machines=machines), notes
+
+
+def _models(cards: Sequence[Card]) -> list[str]:
+    return [card.name for card in cards]

@@ -7,21 +7,30 @@ import sys
 import tokenize
 import tomllib
 import warnings
+from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from app.inputs import notebooks
 from bisect_core.candidates.distributions import distribution_of
+from bisect_core.editing import syntax_trees
 from bisect_core.model.errors import Problem
 from bisect_core.model.request import Script
-from bisect_core.telling import wording
+from bisect_core.telling.problems import input_problems
 from envs import projects
+from envs.install.pythons import OLDEST_MINOR
 from envs.system import files
 from kernels_bench import SUITES
 
-_HEADER = re.compile(r"(?m)^# /// script[ \t]*\n((?:#(?: .*)?\n)*?)# ///[ \t]*$")
+_INLINE_METADATA = re.compile(r"^# /// script[ \t]*\n(?P<lines>(?:#(?: .*)?\n)*?)# ///[ \t]*$", re.MULTILINE)
+_KERNEL_DEFINITION = re.compile(r"^(?:[ \t]*def[ \t]+)?bench_(\w+)[ \t]*[(=]", re.MULTILINE)
+
+# The minor version of Python 3 that brought each feature.
 _NEWER_MODULES = {"dataclasses": 7, "importlib.metadata": 8, "graphlib": 9, "zoneinfo": 9, "tomllib": 11}
-_GENERICS = {"list", "dict", "set", "tuple", "type"}
+_POSTPONED_ANNOTATIONS_SINCE = 7
+_BUILTIN_GENERICS_SINCE = 9
+_UNION_OPERATOR_SINCE = 10
 
 
 @dataclass(frozen=True)
@@ -33,112 +42,128 @@ class Header:
 
 
 def load(path: Path) -> Script:
+    """Read a script, or a notebook as a script."""
     data = files.read_bytes(path, "script")
-    try:
-        declared = tokenize.detect_encoding(io.BytesIO(data).readline)[0]
-    except SyntaxError:
-        declared = "utf-8"
-    text = files.decode(data, declared)
+    text = files.decode(data, _declared_encoding(data))
     if path.suffix.lower() == ".ipynb":
         text = notebooks.to_script(text, path.name)
     return Script(path.name, text, str(path.resolve()))
 
 
 def suite(name: str | None, package: str) -> Script:
-    """A ready file of kernels: the one that is named, or else the package's."""
+    """Return one of our own files of kernels: the one that is named, or else the package's."""
     name = name or projects.known(package).suite
     if name not in SUITES:
-        raise Problem(
-            f"give a file of kernels, or a suite: {wording.join(list(SUITES), last='or')}", "script"
-        )
-    return Script(SUITES[name].name, SUITES[name].read_text(encoding="utf-8"))
+        raise input_problems.no_suite(list(SUITES))
+    path = SUITES[name]
+    return Script(path.name, path.read_text(encoding="utf-8"))
 
 
 def syntax_error(script: Script) -> Problem | None:
-    """What is wrong with the script in the eyes of the Python that firstbad runs on."""
+    """Return what keeps the Python that firstbad runs on from compiling the script."""
     if not script.text.strip():
-        return Problem(f"{script.name} is empty", "script")
+        return input_problems.empty_script(script.name)
     try:
         with warnings.catch_warnings(action="ignore"):
             compile(script.text, script.name, "exec", dont_inherit=True)
-    except (SyntaxError, ValueError) as error:
-        line = f", line {error.lineno}" if isinstance(error, SyntaxError) and error.lineno else ""
-        return Problem(f"syntax error in {script.name}{line}: {error.args[0]}", "script")
+    except SyntaxError as error:
+        return input_problems.syntax_error(script.name, error.lineno, error.msg)
+    except ValueError as error:
+        return input_problems.syntax_error(script.name, None, str(error))
     return None
 
 
-def header(script: Script) -> Header:
-    found = _HEADER.search(script.text)
-    if not found:
+def header(script: Script | None) -> Header:
+    """Return the script's inline metadata, which is empty if there is none."""
+    if script is None:
         return Header()
+    block = _INLINE_METADATA.search(script.text)
+    if block is None:
+        return Header()
+
+    toml = "\n".join(line[len("# ") :] for line in block["lines"].splitlines())
     try:
-        table = tomllib.loads("\n".join(line[2:] for line in found[1].splitlines()))
+        table = tomllib.loads(toml)
     except tomllib.TOMLDecodeError as error:
-        raise Problem(f"the `# /// script` header of {script.name} is not TOML: {error}", "script") from None
+        raise input_problems.header_is_not_toml(script.name, str(error)) from None
     dependencies = table.get("dependencies", [])
     if not isinstance(dependencies, list):
-        raise Problem(f"`dependencies` in the header of {script.name} must be a list", "script")
+        raise input_problems.dependencies_are_no_list(script.name)
     return Header(tuple(map(str, dependencies)), str(table.get("requires-python", "")))
 
 
 def oldest_minor(script: Script) -> int:
-    """The oldest Python 3.x that can run the script, as far as its text shows."""
-    trees = ((minor, _parse(script.text, minor)) for minor in range(6, sys.version_info.minor + 1))
-    oldest, tree = next(((minor, tree) for minor, tree in trees if tree), (6, ast.Module([], [])))
-    # An import inside `try` or `if` may have a fallback.
-    needs = [_NEWER_MODULES.get(module, 0) for node in tree.body for module in _imported(node)]
-    if "from __future__ import annotations" in script.text:
-        return max([oldest, 7, *needs])
-    for node in ast.walk(tree):
-        for annotation in filter(None, (getattr(node, "annotation", None), getattr(node, "returns", None))):
-            for part in ast.walk(annotation):
-                needs.append(10 * isinstance(part, ast.BinOp))
-                needs.append(
-                    9 * (isinstance(part, ast.Subscript) and getattr(part.value, "id", "") in _GENERICS)
-                )
-    return max([oldest, *needs])
+    """Return the oldest Python 3.x that can run the script, as far as its text shows."""
+    for minor in range(OLDEST_MINOR, sys.version_info.minor + 1):
+        if tree := syntax_trees.parse(script.text, minor):
+            return max([minor, *_minors_for_imports(tree), *_minors_for_annotations(script, tree)])
+    return OLDEST_MINOR
 
 
 def kernels(script: Script) -> list[str]:
-    return list(dict.fromkeys(re.findall(r"(?m)^(?:[ \t]*def[ \t]+|)bench_(\w+)[ \t]*[(=]", script.text)))
+    """Return the names of the script's bench_* functions, without that prefix."""
+    return list(dict.fromkeys(_KERNEL_DEFINITION.findall(script.text)))
 
 
 def imported_packages(script: Script) -> list[str]:
-    """The third-party packages that the script imports, the most used first."""
-    tree = _parse(script.text, sys.version_info.minor)
+    """Return the third-party packages that the script imports, the most used first."""
+    tree = syntax_trees.parse(script.text)
     if tree is None:
         return []
-    uses: dict[str, int] = {}
-    names = [node.id for node in ast.walk(tree) if isinstance(node, ast.Name)]
+    mentions = Counter(node.id for node in ast.walk(tree) if isinstance(node, ast.Name))
+    uses = Counter[str]()
     for node in ast.walk(tree):
-        if isinstance(node, ast.Import | ast.ImportFrom):
-            for alias, module in zip(node.names, _imported(node), strict=False):
-                top = module.partition(".")[0]
-                uses[top] = uses.get(top, 0) + names.count(alias.asname or alias.name.partition(".")[0])
-    foreign = [top for top in uses if top not in sys.stdlib_module_names and not _is_beside(script, top)]
-    return list(dict.fromkeys(distribution_of(top) for top in sorted(foreign, key=lambda top: -uses[top])))
+        for module, bound_name in syntax_trees.imports_of(node):
+            top_level = module.partition(".")[0]
+            uses[top_level] += mentions[bound_name]
+
+    packages = [
+        distribution_of(module) for module, _ in uses.most_common() if _is_third_party(module, script)
+    ]
+    return list(dict.fromkeys(packages))
 
 
-def _imported(node: ast.AST) -> list[str]:
-    match node:
-        case ast.Import(names):
-            return [alias.name for alias in names]
-        case ast.ImportFrom(str(module), names, 0):
-            return [module] * len(names)
-    return []
-
-
-def _is_beside(script: Script, module: str) -> bool:
-    return (
-        script.path is not None
-        and f"{module}.py" != script.name
-        and Path(script.path).with_name(f"{module}.py").exists()
-    )
-
-
-def _parse(text: str, minor: int) -> ast.Module | None:
+def _declared_encoding(data: bytes) -> str:
     try:
-        with warnings.catch_warnings(action="ignore"):
-            return ast.parse(text, feature_version=(3, minor))
-    except (SyntaxError, ValueError):
-        return None
+        encoding, _ = tokenize.detect_encoding(io.BytesIO(data).readline)
+    except SyntaxError:
+        return "utf-8"
+    return encoding
+
+
+def _minors_for_imports(tree: ast.Module) -> Iterator[int]:
+    # Only the top level counts, since an import inside `try` or `if` may have a fallback.
+    for statement in tree.body:
+        for module, _ in syntax_trees.imports_of(statement):
+            if module in _NEWER_MODULES:
+                yield _NEWER_MODULES[module]
+
+
+def _minors_for_annotations(script: Script, tree: ast.Module) -> Iterator[int]:
+    if "from __future__ import annotations" in script.text:
+        yield _POSTPONED_ANNOTATIONS_SINCE
+        return
+    for annotation in _annotations(tree):
+        for node in ast.walk(annotation):
+            match node:
+                case ast.BinOp():
+                    yield _UNION_OPERATOR_SINCE
+                case ast.Subscript(value=ast.Name(id="list" | "dict" | "set" | "tuple" | "type")):
+                    yield _BUILTIN_GENERICS_SINCE
+
+
+def _annotations(tree: ast.Module) -> Iterator[ast.expr]:
+    for node in ast.walk(tree):
+        if isinstance(node, ast.arg | ast.AnnAssign) and node.annotation:
+            yield node.annotation
+        elif isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef) and node.returns:
+            yield node.returns
+
+
+def _is_third_party(module: str, script: Script) -> bool:
+    if module in sys.stdlib_module_names:
+        return False
+    # A script is often named after the package that it tries out.
+    if script.path is None or script.name == f"{module}.py":
+        return True
+    return not Path(script.path).with_name(f"{module}.py").exists()

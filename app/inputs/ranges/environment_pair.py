@@ -1,10 +1,9 @@
 """Two whole environments as the ends: freeze files, folders, or the same requirements on two days."""
 
-import re
-from collections.abc import Sequence
+import logging
+from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, timedelta
 
 from packaging.version import InvalidVersion, Version
@@ -14,136 +13,204 @@ from app.inputs.freezes import Freeze, Pin
 from app.inputs.interpreters import Interpreters
 from bisect_core.candidates import recipes
 from bisect_core.candidates.recipes import Python
-from bisect_core.candidates.releases import Release
+from bisect_core.candidates.releases import Release, is_day
 from bisect_core.model.environments import Candidate, Listing, Noun, Package, Recipe
-from bisect_core.model.errors import Problem, Unavailable
+from bisect_core.model.errors import Unavailable
 from bisect_core.model.request import Indexes, Request
-from bisect_core.telling import wording
+from bisect_core.telling.notes import input_notes
+from bisect_core.telling.problems import input_problems
 from envs import projects
 from envs.indexes import pip_config, simple_api
 
-SIDES = ("good", "bad")
-_DAY = re.compile(r"\d{4}-\d\d-\d\d")
+logger = logging.getLogger(__name__)
+
+_ReleasesByName = Mapping[str, Sequence[Release]]
+
+_PARALLEL_LISTINGS = 8
+_DAY_FORMAT = "%Y-%m-%d"
 
 
 def are_ends(good: str | None, bad: str | None, folder: str, has_requirements: bool) -> bool:
-    """Whether no package need be named."""
-    if good and _DAY.fullmatch(good):
+    """Return whether the ends are whole environments, so that no package need be named."""
+    if good and is_day(good):
         return has_requirements
     return any(freezes.is_one(end, folder) for end in (good, bad) if end)
 
 
 def listing(request: Request, interpreters: Interpreters) -> tuple[Request, Listing]:
-    if request.target.good and _DAY.fullmatch(request.target.good):
-        return request, _on_two_days(request, interpreters.usable())
-    if not (request.target.good and request.target.bad):
-        raise Problem(
-            "with no package, give both ends: two freeze files, two environments or two dates", "good"
-        )
-    read = [
-        freezes.read(end, request.workload.folder, side)
-        for end, side in zip((request.target.good, request.target.bad), SIDES, strict=True)
-    ]
-    request = replace(request, indexes=_indexes(request.indexes, read))
-    names = sorted({pin.name for freeze in read for pin in freeze.pins if not pin.url})
-    with ThreadPoolExecutor(8) as pool:
-        config = pip_config.load()
-        known = dict(
-            zip(
-                names,
-                pool.map(lambda name: simple_api.list_releases(name, request.indexes, config), names),
-                strict=True,
-            )
-        )
-    released = [release for freeze in read for pin in freeze.pins if (release := _release(pin, known))]
-    usable = sorted(
-        interpreters.usable(), key=lambda python: recipes.suitability(python, released), reverse=True
-    )
-    candidates, notes = [], []
-    for freeze, side in zip(read, SIDES, strict=True):
-        pythons = sorted(usable, key=lambda python: python.series != freeze.python)
-        if freeze.python not in (None, pythons[0].series):
-            notes.append(
-                f"The {side} environment had Python {freeze.python}, and ran on {pythons[0].series}."
-            )
-        recipe, said = _recipe(freeze, side, known, pythons)
-        candidates.append(Candidate(recipe))
-        notes += said
-    return request, Listing(tuple(candidates), notes=tuple(dict.fromkeys(notes)), noun=Noun.ENVIRONMENT)
+    """Return the request with the indexes that the ends need, and the two ends as candidates."""
+    good = request.target.good
+    bad = request.target.bad
+    if good and is_day(good):
+        today = datetime.now(UTC).strftime(_DAY_FORMAT)
+        return request, _on_two_days(request, good, bad or today, interpreters.usable())
+    if not (good and bad):
+        raise input_problems.an_end_is_missing()
+
+    by_side = {
+        "good": freezes.read(good, request.workload.folder, "good"),
+        "bad": freezes.read(bad, request.workload.folder, "bad"),
+    }
+    request = replace(request, indexes=_with_their_indexes(request.indexes, list(by_side.values())))
+    return request, _from_freezes(by_side, request.indexes, interpreters)
 
 
-def _on_two_days(request: Request, usable: Sequence[Python]) -> Listing:
+def _on_two_days(request: Request, good: str, bad: str, usable: Sequence[Python]) -> Listing:
     if not request.setup.requirements:
-        raise Problem("two dates need the requirements too: add -r FILE, or name a --package", "requirements")
-    ends = []
-    for text, side in zip(
-        (request.target.good, request.target.bad or f"{datetime.now(UTC):%Y-%m-%d}"), SIDES, strict=True
-    ):
-        try:
-            ends.append(datetime.strptime(text or "", "%Y-%m-%d").replace(tzinfo=UTC))
-        except ValueError:
-            raise Problem(f"{text} is not a day of the calendar", side) from None
-    pythons = recipes.pythons_for_dates(min(ends), max(ends), usable)
-    made = (
-        Candidate(Recipe("", pythons, day + timedelta(days=1), title=f"{day:%Y-%m-%d}"), day) for day in ends
-    )
-    if ends[0] == ends[1]:
-        raise Problem("both ends are the same day", "good")
-    return Listing(tuple(made), noun=Noun.ENVIRONMENT)
+        raise input_problems.days_need_requirements()
+    days = [_parse_day(good, "good"), _parse_day(bad, "bad")]
+    if days[0] == days[1]:
+        raise input_problems.ends_are_one_day()
+
+    pythons = recipes.pythons_for_dates(min(days), max(days), usable)
+    candidates = []
+    for day in days:
+        end_of_day = day + timedelta(days=1)
+        recipe = Recipe(version="", pythons=pythons, cutoff=end_of_day, title=day.strftime(_DAY_FORMAT))
+        candidates.append(Candidate(recipe, day))
+    return Listing(tuple(candidates), noun=Noun.ENVIRONMENT)
 
 
-def _indexes(indexes: Indexes, read: Sequence[Freeze]) -> Indexes:
-    """With those that the files name, and those of variants such as torch 2.1.0+cu118 if they answer."""
-    urls = [pip_config.as_url(url) for freeze in read for url in freeze.index_urls]
-    for name, variant in {
-        (pin.name, pin.version.partition("+")[2])
-        for freeze in read
-        for pin in freeze.pins
-        if "+" in pin.version
-    }:
-        if variant in (project := projects.known(name)).variants and not indexes.no_index:
-            with suppress(Unavailable):
-                simple_api.list_releases(
-                    name, Indexes(url := pip_config.as_url(project.index_of(variant))), pip_config.load()
-                )
+def _parse_day(text: str, side: str) -> datetime:
+    try:
+        return datetime.strptime(text, _DAY_FORMAT).replace(tzinfo=UTC)
+    except ValueError:
+        raise input_problems.not_a_day(text, side) from None
+
+
+def _with_their_indexes(indexes: Indexes, ends: Sequence[Freeze]) -> Indexes:
+    """Add the indexes that the files name, and those of variants such as torch 2.1.0+cu118."""
+    urls = list(indexes.extra_index_urls)
+    for freeze in ends:
+        urls += map(pip_config.as_url, freeze.index_urls)
+    if not indexes.no_index:
+        versions = dict.fromkeys((pin.name, pin.version) for freeze in ends for pin in freeze.pins)
+        for name, version in versions:
+            if url := _index_of_variant(name, version):
                 urls.append(url)
-    return replace(indexes, extra_index_urls=tuple(dict.fromkeys([*indexes.extra_index_urls, *urls])))
+    return replace(indexes, extra_index_urls=tuple(dict.fromkeys(urls)))
 
 
-def _release(pin: Pin, known: dict[str, list[Release]]) -> Release | None:
-    """The pinned one, or else the same without its local version."""
-    with suppress(InvalidVersion):
-        by_version = {release.version: release for release in known.get(pin.name, [])}
-        return by_version.get(Version(pin.version)) or by_version.get(Version(Version(pin.version).public))
-    return None
+def _index_of_variant(name: str, version: str) -> str | None:
+    """Return the project's own index for this version, if it is a known variant and that index answers."""
+    variant = version.partition("+")[2]
+    if not variant:
+        return None
+    project = projects.known(name)
+    if variant not in project.variants:
+        return None
+    url = pip_config.as_url(project.index_of(variant))
+    try:
+        simple_api.list_releases(name, Indexes(url), pip_config.load())
+    except Unavailable as problem:
+        logger.info("Doing without the index of %s %s: %s", name, version, problem)
+        return None
+    return url
 
 
-def _recipe(
-    freeze: Freeze, side: str, known: dict[str, list[Release]], pythons: Sequence[Python]
-) -> tuple[Recipe, list[str]]:
-    setting = {"python_version": pythons[0].series, "python_full_version": pythons[0].version, "extra": ""}
-    held, free, stand_ins, absent = {}, [], [], list(freeze.unreadable)
-    for pin in (pin for pin in freeze.pins if pin.marker is None or pin.marker.evaluate(setting)):
-        release = _release(pin, known)
+def _from_freezes(by_side: Mapping[str, Freeze], indexes: Indexes, interpreters: Interpreters) -> Listing:
+    pins = [*by_side["good"].pins, *by_side["bad"].pins]
+    known = _list_releases(pins, indexes)
+    usable = _best_first(interpreters.usable(), pins, known)
+
+    candidates = []
+    notes = []
+    for side, freeze in by_side.items():
+        # The environment's own interpreter comes first, if it is installed.
+        pythons = sorted(usable, key=lambda python: python.series != freeze.python)
+        if freeze.python and freeze.python != pythons[0].series:
+            notes.append(input_notes.ran_on_another_python(side, freeze.python, pythons[0].series))
+        contents = _contents(freeze, known, pythons)
+        candidates.append(Candidate(contents.recipe(side, pythons)))
+        notes += contents.notes()
+    return Listing(tuple(candidates), notes=tuple(dict.fromkeys(notes)), noun=Noun.ENVIRONMENT)
+
+
+def _list_releases(pins: Sequence[Pin], indexes: Indexes) -> _ReleasesByName:
+    names = sorted({pin.name for pin in pins if not pin.url})
+    config = pip_config.load()
+    with ThreadPoolExecutor(_PARALLEL_LISTINGS) as pool:
+        releases = pool.map(lambda name: simple_api.list_releases(name, indexes, config), names)
+        return dict(zip(names, releases, strict=True))
+
+
+def _best_first(pythons: Sequence[Python], pins: Sequence[Pin], known: _ReleasesByName) -> list[Python]:
+    """Return the interpreters in order of how many of the pinned releases they suit."""
+    matches = [_release_of(pin, known) for pin in pins]
+    releases = [release for release in matches if release]
+    return sorted(pythons, key=lambda python: recipes.suitability(python, releases), reverse=True)
+
+
+def _release_of(pin: Pin, known: _ReleasesByName) -> Release | None:
+    """Return the pinned release, or else the same one without its local version."""
+    try:
+        version = Version(pin.version)
+    except InvalidVersion:
+        return None
+    by_version = {release.version: release for release in known.get(pin.name, [])}
+    return by_version.get(version) or by_version.get(Version(version.public))
+
+
+@dataclass
+class _Contents:
+    """What becomes of a freeze's packages on this machine."""
+
+    unreadable: Sequence[str]
+    held: dict[str, Package] = field(default_factory=dict)
+    unpinned: list[str] = field(default_factory=list)
+    left_out: list[Package] = field(default_factory=list)
+    # Each is a pinned package and the version in its place, which is None if the installer chooses it.
+    substitutes: list[tuple[Package, str | None]] = field(default_factory=list)
+
+    def recipe(self, title: str, pythons: Sequence[Python]) -> Recipe:
+        return Recipe(
+            version="",
+            pythons=tuple(python.series for python in pythons),
+            undeclared=tuple(self.unpinned),
+            title=title,
+            held=tuple(self.held[name] for name in sorted(self.held)),
+        )
+
+    def notes(self) -> list[str]:
+        notes = []
+        if self.unreadable or self.left_out:
+            notes.append(input_notes.packages_left_out(self.unreadable, self.left_out))
+        if self.substitutes:
+            notes.append(input_notes.stand_ins(self.substitutes))
+        return notes
+
+
+def _contents(freeze: Freeze, known: _ReleasesByName, pythons: Sequence[Python]) -> _Contents:
+    contents = _Contents(freeze.unreadable)
+    for pin in freeze.pins:
+        if not _applies(pin, pythons[0]):
+            continue
+        pinned = Package(pin.name, pin.version, pin.url)
+        release = _release_of(pin, known)
         if pin.url:
-            held[pin.name] = Package(pin.name, pin.version, pin.url)
-        elif release and any(
-            not file.tags or not file.tags.isdisjoint(one.tags) for file in release.files for one in pythons
-        ):
-            held[pin.name] = Package(pin.name, str(release.version))
-            stand_ins += [f"{pin.name} {release.version} for {pin.version}"] * (
-                release.version != Version(pin.version)
-            )
-        elif known[pin.name] and not release:
-            free.append(pin.name)
-            stand_ins.append(f"another {pin.name} for {pin.version or 'one of no known version'}")
+            contents.held[pin.name] = pinned
+        elif release and _is_installable(release, pythons):
+            contents.held[pin.name] = Package(pin.name, str(release.version))
+            if release.version != Version(pin.version):
+                contents.substitutes.append((pinned, str(release.version)))
+        elif release is None and known[pin.name]:
+            contents.unpinned.append(pin.name)
+            contents.substitutes.append((pinned, None))
         else:
-            absent.append(f"{pin.name} {pin.version}".strip())
-    notes = [
-        *[f"Left out, as they cannot be installed here: {wording.join(absent, len(absent))}."] * bool(absent),
-        *[f"These stood in: {wording.join(stand_ins, len(stand_ins))}."] * bool(stand_ins),
-    ]
-    series = tuple(python.series for python in pythons)
-    return Recipe(
-        "", series, undeclared=tuple(free), title=side, held=tuple(held[name] for name in sorted(held))
-    ), notes
+            contents.left_out.append(pinned)
+    return contents
+
+
+def _applies(pin: Pin, python: Python) -> bool:
+    if pin.marker is None:
+        return True
+    environment = {"python_version": python.series, "python_full_version": python.version, "extra": ""}
+    return pin.marker.evaluate(environment)
+
+
+def _is_installable(release: Release, pythons: Sequence[Python]) -> bool:
+    for file in release.files:
+        is_source = not file.tags
+        if is_source or any(not file.tags.isdisjoint(python.tags) for python in pythons):
+            return True
+    return False

@@ -8,77 +8,84 @@ from app.inputs import freezes, scripts
 from app.inputs.interpreters import Interpreters
 from bisect_core.candidates import recipes
 from bisect_core.candidates.distributions import WELL_KNOWN, distribution_of
-from bisect_core.candidates.recipes import Python
 from bisect_core.candidates.releases import Release, span
 from bisect_core.model.environments import Listing
-from bisect_core.model.errors import Problem
 from bisect_core.model.request import Indexes, Request
-from bisect_core.model.secrets import redact
-from bisect_core.telling import wording
+from bisect_core.telling.problems import input_problems
 from envs.indexes import pip_config, simple_api
 from envs.indexes.pip_config import PipConfig
 from envs.install import pythons
 from envs.system.stopping import in_background
 
+_TYPO_SIMILARITY = 0.7
+
 
 def listing(request: Request, interpreters: Interpreters) -> tuple[Request, Listing]:
-    request = replace(
-        request,
-        target=replace(
-            request.target,
-            good=_version(request, request.target.good, "good"),
-            bad=_version(request, request.target.bad, "bad"),
-        ),
-    )
-    warming = in_background(pythons.installed)
+    """Return the request with a version for each end that was a file, and the releases between the ends."""
+    good = _as_version(request, request.target.good, "good")
+    bad = _as_version(request, request.target.bad, "bad")
+    request = replace(request, target=replace(request.target, good=good, bad=bad))
+
+    # The search for interpreters is cached, so it can be done while the index answers.
+    search = in_background(pythons.installed)
     releases = span(of_request(request), request)
-    warming.result()
+    search.result()
 
-    def check(installed: list[Python], fetchable: list[Python]) -> None:
-        recipes.check_pythons(releases, request, installed, fetchable)
-
-    made = recipes.make_listing(releases, request, interpreters.usable(check))
-    return request, replace(made, notes=(*made.notes, *interpreters.notes))
+    listed = recipes.make_listing(releases, request, interpreters.usable(releases))
+    return request, replace(listed, notes=(*listed.notes, *interpreters.notes))
 
 
 def of_request(request: Request) -> list[Release]:
-    hints = scripts.imported_packages(request.workload.script) if request.workload.script else []
-    releases = releases_of(request.name, request.indexes, pip_config.load(), hints)
-    if request.target.variant and not (
-        releases := [one for one in releases if one.version.local == request.target.variant]
-    ):
-        raise Problem(f"{request.name} has no build for {request.target.variant}", "variant")
-    return releases
+    """Return all the releases of the request's package, or those of its variant if it names one."""
+    script = request.workload.script
+    imported = scripts.imported_packages(script) if script else []
+    releases = releases_of(request.name, request.indexes, pip_config.load(), imported)
+
+    variant = request.target.variant
+    if not variant:
+        return releases
+    builds = [release for release in releases if release.version.local == variant]
+    if not builds:
+        raise input_problems.no_build_of_variant(request.name, variant)
+    return builds
 
 
 def releases_of(name: str, indexes: Indexes, config: PipConfig, hints: Sequence[str] = ()) -> list[Release]:
-    """All the releases of a package, or a Problem that names the nearest real ones."""
-    for url in [*pip_config.index_urls(indexes), *indexes.find_links]:
-        path = pip_config.local_path(url)
-        if path and not path.exists() and url not in _configured(config):
-            raise Problem(f"there is no index or folder at {path}", "index")
+    """Return all the releases of a package. If it has none, the error suggests names, `hints` among them."""
+    _check_local_indexes(indexes, config)
     if releases := simple_api.list_releases(name, indexes, config):
         return releases
-    names = simple_api.project_names(indexes, config) | {*WELL_KNOWN, *hints}
-    nearest = [distribution_of(name), *difflib.get_close_matches(name, names - {name}, cutoff=0.7)]
-    nearest = [near for near in dict.fromkeys(nearest) if near != name]
-    suggestion = f"; did you mean {wording.join(nearest, last='or')}?" if nearest else ""
-    place = "the index" if not indexes.no_index else wording.join([redact(url) for url in indexes.find_links])
-    raise Problem(
-        f"no package called {name} was found in {place or 'any index or folder'}{suggestion}", "package"
-    )
+    known = {*simple_api.project_names(indexes, config), *WELL_KNOWN, *hints}
+    only_searched = indexes.find_links if indexes.no_index else None
+    raise input_problems.no_such_package(name, _nearest_names(name, known), only_searched)
 
 
-def _configured(config: PipConfig) -> list[str]:
-    indexes = config.complete(Indexes())
+def _check_local_indexes(indexes: Indexes, config: PipConfig) -> None:
+    """Report a folder that the user has mistyped. One in pip's configuration may be missing, as for pip."""
+    configured = _locations(config.complete(Indexes()))
+    for url in _locations(indexes):
+        path = pip_config.local_path(url)
+        if path and not path.exists() and url not in configured:
+            raise input_problems.no_such_index(str(path))
+
+
+def _locations(indexes: Indexes) -> list[str]:
     return [*pip_config.index_urls(indexes), *indexes.find_links]
 
 
-def _version(request: Request, end: str | None, side: str) -> str | None:
-    """A freeze file or an environment stands for the version that it has."""
-    if end is None or not freezes.is_one(end, request.workload.folder):
+def _nearest_names(name: str, known: set[str]) -> list[str]:
+    similar = difflib.get_close_matches(name, known - {name}, cutoff=_TYPO_SIMILARITY)
+    # The user may have given the name of the module, such as sklearn.
+    guesses = dict.fromkeys([distribution_of(name), *similar])
+    return [guess for guess in guesses if guess != name]
+
+
+def _as_version(request: Request, end: str | None, side: str) -> str | None:
+    """Replace an end that is a freeze file or an environment with its version of the package."""
+    folder = request.workload.folder
+    if end is None or not freezes.is_one(end, folder):
         return end
-    for pin in freezes.read(end, request.workload.folder, side).pins:
+    for pin in freezes.read(end, folder, side).pins:
         if pin.name == request.name and pin.version:
             return pin.version
-    raise Problem(f"{end} has no version of {request.name}", side)
+    raise input_problems.freeze_lacks_package(end, request.name, side)

@@ -44,9 +44,10 @@ def no_such_kernel(kernel: str, kernels: Sequence[str]) -> Problem:
     return Problem(f"there is no kernel {kernel}; there are {wording.join(kernels, 12)}", "metric")
 
 
-# Requirements. A `source` is the name of a file, or one of these two.
+# Requirements. A `source` is the name of a file, or one of these three.
 
 WITH_OPTION = "--with"
+CONSTRAINT_OPTION = "--constraint"
 SCRIPT_HEADER = "the script's header"
 
 
