@@ -54,12 +54,18 @@ _LARGEST_COPIED_BYTES = 200_000
 _MACHINE_ADDRESS = re.compile(r"(?:\w+://)?(?:(?P<user>.+)@)?(?P<host>[^:/]+)")
 
 
+def needs_collecting(hunt: Hunt) -> bool:
+    """Tell whether the hunt has a bad environment that has not yet been asked about itself."""
+    bad = _case(hunt).bad_side
+    return bad is not None and not hunt.log.runs(bad.build.recipe, COLLECTOR_STAGE)
+
+
 def collect(hunt: Hunt, stop: Stop) -> None:
     """Ask the bad environment about itself, once. If that fails, the report does without."""
-    case = _case(hunt)
-    bad = case.bad_side
-    if bad is None or hunt.log.runs(bad.build.recipe, COLLECTOR_STAGE):
+    if not needs_collecting(hunt):
         return
+    case = _case(hunt)
+    _, bad = case.sides
     collector = _COLLECT + (projects.known(case.culprit).collector or "")
     conditions = Conditions(errand=collector, slot=bad.seen.slot)
     probe = Probe(COLLECTOR_STAGE, bad.build.recipe, _COLLECTING_SECONDS, conditions=conditions)

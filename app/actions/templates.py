@@ -18,7 +18,7 @@ from envs.system import files
 
 logger = logging.getLogger(__name__)
 
-_FOLDER = ".github/ISSUE_TEMPLATE"
+_TEMPLATE_FOLDER = ".github/ISSUE_TEMPLATE"
 _GITHUB_PROJECT = re.compile(r"https://github\.com/([\w.-]+/[\w.-]+)")
 _FRONT_MATTER = re.compile(r"(?s)---\n(.*?)\n---\n?")
 _TIMEOUT_SECONDS = 4
@@ -34,7 +34,7 @@ def from_clone(repository: Repository, *, is_slowdown: bool) -> Form | None:
     if not repository.clone.is_dir():
         return None
     try:
-        texts = repository.files("HEAD", _FOLDER)
+        texts = repository.files("HEAD", _TEMPLATE_FOLDER)
         name = forms.best(list(texts), is_slowdown=is_slowdown)
         return _parse(name, texts[name]) if name else None
     except Problem as problem:
@@ -49,7 +49,7 @@ def from_github(page: str, *, is_slowdown: bool) -> Form | None:
     if project is None:
         return None
     api = os.environ.get("GITHUB_API_URL", "https://api.github.com")
-    folder = f"{api}/repos/{project[1]}/contents/{_FOLDER}"
+    folder = f"{api}/repos/{project[1]}/contents/{_TEMPLATE_FOLDER}"
     logger.debug("Asking GitHub for the issue forms of %s", project[1])
     try:
         names = [entry["name"] for entry in _get(folder, "application/vnd.github+json").json()]

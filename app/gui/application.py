@@ -11,8 +11,10 @@ from bisect_core.model.request import Script
 
 
 def dress(application: QApplication) -> None:
+    """Give the application its name, font and theme."""
     application.setApplicationName("firstbad")
-    application.setStyle("Fusion")  # the one style that follows a style sheet alike on every system
+    # This is the one style that follows a style sheet alike on every system.
+    application.setStyle("Fusion")
     font = application.font()
     if sys.platform == "linux":
         font.setFamilies(["Inter", font.family()])
@@ -22,12 +24,14 @@ def dress(application: QApplication) -> None:
 
 
 def main(script: Script | None) -> int:
+    """Show the window, with this script in its editor, until it is closed. Return the exit status."""
     application = QApplication(sys.argv[:1])
     dress(application)
     application.styleHints().colorSchemeChanged.connect(theme.apply)
     window = Window()
     if script:
         window.setup.show_script(script)
+    # Closing the window is what stops the hunts that are running.
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: application.closeAllWindows())
     window.show()

@@ -1,8 +1,9 @@
 """The list of hunts, and the ways to the other pages."""
 
 from collections.abc import Collection
+from enum import Enum, auto
 
-from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QSignalBlocker, QSize, Qt, Signal
+from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRect, QSignalBlocker, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QFont, QPainter
 from PySide6.QtWidgets import (
     QFrame,
@@ -14,14 +15,26 @@ from PySide6.QtWidgets import (
 )
 
 from app.gui.kit import theme
-from app.gui.kit.widgets import button, column, label, row, shortcut, show_text, tooltip
+from app.gui.kit.widgets import button, column, kept_scroll, label, row, shortcut, show_text, tooltip
 from app.hunt.saved_hunts import Summary
 from bisect_core.model.cards import Survey
 from bisect_core.model.result import Status
+from bisect_core.telling.notes import window_notes
 
-_ID, _STATE, _TONE = (Qt.ItemDataRole.UserRole + offset for offset in range(3))
-_MOST_CARDS = 4  # the rest are in the tooltip, and on the machine's page
+# What an item of the list holds besides its title.
+_ID_ROLE = Qt.ItemDataRole.UserRole
+_OUTCOME_ROLE = Qt.ItemDataRole.UserRole + 1
+_TONE_ROLE = Qt.ItemDataRole.UserRole + 2
+
 _Index = QModelIndex | QPersistentModelIndex
+
+
+class _Tone(Enum):
+    """Decides the colour of a hunt's outcome, which is looked up late because the theme may change."""
+
+    RUNNING = auto()
+    FOUND = auto()
+    PLAIN = auto()
 
 
 class Sidebar(QFrame):
@@ -45,85 +58,92 @@ class Sidebar(QFrame):
         self.gpus.setContentsMargins(5, 0, 0, 4)
         self.machine_button = button("This machine", self.machine_asked.emit, "quiet", "Ctrl+M")
         self.theme_button = button(f"Theme: {theme.choice()}", self._next_theme, "quiet")
-        self.setLayout(
-            layout := column(
-                row(self.new_button, self.compare_button),
-                self.hunts,
-                column(self.gpus, self.machine_button, self.theme_button, spacing=0),
-                spacing=12,
-            )
-        )
+
+        top = row(self.new_button, self.compare_button)
+        bottom = column(self.gpus, self.machine_button, self.theme_button, spacing=0)
+        layout = column(top, self.hunts, bottom, spacing=12)
         layout.setContentsMargins(12, 22, 12, 16)
+        self.setLayout(layout)
         shortcut(self, "Ctrl+P", self.hunts.setFocus)
 
     def show_hunts(self, summaries: list[Summary], running: Collection[str]) -> None:
-        with QSignalBlocker(self.hunts):
-            scrolled = self.hunts.verticalScrollBar().value()
+        with QSignalBlocker(self.hunts), kept_scroll(self.hunts):
             self.hunts.clear()
             for summary in summaries:
-                request = summary.request
-                item = QListWidgetItem(f"{request.project} · {request.subject}" if request else summary.id)
-                item.setData(_ID, summary.id)
-                item.setData(_STATE, "running…" if summary.id in running else summary.outcome)
-                found = summary.status in (Status.FOUND, Status.RANGE)
-                item.setData(_TONE, "accent" if summary.id in running else "bad_text" if found else "muted")
-                self.hunts.addItem(item)
-            self.hunts.verticalScrollBar().setValue(scrolled)
+                self.hunts.addItem(_item(summary, is_running=summary.id in running))
 
     def show_gpus(self, survey: Survey) -> None:
-        lines = [f"GPU {card.index}  {card.name}\n    {card.state}" for card in survey.cards[:_MOST_CARDS]]
-        lines += [
-            f"Driver {card.driver}" + f", CUDA {card.cuda}" * bool(card.cuda)
-            for card in survey.cards[:1]
-            if card.driver
-        ]
-        show_text(
-            self.gpus, "\n".join(lines) or ("The GPU driver has a fault" if survey.is_faulty else "No GPU")
-        )
-        self.gpus.setToolTip(
-            tooltip("\n".join(f"{card.title}; {card.state}" for card in survey.cards) or survey.absence)
-        )
+        show_text(self.gpus, window_notes.gpu_list(survey))
+        self.gpus.setToolTip(tooltip(window_notes.gpu_details(survey)))
 
     def select(self, hunt_id: str | None) -> None:
+        """Highlight a hunt, or none, without announcing it as the user's choice."""
         with QSignalBlocker(self.hunts):
             self.hunts.clearSelection()
             for place in range(self.hunts.count()):
-                if self.hunts.item(place).data(_ID) == hunt_id:
+                if self.hunts.item(place).data(_ID_ROLE) == hunt_id:
                     self.hunts.setCurrentRow(place)
 
     def _announce(self) -> None:
         for item in self.hunts.selectedItems():
-            self.hunt_chosen.emit(item.data(_ID))
+            self.hunt_chosen.emit(item.data(_ID_ROLE))
 
     def _next_theme(self) -> None:
-        theme.choose(theme.CHOICES[theme.CHOICES.index(theme.choice()) - 1])
+        theme.choose(theme.choice().next())
         self.theme_button.setText(f"Theme: {theme.choice()}")
 
 
+def _item(summary: Summary, *, is_running: bool) -> QListWidgetItem:
+    request = summary.request
+    # A damaged hunt has no request.
+    item = QListWidgetItem(f"{request.project} · {request.subject}" if request else summary.id)
+    if is_running:
+        tone = _Tone.RUNNING
+    elif summary.status in (Status.FOUND, Status.RANGE):
+        tone = _Tone.FOUND
+    else:
+        tone = _Tone.PLAIN
+    item.setData(_ID_ROLE, summary.id)
+    item.setData(_OUTCOME_ROLE, "running…" if is_running else summary.outcome)
+    item.setData(_TONE_ROLE, tone)
+    return item
+
+
 class _HuntDelegate(QStyledItemDelegate):
+    """Paints a hunt as two lines: its title, and its outcome."""
+
     def sizeHint(self, option: QStyleOptionViewItem, index: _Index) -> QSize:
         return QSize(100, 54)
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: _Index) -> None:
-        colours, area, font = theme.colours(), option.rect.adjusted(1, 2, -1, -2), QFont(option.font)
+        colours = theme.colours()
+        tones = {_Tone.RUNNING: colours.accent, _Tone.FOUND: colours.bad_text, _Tone.PLAIN: colours.muted}
+        is_focused = option.state & QStyle.StateFlag.State_HasFocus
+        is_selected = option.state & QStyle.StateFlag.State_Selected
+        area = option.rect.adjusted(1, 2, -1, -2)
+
         painter.save()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        focused, selected = (
-            option.state & flag for flag in (QStyle.StateFlag.State_HasFocus, QStyle.StateFlag.State_Selected)
-        )
-        painter.setPen(QColor(colours.accent if focused else "transparent"))
-        painter.setBrush(QColor(colours.selection if selected else "transparent"))
+        painter.setPen(QColor(colours.accent if is_focused else "transparent"))
+        painter.setBrush(QColor(colours.selection if is_selected else "transparent"))
         painter.drawRoundedRect(area, 6, 6)
-        for text, colour, size, weight, top in (
-            (index.data(), colours.text, 13, QFont.Weight.DemiBold, 7),
-            (index.data(_STATE), getattr(colours, index.data(_TONE)), 12, QFont.Weight.Normal, 27),
-        ):
-            font.setPixelSize(size)
-            font.setWeight(weight)
-            painter.setFont(font)
-            painter.setPen(QColor(colour))
-            line = area.adjusted(10, top, -8, 0)
-            painter.drawText(
-                line, painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, line.width())
-            )
+
+        painter.setFont(_sized(option.font, 13, QFont.Weight.DemiBold))
+        _paint_line(painter, area.adjusted(10, 7, -8, 0), index.data(), colours.text)
+        painter.setFont(_sized(option.font, 12, QFont.Weight.Normal))
+        outcome_colour = tones[index.data(_TONE_ROLE)]
+        _paint_line(painter, area.adjusted(10, 27, -8, 0), index.data(_OUTCOME_ROLE), outcome_colour)
         painter.restore()
+
+
+def _sized(usual: QFont, pixels: int, weight: QFont.Weight) -> QFont:
+    font = QFont(usual)
+    font.setPixelSize(pixels)
+    font.setWeight(weight)
+    return font
+
+
+def _paint_line(painter: QPainter, area: QRect, text: str, colour: str) -> None:
+    fitting = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, area.width())
+    painter.setPen(QColor(colour))
+    painter.drawText(area, fitting)

@@ -1,5 +1,7 @@
 """The main window: the sidebar, and the page that it has chosen."""
 
+import logging
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QTimer
@@ -17,9 +19,12 @@ from app.gui.setup.setup_page import SetupPage
 from app.gui.sidebar import Sidebar
 from app.hunt import saved_hunts
 from bisect_core.model.cards import Survey
+from bisect_core.model.errors import Problem
 from bisect_core.model.request import Request
-from bisect_core.telling import wording
+from bisect_core.telling.notes import window_notes
 from envs import gpus
+
+logger = logging.getLogger(__name__)
 
 _GPU_INTERVAL_MS = 1500
 
@@ -33,10 +38,12 @@ class Window(QMainWindow):
         self.resize(1280, 800)
         self.tasks = Tasks(self)
         self._hunt_pages: dict[str, HuntPage] = {}
-        self._refreshes = 0
+        self._latest_refresh = 0
 
-        self.sidebar, self.pages = Sidebar(), QStackedWidget()
-        self.setup, self.machine = SetupPage(self.tasks), MachinePage(self.tasks)
+        self.sidebar = Sidebar()
+        self.setup = SetupPage(self.tasks)
+        self.machine = MachinePage(self.tasks)
+        self.pages = QStackedWidget()
         self.pages.addWidget(self.setup)
         self.pages.addWidget(self.machine)
         self.setCentralWidget(panel(row(self.sidebar, self.pages, spacing=0)))
@@ -48,23 +55,23 @@ class Window(QMainWindow):
         self.setup.created.connect(self._start_hunt)
         self.machine.changed.connect(self._refresh)
         shortcut(self, "Ctrl+Q", self.close)
+
         self._show_setup()
         self._refresh()
         self._look_at_gpus()
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        # Hunts may take a moment to stop, and the window should not look frozen meanwhile.
         self.hide()
         self.tasks.close()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
-        if any(url.isLocalFile() for url in event.mimeData().urls()):
+        if _dropped_files(event):
             event.acceptProposedAction()
 
     def dropEvent(self, event: QDropEvent) -> None:
         self._show_setup()
-        self.setup.open_script(
-            next(Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile())
-        )
+        self.setup.open_script(_dropped_files(event)[0])
 
     def _show(self, page: QWidget) -> None:
         self.pages.setCurrentWidget(page)
@@ -74,6 +81,10 @@ class Window(QMainWindow):
         self._show(self.setup)
         self.setup.editor.setFocus()
 
+    def _show_machine(self) -> None:
+        self._show(self.machine)
+        self.machine.refresh()
+
     def _begin_hunt(self) -> None:
         if self.setup.form.mode is Mode.KERNELS:
             self.setup.form.mode = Mode.RELEASES
@@ -82,21 +93,6 @@ class Window(QMainWindow):
     def _begin_comparison(self) -> None:
         self.setup.form.mode = Mode.KERNELS
         self._show_setup()
-
-    def _look_at_gpus(self) -> None:
-        def show(survey: Survey) -> None:
-            self.sidebar.show_gpus(survey)
-            self.setup.form.options.offer_cards(survey.cards)
-            for page in self._hunt_pages.values():
-                page.next_steps.cards = survey.cards
-            if survey.cards:
-                QTimer.singleShot(_GPU_INTERVAL_MS, self, self._look_at_gpus)
-
-        self.tasks.call(gpus.survey, show, lambda _: None)
-
-    def _show_machine(self) -> None:
-        self._show(self.machine)
-        self.machine.refresh()
 
     def _edit(self, request: Request) -> None:
         self._show_setup()
@@ -115,31 +111,53 @@ class Window(QMainWindow):
             page.load()
 
     def _page_of(self, hunt_id: str) -> HuntPage:
+        """Return the page of a hunt, which is made when it is first needed."""
         if hunt_id not in self._hunt_pages:
-            page = self._hunt_pages[hunt_id] = HuntPage(hunt_id, self.tasks)
+            page = HuntPage(hunt_id, self.tasks)
             page.changed.connect(self._refresh)
             page.edit_asked.connect(self._edit)
             page.created.connect(self._start_hunt)
             self.pages.addWidget(page)
+            self._hunt_pages[hunt_id] = page
         return self._hunt_pages[hunt_id]
 
+    def _look_at_gpus(self) -> None:
+        self.tasks.call(gpus.survey, self._show_gpus, _log_failed_survey)
+
+    def _show_gpus(self, survey: Survey) -> None:
+        self.sidebar.show_gpus(survey)
+        self.setup.form.options.offer_cards(survey.cards)
+        for page in self._hunt_pages.values():
+            page.next_steps.cards = survey.cards
+        if survey.cards:
+            QTimer.singleShot(_GPU_INTERVAL_MS, self, self._look_at_gpus)
+
     def _refresh(self) -> None:
-        self._refreshes += 1
-        turn, button = self._refreshes, self.sidebar.machine_button
+        """Read the list of hunts and the size of the cache again."""
+        self._latest_refresh += 1
+        show_hunts = partial(self._show_hunts, self._latest_refresh)
+        self.tasks.call(saved_hunts.summaries, show_hunts, self._point_to_machine)
+        self.tasks.call(doctor.usage, self._show_usage, self._point_to_machine)
 
-        def show(summaries: list[saved_hunts.Summary]) -> None:
-            if turn == self._refreshes:
-                self.sidebar.show_hunts(
-                    summaries, [key for key, page in self._hunt_pages.items() if page.is_running]
-                )
-                self._show(self.pages.currentWidget() or self.setup)
+    def _show_hunts(self, refresh: int, summaries: list[saved_hunts.Summary]) -> None:
+        # Replies can come out of order, and an old one would undo a newer.
+        if refresh != self._latest_refresh:
+            return
+        running = [hunt_id for hunt_id, page in self._hunt_pages.items() if page.is_running]
+        self.sidebar.show_hunts(summaries, running)
+        self._show(self.pages.currentWidget() or self.setup)
 
-        def point_to_trouble(_: object) -> None:
-            button.setText("This machine · needs a look")
+    def _show_usage(self, usage: doctor.Usage) -> None:
+        self.sidebar.machine_button.setText(window_notes.machine_with_cache(usage.size))
 
-        self.tasks.call(saved_hunts.summaries, show, point_to_trouble)
-        self.tasks.call(
-            doctor.usage,
-            lambda use: button.setText(f"This machine · cache {wording.size(use.size)}"),
-            point_to_trouble,
-        )
+    def _point_to_machine(self, problem: Problem) -> None:
+        logger.info("The sidebar could not be refreshed: %s", problem)
+        self.sidebar.machine_button.setText(window_notes.MACHINE_NEEDS_A_LOOK)
+
+
+def _dropped_files(event: QDropEvent) -> list[Path]:
+    return [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
+
+
+def _log_failed_survey(problem: Problem) -> None:
+    logger.debug("The GPUs could not be listed: %s", problem)

@@ -67,7 +67,7 @@ _NOT_FOR_BUGS = re.compile(
 )
 _PREFERRED_NAMES = ("perf", "regression(?!.*perf)", "bug", "general|other|issue")
 
-_COMMENT = re.compile(r"(?s)<!--.*?-->")
+_HTML_COMMENT = re.compile(r"(?s)<!--.*?-->")
 _CODE_BLOCK = re.compile(r"(?s)```.*?```")
 _HEADING_OR_BOLD_LINE = re.compile(r"(?m)^(?:#{1,6} +(.+?)|\*\*(.+?)\*\*:?) *$")
 _CHECKBOX = re.compile(r"(?m)^\s*[-*] \[[ xX]\] +(.*)")
@@ -113,7 +113,7 @@ def from_yaml(file: str, data: Yaml) -> Form:
 
 def from_markdown(file: str, front_matter: Yaml, text: str) -> Form:
     """Read a Markdown template, in which each heading or bold line opens a field."""
-    text = _COMMENT.sub("", text)
+    text = _HTML_COMMENT.sub("", text)
     text = _CODE_BLOCK.sub("", text)
     # After the preamble, the pieces come in threes: the pattern's two groups, and the text below.
     pieces = _HEADING_OR_BOLD_LINE.split(text)[1:]

@@ -15,7 +15,7 @@ _PLAIN_WORDS = frozenset(
 _ANY_HOME = re.compile(r"(?<![\w.])(?:/home|/Users|[A-Za-z]:\\{1,2}Users)(?:/|\\{1,2})[^\s/\\'\":]+")
 # Its groups are a name, the sign that assigns to it, and a value.
 _SETTING = re.compile(r"""\b([A-Za-z_]\w*)(['"]?\]?\s*[=:]\s*['"]|=)([^\s'"(){}$,;]{6,})(?=['"\s]|$)""")
-_SECRET_NAME = re.compile(r"(?i)token|secret|passw|credential|(api|access|private)_?key")
+_CREDENTIAL_WORD = re.compile(r"(?i)token|secret|passw|credential|(api|access|private)_?key")
 # A token in an HTTP header, whose scheme is kept as the first group, or the ID of an AWS key.
 _ACCESS_TOKEN = re.compile(
     r"(?i)\b(Bearer |Authorization['\"]?: *['\"]?Basic )[\w.+/=-]{12,}|\bAKIA[A-Z0-9]{16}\b"
@@ -104,7 +104,7 @@ def _without_secret(setting: re.Match[str]) -> str:
     is_common_word = name.lower() in ("key", "pass")
     if is_code or is_common_word:
         return setting[0]
-    may_name_a_secret = name.isupper() or _SECRET_NAME.search(name)
+    may_name_a_secret = name.isupper() or _CREDENTIAL_WORD.search(name)
     if may_name_a_secret and is_secret(name, ""):
         return name + sign + HIDDEN
     return setting[0]

@@ -1,15 +1,18 @@
 """Small makers of widgets and layouts. Every label is plain text, so a user's words never become markup."""
 
 import html
-import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Literal
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QKeySequence, QShortcut
 from PySide6.QtWidgets import (
+    QAbstractScrollArea,
     QBoxLayout,
     QComboBox,
     QHBoxLayout,
+    QHeaderView,
     QLabel,
     QLayout,
     QPlainTextEdit,
@@ -23,13 +26,18 @@ from PySide6.QtWidgets import (
 
 from app.gui.kit import theme
 from bisect_core.model.errors import Problem
-from bisect_core.telling import wording
+from bisect_core.telling.problems import window_problems
 
+# These are the values of `role` that style.qss knows.
+LabelRole = Literal["", "headline", "heading", "muted", "caption", "error", "good", "bad", "banner"]
+ButtonRole = Literal["", "primary", "link", "quiet"]
+
+# In a row or a column, this takes up the room that is left.
 STRETCH = None
 Item = QWidget | QLayout | None
 
 
-def label(text: str = "", role: str = "", *, wrap: bool = False) -> QLabel:
+def label(text: str = "", role: LabelRole = "", *, wrap: bool = False) -> QLabel:
     made = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
     made.setProperty("role", role)
     if wrap:
@@ -38,26 +46,31 @@ def label(text: str = "", role: str = "", *, wrap: bool = False) -> QLabel:
 
 
 def show_text(target: QLabel, text: str) -> None:
-    """A label with nothing to say takes no room."""
+    """Set a label's text, and hide the label if that is empty, so that it takes no room."""
     target.setText(text)
     target.setVisible(bool(text))
 
 
 def show_problem(target: QLabel, problem: Problem | None) -> None:
-    text = str(problem or "")
-    # A message may start with the name of a file or a package, which keeps its spelling.
-    starts_with_name = re.match(r"\S*[./\\]\w|\S+ (has|had) ", text) and not text.startswith(("it ", "this "))
-    show_text(target, text and wording.sentence(text if starts_with_name else wording.capital(text)))
+    show_text(target, window_problems.as_sentence(problem) if problem else "")
 
 
 def tooltip(text: str) -> str:
+    """Return markup that shows the text as it is. Qt would otherwise guess whether it is HTML."""
     return f"<p style='white-space: pre-wrap'>{html.escape(text)}</p>"
 
 
-def button(text: str, action: Callable[[], object], role: str = "", keys: str = "") -> QPushButton:
-    made = QPushButton(text, autoDefault=True)  # so that Enter presses it
+def without_mnemonics(text: str) -> str:
+    """Escape the ampersands that a button, a tab or a menu would take for marks of a shortcut."""
+    return text.replace("&", "&&")
+
+
+def button(text: str, action: Callable[[], object], role: ButtonRole = "", keys: str = "") -> QPushButton:
+    # With autoDefault, Enter presses the button that has the focus.
+    made = QPushButton(text, autoDefault=True)
     made.setProperty("role", role)
     made.setCursor(Qt.CursorShape.PointingHandCursor)
+    # The signal's own argument must not reach the action.
     made.clicked.connect(lambda: action())
     if keys:
         shortcut(made, keys, made.click)
@@ -66,28 +79,31 @@ def button(text: str, action: Callable[[], object], role: str = "", keys: str = 
 
 
 def shortcut(owner: QWidget, keys: str, action: Callable[[], object]) -> None:
-    """It works anywhere in the window, while its owner is visible and enabled."""
+    """Bind keys that work anywhere in the window, while their owner is visible and enabled."""
     QShortcut(QKeySequence(keys), owner).activated.connect(action)
 
 
 def combo(items: Sequence[str] = (), *, placeholder: str | None = None) -> QComboBox:
-    """With a placeholder, it can be typed in."""
+    """Return a drop-down list. One with a placeholder can also be typed in."""
     made = QComboBox(editable=placeholder is not None, maxVisibleItems=16, minimumContentsLength=8)
     made.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
     made.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
-    made.setItemDelegate(QStyledItemDelegate(made))  # the default one ignores the style sheet
+    # The default delegate ignores the style sheet.
+    made.setItemDelegate(QStyledItemDelegate(made))
     made.addItems(items)
-    if edit := made.lineEdit():
+    edit = made.lineEdit()
+    if edit:
         edit.setPlaceholderText(placeholder or "")
-        made.setCompleter(None)  # type: ignore[arg-type]  # it would turn 1.2 into 1.26.4
+        # A completer would turn 1.2 into 1.26.4.
+        made.setCompleter(None)  # type: ignore[arg-type]
     return made
 
 
 def text_view(name: str) -> QPlainTextEdit:
+    """Return a read-only view for code or a log. `name` is what a screen reader calls it."""
     made = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
-    made.setTextInteractionFlags(
-        made.textInteractionFlags() | Qt.TextInteractionFlag.TextSelectableByKeyboard
-    )
+    flags = made.textInteractionFlags() | Qt.TextInteractionFlag.TextSelectableByKeyboard
+    made.setTextInteractionFlags(flags)
     made.setFont(theme.code_font())
     made.setAccessibleName(name)
     made.document().setDocumentMargin(10)
@@ -98,23 +114,38 @@ def table(*headings: str) -> QTreeWidget:
     made = QTreeWidget()
     made.setRootIsDecorated(False)
     made.setHeaderLabels(headings)
-    made.header().setSectionResizeMode(made.header().ResizeMode.ResizeToContents)
+    made.header().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
     return made
 
 
 def fill_table(target: QTreeWidget, rows: Sequence[Sequence[str]]) -> None:
-    """The first row holds the headings. Words that are verdicts get their colour."""
-    colours, scrolled = theme.colours(), target.verticalScrollBar().value()
-    tints = dict.fromkeys(("bad", "slower", "culprit", "failed", "lost"), colours.bad_text)
-    tints |= {"good": colours.good_text, "faster": colours.good_text, "cleared": colours.muted}
-    target.clear()
-    target.setHeaderLabels(rows[0])
-    for cells in rows[1:]:
-        item = QTreeWidgetItem(target, cells)
-        for place, cell in enumerate(cells):
-            if cell in tints:
-                item.setForeground(place, QColor(tints[cell]))
-    target.verticalScrollBar().setValue(scrolled)
+    """Replace a table's content. The first row holds the headings, and verdicts get their colour."""
+    tints = _verdict_colours()
+    with kept_scroll(target):
+        target.clear()
+        target.setHeaderLabels(rows[0])
+        for cells in rows[1:]:
+            item = QTreeWidgetItem(target, cells)
+            for place, cell in enumerate(cells):
+                if cell in tints:
+                    item.setForeground(place, QColor(tints[cell]))
+
+
+def _verdict_colours() -> dict[str, str]:
+    colours = theme.colours()
+    return {
+        **dict.fromkeys(("bad", "slower", "culprit", "failed", "lost"), colours.bad_text),
+        **dict.fromkeys(("good", "faster"), colours.good_text),
+        "cleared": colours.muted,
+    }
+
+
+@contextmanager
+def kept_scroll(view: QAbstractScrollArea) -> Iterator[None]:
+    """Keep the user's place in a view whose content is replaced during the block."""
+    position = view.verticalScrollBar().value()
+    yield
+    view.verticalScrollBar().setValue(position)
 
 
 def row(*items: Item, spacing: int = 8) -> QBoxLayout:
@@ -125,7 +156,15 @@ def column(*items: Item, spacing: int = 8) -> QBoxLayout:
     return _fill(QVBoxLayout(), items, spacing)
 
 
+def tab_column(*items: Item, spacing: int = 8) -> QBoxLayout:
+    """Return a column that keeps its distance from the bar of tabs above it."""
+    layout = column(*items, spacing=spacing)
+    layout.setContentsMargins(0, 12, 0, 0)
+    return layout
+
+
 def panel(layout: QLayout, *margins: int) -> QWidget:
+    """Wrap a layout in a widget, so that it can be hidden as one. Margins go left, top, right, bottom."""
     made = QWidget()
     made.setLayout(layout)
     if margins:

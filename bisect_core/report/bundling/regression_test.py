@@ -7,7 +7,7 @@ from bisect_core.report.bundling import number_checks, symptom_checks
 from bisect_core.report.bundling.checks import Check
 from bisect_core.report.case import BUNDLED_HARNESS, BUNDLED_SCRIPT, Case
 
-_FRAME = '''"""Passes on {good} and fails on {bad}. Run it with pytest, or with plain Python."""
+_TEST_FILE = '''"""Passes on {good} and fails on {bad}. Run it with pytest, or with plain Python."""
 
 {imports}
 
@@ -75,10 +75,10 @@ def write(case: Case) -> str | None:
         "check": _helpers(check),
         "test": _indented(check.test),
     }
-    without_imports = _FRAME.format(imports="", **blanks)
+    without_imports = _TEST_FILE.format(imports="", **blanks)
     used = [module for module in _MODULES if re.search(rf"\b{module}\.\w", without_imports)]
     imports = "\n".join(f"import {module}" for module in used)
-    return _FRAME.format(imports=imports, **blanks)
+    return _TEST_FILE.format(imports=imports, **blanks)
 
 
 def _check(case: Case) -> Check | None:

@@ -14,7 +14,7 @@ from bisect_core.viewing.view import Side
 
 # The chance that the test of a flaky symptom passes on the bad side.
 _RISK = 0.001
-_MOST_RUNS = 500
+_MOST_TEST_RUNS = 500
 # The bad side's true rate may be only this share of the rate that the hunt saw.
 _RATE_MARGIN = 0.7
 _LOWEST_RATE = 0.01
@@ -37,11 +37,11 @@ def _assertion(good: Tally, bad: Tally) -> str:
         return "assert not is_bad()"
     if not good.bad:
         rate = max(bad.rate * _RATE_MARGIN, _LOWEST_RATE)
-        runs = min(math.ceil(math.log(_RISK) / math.log(1 - rate)), _MOST_RUNS)
+        runs = min(math.ceil(math.log(_RISK) / math.log(1 - rate)), _MOST_TEST_RUNS)
         return f"assert not any(is_bad() for _ in range({runs}))"
     # Both sides fail at times. This many runs put each about three deviations from the limit.
     difference = max(bad.rate - good.rate, _LOWEST_RATE)
-    runs = min(math.ceil(10 / difference**2), _MOST_RUNS)
+    runs = min(math.ceil(10 / difference**2), _MOST_TEST_RUNS)
     limit = int(runs * (good.rate + bad.rate) / 2)
     return f"assert sum(is_bad() for _ in range({runs})) <= {limit}"
 

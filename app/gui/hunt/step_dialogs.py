@@ -1,0 +1,133 @@
+"""The dialogs in which the next steps ask for what they need, or show what they have made."""
+
+import math
+import re
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from packaging.version import Version
+from PySide6.QtWidgets import QFileDialog, QLineEdit, QWidget
+
+from app.actions import amendments
+from app.actions.pinning import Pinning
+from app.gui.kit.dialog import Dialog
+from app.gui.kit.diffs import diff_view
+from app.gui.kit.fields import Fields, text_in, words_in
+from app.gui.kit.widgets import Item, label, text_view
+from app.gui.setup.more_options import CommitOptions
+from app.gui.work.jobs import Changes
+from bisect_core.model.cards import Card
+from bisect_core.model.request import Request
+from bisect_core.telling.notes import window_notes
+from bisect_core.telling.problems import window_problems
+from bisect_core.viewing.view import View
+
+# Before the repository is there, the days between two releases stand for its commits.
+_COMMITS_PER_DAY = 3
+_USUAL_DAYS_BETWEEN_RELEASES = 60
+
+
+def ask_for_repository(parent: QWidget, view: View, resume: Callable[[Changes], None]) -> None:
+    fields = Fields()
+    repository = QLineEdit(view.request.commits.repo or amendments.suggested_repository(view) or "")
+    options = CommitOptions(fields)
+    options.fill(view.request)
+
+    def search() -> None:
+        location = text_in(repository)
+        if location is None:
+            raise window_problems.no_repository()
+        resume({"repo": location, **options.values()})
+
+    estimate = window_notes.build_estimate(_likely_builds(view), is_pure=_is_pure_python(view))
+    content: list[Item] = [
+        fields.field("Repository: a URL, or a clone of yours, which is only read", None, repository),
+        label(estimate, "muted", wrap=True),
+        options.layout,
+    ]
+    Dialog(parent, title="Find the commit", content=content, verb="Search", action=search).open()
+
+
+def ask_for_conditions(
+    parent: QWidget, view: View, cards: Sequence[Card], resume: Callable[[Changes], None]
+) -> None:
+    pythons = QLineEdit(",".join(_common_pythons(view)))
+    gpus = QLineEdit(placeholderText="0,1")
+    if len(cards) > 1:
+        gpus.setText(",".join(str(card.index) for card in cards))
+    indexes = QLineEdit(placeholderText="cpu,cu124 or URLs")
+    variables = QLineEdit(placeholderText="CUDA_LAUNCH_BLOCKING=0,1")
+
+    def run() -> None:
+        given = {"python": text_in(pythons), "gpu": text_in(gpus), "index": text_in(indexes)}
+        settings = [f"{name}={values}" for name, values in given.items() if values]
+        settings += [f"env:{setting}" for setting in words_in(variables, "grid")]
+        if not settings:
+            raise window_problems.no_condition()
+        resume({"grid": amendments.parse_grid(settings)})
+
+    fields = Fields()
+    content = [
+        fields.field("Interpreters", None, pythons),
+        fields.field("GPUs", None, gpus),
+        fields.field("Builds or indexes", None, indexes),
+        fields.field("Environment variables", None, variables),
+    ]
+    title = "Run both sides under every combination of these"
+    Dialog(parent, title=title, content=content, verb="Run", action=run).open()
+
+
+def show_shrunk(parent: QWidget, request: Request, shrunk: str) -> None:
+    def save() -> None:
+        suggested = str(Path(request.workload.folder, "shrunk.py"))
+        name, _ = QFileDialog.getSaveFileName(parent, "Save the shrunk script", suggested)
+        if name:
+            amendments.save_shrunk(request, shrunk, Path(name))
+
+    text = text_view("Shrunk script")
+    text.setPlainText(shrunk)
+    title = window_notes.shrunk_title(len(shrunk.splitlines()))
+    Dialog(parent, title=title, content=[text], verb="Save…", action=save).open()
+
+
+def offer_patch(parent: QWidget, plan: Pinning) -> None:
+    diff = diff_view()
+    has_nothing_to_do = not plan.diff and not plan.warnings
+    diff.setPlainText(window_notes.ALREADY_PINNED if has_nothing_to_do else plan.diff)
+    content = [diff, label(" ".join(plan.warnings), wrap=True)]
+    title = window_notes.pin_title(plan.path.name)
+    dialog = Dialog(parent, title=title, content=content, verb="Apply", action=plan.apply)
+    dialog.button.setEnabled(bool(plan.diff))
+    dialog.open()
+
+
+def _common_pythons(view: View) -> list[str]:
+    """Return the interpreters that both sides can use, the oldest first."""
+    if view.sides is None:
+        return []
+    good, bad = view.sides
+    common = set(good.build.recipe.pythons) & set(bad.build.recipe.pythons)
+    return sorted(common, key=Version)
+
+
+def _likely_builds(view: View) -> int:
+    """Return how many commits a search would build: the two ends, and one for each halving."""
+    commits = _COMMITS_PER_DAY * _days_between_sides(view) + 2
+    return round(math.log2(commits)) + 2
+
+
+def _days_between_sides(view: View) -> int:
+    cells = [view.cell(side.label) for side in view.sides or ()]
+    dates = [cell.released for cell in cells if cell and cell.released]
+    if len(dates) < 2:
+        return _USUAL_DAYS_BETWEEN_RELEASES
+    return (max(dates) - min(dates)).days
+
+
+def _is_pure_python(view: View) -> bool:
+    """Tell whether the bad release came as a wheel for any platform, and so has nothing to compile."""
+    if view.sides is None:
+        return False
+    build = view.sides[1].build
+    name_in_wheel = build.subject.replace("-", "_")
+    return re.search(rf"(?i){name_in_wheel}-[^/\s]*-none-any\.whl", build.lock) is not None

@@ -1,0 +1,43 @@
+"""How the good and the bad side behave under other conditions."""
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QAbstractItemView, QWidget
+
+from app.gui.kit.widgets import fill_table, label, row, tab_column, table, text_view
+from bisect_core.followups.grid import stage_of
+from bisect_core.model.result import Grid
+from bisect_core.telling import tables
+from bisect_core.telling.notes import window_notes
+
+_GOOD_COLUMN = 1
+
+
+class GridPanel(QWidget):
+    # It carries the side's label, and the stage that ran it under the row's conditions.
+    cell_chosen = Signal(str, str)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._grid: Grid | None = None
+        self.summary = label(wrap=True)
+        self.table = table()
+        self.table.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectItems)
+        self.table.itemSelectionChanged.connect(self._announce)
+        self.log = text_view("Log of the cell")
+        self.log.setPlaceholderText("Click a cell for its log.")
+        self.setLayout(tab_column(self.summary, row(self.table, self.log)))
+
+    def show_grid(self, grid: Grid) -> None:
+        # Filling the table again would drop the user's selection.
+        if grid == self._grid:
+            return
+        self._grid = grid
+        self.summary.setText(grid.summary or window_notes.GRID_RUNNING)
+        fill_table(self.table, tables.grid(grid))
+
+    def _announce(self) -> None:
+        index = self.table.currentIndex()
+        if self._grid is None or not index.isValid():
+            return
+        side = self._grid.good if index.column() == _GOOD_COLUMN else self._grid.bad
+        self.cell_chosen.emit(side, stage_of(self._grid.rows[index.row()]))

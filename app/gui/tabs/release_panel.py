@@ -1,0 +1,61 @@
+"""One release: its log, its packages, and what can be done with it."""
+
+from functools import partial
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QPushButton, QTreeWidgetItem, QWidget
+
+from app.gui.kit.widgets import STRETCH, button, label, row, tab_column, table, text_view
+from app.gui.work.jobs import Details
+from bisect_core.model.runs import Verdict
+from bisect_core.telling import wording
+from bisect_core.telling.notes import window_notes
+from bisect_core.viewing.view import Cell
+
+
+class ReleasePanel(QWidget):
+    # It carries a Verdict, or None to undo the mark.
+    marked = Signal(object)
+    rerun_asked = Signal()
+    shell_asked = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.title = label(role="muted")
+        self.title.setMinimumWidth(1)
+        self.log = text_view("Log of the release")
+        self.packages = table("Package", "Version")
+        self.packages.setFixedWidth(260)
+        self.mark_buttons = {
+            Verdict.GOOD: self._mark_button("Mark good", Verdict.GOOD, "Ctrl+G"),
+            Verdict.BAD: self._mark_button("Mark bad", Verdict.BAD, "Ctrl+B"),
+            Verdict.SKIP: self._mark_button("Skip", Verdict.SKIP, "Ctrl+K"),
+        }
+        self.undo_button = self._mark_button("Undo mark", None, "Ctrl+Z")
+        self.rerun_button = button("Run again", self.rerun_asked.emit, keys="Ctrl+Shift+R")
+        self.shell_button = button("Open a shell", self.shell_asked.emit, keys="Ctrl+T")
+
+        marking = [*self.mark_buttons.values(), self.undo_button]
+        running = [self.rerun_button, self.shell_button]
+        self.buttons = marking + running
+        self.setLayout(tab_column(self.title, row(self.log, self.packages), row(*marking, STRETCH, *running)))
+
+    def show_cell(self, cell: Cell, *, running: bool) -> None:
+        self.title.setText(wording.shorten(describe(cell), 150))
+        self.undo_button.setEnabled(cell.marked is not None)
+        self.rerun_button.setEnabled(not running)
+
+    def show_details(self, details: Details) -> None:
+        self.log.setPlainText(details.log)
+        self.packages.clear()
+        for package in details.packages:
+            self.packages.addTopLevelItem(QTreeWidgetItem([package.name, package.version]))
+
+    def _mark_button(self, text: str, verdict: Verdict | None, keys: str) -> QPushButton:
+        return button(text, partial(self.marked.emit, verdict), keys=keys)
+
+
+def describe(cell: Cell) -> str:
+    """Return all that is known of a candidate, in one line."""
+    standing = window_notes.candidate_standing(cell.marked, cell.tested, cell.inferred)
+    return window_notes.candidate(cell.label, cell.released, yanked=cell.yanked, standing=standing)

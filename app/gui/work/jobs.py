@@ -1,0 +1,161 @@
+"""What the window asks of a saved hunt. All of it runs off the window's thread, and returns plain data."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from app.actions import amendments, pinning, reporting
+from app.events import Listener, Notice
+from app.hunt import credentials, loop
+from app.hunt.saved_hunts import Hunt
+from app.inputs import preparation
+from bisect_core.model.environments import Package
+from bisect_core.model.request import HuntKind, Request
+from bisect_core.model.result import Result
+from bisect_core.model.runs import Verdict
+from bisect_core.report.issue import Issue
+from bisect_core.telling.notes import window_notes
+from bisect_core.viewing import side_by_side
+from bisect_core.viewing.side_by_side import Row
+from bisect_core.viewing.view import View, history, run_log
+from envs.indexes import pip_config
+from envs.system.stopping import Stop
+
+# New values for a request, by the names of their options.
+Changes = Mapping[str, object]
+
+# A text view takes long to lay out more characters than these.
+_LONGEST_SHOWN_LOG = 200_000
+_LONGEST_SHOWN_LINE = 2000
+
+
+@dataclass(frozen=True, kw_only=True)
+class Standing:
+    """All that the page shows of a hunt at rest."""
+
+    view: View
+    result: Result
+    is_finished: bool
+    rows: list[Row]
+    # This is in the plain layout, which needs no network.
+    issue: Issue
+    diff: str
+
+
+@dataclass(frozen=True)
+class Details:
+    """What one candidate installed and printed."""
+
+    label: str
+    log: str = ""
+    packages: tuple[Package, ...] = ()
+
+
+def load(hunt_id: str) -> Standing:
+    with Hunt.open(hunt_id) as hunt:
+        return _standing(hunt)
+
+
+def drive(hunt_id: str, changes: Changes, stop: Stop, listener: Listener) -> Standing:
+    """Change the hunt's request, and go on until there is an answer or a question."""
+    with Hunt.open(hunt_id) as hunt:
+        _load_charts(hunt.log.request)
+        amendments.amend(hunt, changes, lambda text: listener(Notice(text)), stop)
+        loop.drive(hunt, _with_credentials(hunt), stop, listener)
+        return _standing(hunt)
+
+
+def rerun(hunt_id: str, label: str, stop: Stop, listener: Listener) -> Standing:
+    with Hunt.open(hunt_id) as hunt:
+        loop.rerun(hunt, label, _with_credentials(hunt), stop, listener)
+        return _standing(hunt)
+
+
+def mark(hunt_id: str, label: str, verdict: Verdict | None) -> Standing:
+    with Hunt.open(hunt_id) as hunt:
+        hunt.mark(label, verdict)
+        return _standing(hunt)
+
+
+def collect(hunt_id: str, stop: Stop, listener: Listener) -> bool:
+    """Ask the bad environment about itself for the issue, and return whether that was still to do."""
+    with Hunt.open(hunt_id) as hunt:
+        if not reporting.needs_collecting(hunt):
+            return False
+        listener(Notice(window_notes.COLLECTING))
+        reporting.collect(hunt, stop)
+        return True
+
+
+def details(hunt_id: str, label: str, stage: str | None = None) -> Details:
+    with Hunt.open(hunt_id) as hunt:
+        hunt.planner.next()
+        environments = history(hunt.planner.inquiry, label, stage)
+        log = _short_enough(run_log(environments))
+    if not environments:
+        return Details(label, log)
+    first_build, _ = environments[0]
+    return Details(label, log, first_build.packages)
+
+
+def issue(hunt_id: str, template: Path | None, *, shrunk: bool) -> Issue:
+    with Hunt.open(hunt_id) as hunt:
+        return reporting.write(hunt, template, shrunk=shrunk)
+
+
+def save_bundle(hunt_id: str, folder: Path, text: str, *, shrunk: bool) -> None:
+    with Hunt.open(hunt_id) as hunt:
+        reporting.save_bundle(hunt, folder, text, shrunk=shrunk)
+
+
+def plan_pin(hunt_id: str, path: Path) -> pinning.Pinning:
+    with Hunt.open(hunt_id) as hunt:
+        return pinning.plan(hunt, path)
+
+
+def hunt_for_kernel(hunt_id: str, kernel: str, good: str, bad: str, stop: Stop, listener: Listener) -> str:
+    """Create the hunt for where a benchmark's kernel got slower, and return its ID."""
+    with Hunt.open(hunt_id) as benchmark:
+        request = _with_credentials(benchmark)
+        is_commit = benchmark.recipe(bad).commit
+    package = "" if is_commit else request.target.package
+    request = replace(
+        request,
+        target=replace(request.target, package=package, versions=(), good=good, bad=bad),
+        criteria=replace(request.criteria, metric="time"),
+        workload=replace(request.workload, kernel=kernel),
+    )
+    listener(Notice(window_notes.PREPARING_HUNT))
+    request, listing = preparation.prepare(request, say=lambda text: listener(Notice(text)), stop=stop)
+    stop.check()
+    with Hunt.create(request, listing) as hunt:
+        return hunt.id
+
+
+def _with_credentials(hunt: Hunt) -> Request:
+    return credentials.reveal(hunt.id, hunt.log.request, pip_config.load())
+
+
+def _standing(hunt: Hunt) -> Standing:
+    view = hunt.view()
+    assert view.result
+    _load_charts(view.request)
+    return Standing(
+        view=view,
+        result=view.result,
+        is_finished=hunt.log.result is not None,
+        rows=side_by_side.rows(*view.sides) if view.sides else [],
+        issue=reporting.write(hunt, plain=True),
+        diff=hunt.diff() or "",
+    )
+
+
+def _short_enough(log: str) -> str:
+    lines = log[-_LONGEST_SHOWN_LOG:].splitlines()
+    return "\n".join(line[:_LONGEST_SHOWN_LINE] for line in lines)
+
+
+def _load_charts(request: Request) -> None:
+    """Import matplotlib if it will be needed. That takes a second, which the window's thread cannot spare."""
+    if request.criteria.metric or request.kind is HuntKind.BENCHMARK:
+        import kernels_bench.exports  # noqa: F401
