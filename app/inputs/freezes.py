@@ -32,7 +32,9 @@ from envs.system import files
 logger = logging.getLogger(__name__)
 
 # `pip freeze` writes this above an editable install that is not under version control.
-_EDITABLE_COMMENT = re.compile(r"^# Editable.*\((?P<name>[\w.-]+)==(?P<version>[^)]+)\).*\s*\Z", re.MULTILINE)
+_EDITABLE_COMMENT = re.compile(
+    r"^#\sEditable.*\((?P<name>[\w.-]+)==(?P<version>[^)]+)\).*\s*\Z", re.MULTILINE
+)
 # These two are for the tables that `pip list` and `conda list` print.
 _LIST_HEADING = re.compile(r"Package\s+Version")
 _LIST_ROW = re.compile(r"(?P<name>[A-Za-z][\w.-]*)(?:\s+|=)(?P<version>\d[\w.!+]*)(?:[\s=].*)?")

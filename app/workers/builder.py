@@ -1,71 +1,99 @@
 """Builds the environments that a hunt needs, and meanwhile those that it will likely need next."""
 
+import logging
 from collections.abc import Sequence
 from concurrent.futures import Future, wait
 from dataclasses import dataclass
 
 from bisect_core.model.environments import Build, Recipe
-from envs.provider import OnOutput, Provider
+from envs.provider import Provider
+from envs.system.processes import OnOutput
 from envs.system.stopping import Stop, in_background
 
-SLOTS = 3
+logger = logging.getLogger(__name__)
+
+SLOTS = 3  # how many builds may be under way at once; one that is needed now starts regardless
 
 
 @dataclass(frozen=True)
-class _Task:
+class _Job:
     future: Future[Build]
     stop: Stop
 
+    @property
+    def has_raised(self) -> bool:
+        return self.future.done() and self.future.exception() is not None
+
 
 class Builder:
-    def __init__(
-        self,
-        provider: Provider,
-    ) -> None:
+    """Runs each build in a thread of its own."""
+
+    def __init__(self, provider: Provider) -> None:
         self._provider = provider
-        self._tasks: dict[Recipe, _Task] = {}
-        self._dropped: list[_Task] = []
-        self._listeners: dict[Recipe, OnOutput] = {}
         self._cached = provider.cached()
+        self._jobs: dict[Recipe, _Job] = {}
+        self._cancelled: list[_Job] = []
+        self._listeners: dict[Recipe, OnOutput] = {}
 
     @property
     def ready(self) -> set[Recipe]:
-        """The recipes whose install is paid for, or under way."""
-        return self._cached | self._tasks.keys()
+        """The recipes whose install is done or under way."""
+        return self._cached | self._jobs.keys()
 
     def start(self, needed: Sequence[Recipe], likely: Sequence[Recipe]) -> None:
-        for recipe, task in list(self._tasks.items()):
-            # A guess that the network let down gets another chance when it is needed.
-            if task.future.done() and task.future.exception() and recipe not in needed:
-                del self._tasks[recipe]
-        wanted = [*needed, *(recipe for recipe in likely if recipe not in self._cached)]
+        """Start on all that is needed, and on as much of what is likely as there is room for."""
+        self._forget_failed_guesses(needed)
+        guesses = [recipe for recipe in likely if recipe not in self._cached]
+        wanted = [*needed, *guesses]
         for recipe in wanted:
-            if recipe not in self._tasks:
-                busy = [other for other, task in self._tasks.items() if not task.future.done()]
-                if len(busy) >= SLOTS and (stale := [other for other in busy if other not in wanted]):
-                    self._drop(stale[0])
-                elif len(busy) >= SLOTS and recipe not in needed:
-                    continue
+            if recipe in self._jobs:
+                continue
+            has_room = self._make_room(wanted)
+            if has_room or recipe in needed:
                 self._begin(recipe)
 
     def wait_for(self, recipe: Recipe, stop: Stop, on_output: OnOutput) -> Build:
-        task, self._listeners = self._tasks[recipe], {recipe: on_output}
-        with stop.reacting(task.stop.set):
-            return task.future.result()
+        """Return the result of a build that was started. Only its output is passed on meanwhile."""
+        job = self._jobs[recipe]
+        self._listeners = {recipe: on_output}
+        with stop.reacting(job.stop.set):
+            return job.future.result()
 
     def close(self) -> None:
-        for recipe in list(self._tasks):
-            self._drop(recipe)
-        wait([task.future for task in self._dropped])
+        for recipe in list(self._jobs):
+            self._cancel(recipe)
+        wait([job.future for job in self._cancelled])
+
+    def _forget_failed_guesses(self, needed: Sequence[Recipe]) -> None:
+        """Give a guess that the network let down another chance, should it be needed later."""
+        for recipe, job in list(self._jobs.items()):
+            if job.has_raised and recipe not in needed:
+                logger.debug("Building %s ahead failed: %s", recipe.label, job.future.exception())
+                del self._jobs[recipe]
+
+    def _make_room(self, wanted: Sequence[Recipe]) -> bool:
+        """Return whether a slot is free, after cancelling a build that is no longer wanted if need be."""
+        busy = [recipe for recipe, job in self._jobs.items() if not job.future.done()]
+        if len(busy) < SLOTS:
+            return True
+        for recipe in busy:
+            if recipe not in wanted:
+                logger.debug("Cancelling the build of %s, which is no longer wanted", recipe.label)
+                self._cancel(recipe)
+                return True
+        return False
 
     def _begin(self, recipe: Recipe) -> None:
         def relay(text: str) -> None:
             if listener := self._listeners.get(recipe):
                 listener(text)
 
+        logger.debug("Starting to build %s", recipe.label)
         stop = Stop()
-        self._tasks[recipe] = _Task(in_background(lambda: self._provider.build(recipe, stop, relay)), stop)
+        future = in_background(lambda: self._provider.build(recipe, stop, relay))
+        self._jobs[recipe] = _Job(future, stop)
 
-    def _drop(self, recipe: Recipe) -> None:
-        self._dropped.append(self._tasks.pop(recipe))
-        self._dropped[-1].stop.set()
+    def _cancel(self, recipe: Recipe) -> None:
+        job = self._jobs.pop(recipe)
+        job.stop.set()
+        self._cancelled.append(job)

@@ -1,156 +1,210 @@
-"""The workers of a Dask cluster. Each message is a task for one of them."""
+"""Channels to the workers of a Dask cluster. Each message is a task for one of them."""
 
 import logging
 import sys
 import uuid
 import warnings
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
-from typing import Any
+from concurrent.futures import Future, wait
+from contextlib import contextmanager
+from typing import Any, TypeAlias
 
 from app.events import Activity, Output
-from app.workers import Lost, messages
-from app.workers.server import Station
-from bisect_core.model.errors import Cancelled, Problem
+from app.workers import messages
+from app.workers.server import Session
+from bisect_core.model.errors import Cancelled, Lost
 from bisect_core.model.secrets import redact
+from bisect_core.telling.problems import machine_problems
 from envs.system.stopping import Stop, in_background
 
-_PATIENCE = 8  # seconds for the scheduler to answer
-_POLL_SECONDS = 0.5
+logger = logging.getLogger(__name__)
 
-_stations: dict[str, Station] = {}  # on a worker, by session
+# Dask is optional, and the methods of these two classes have no annotations.
+_Client: TypeAlias = Any
+_DaskFuture: TypeAlias = Any
+
+_SCHEDULER_SECONDS = 8  # for the scheduler to answer
+_SIGNAL_SECONDS = 2
+_DASK_POLL_SECONDS = 0.5
+
+# On a Dask worker, which calls the next three functions, these are the open sessions by their ids.
+_sessions: dict[str, Session] = {}
 
 
-def handle(session: str, message: bytes) -> list[bytes]:
-    """Runs on a worker. What is only for show goes ahead as events."""
+def handle(session_id: str, message: bytes) -> list[bytes]:
+    """Return the answers to a message. Those that are only for show go ahead, as events."""
     from distributed import get_worker
 
-    worker, answers = get_worker(), []
+    worker = get_worker()
+    answers = []
 
-    def send(answer: object) -> None:
+    def send(answer: messages.Answer) -> None:
         if isinstance(answer, Activity | Output):
-            worker.log_event(session, messages.encode(answer))
+            worker.log_event(session_id, messages.encode(answer))
         else:
             answers.append(messages.encode(answer))
 
-    if session not in _stations:
-        _stations[session] = Station()
-    _stations[session].handle(messages.decode(message), send)
+    if session_id not in _sessions:
+        _sessions[session_id] = Session()
+    _sessions[session_id].handle(messages.decode_message(message), send)
     return answers
 
 
-def signal(session: str, is_last: bool) -> None:
-    """Runs on a worker's event loop, so it must not wait."""
-    if station := _stations.pop(session, None) if is_last else _stations.get(session):
-        station.hear()
-        if is_last:
-            in_background(station.close)
+def keep_alive(session_id: str) -> None:
+    if session := _sessions.get(session_id):
+        session.keep_alive()
 
 
-def _on_the_worker(name: str) -> Callable[..., Any]:
-    """A function that is sent by value, so that the scheduler need not have firstbad."""
+def end_session(session_id: str) -> None:
+    # This is called on the worker's event loop, which must not wait.
+    if session := _sessions.pop(session_id, None):
+        in_background(session.close)
 
-    def call(*arguments: object) -> Any:
+
+def _by_name(function: Callable[..., object]) -> Callable[..., object]:
+    """Return a stand-in that imports the function when it is called.
+
+    Dask pickles a local function by value, so the scheduler can pass it on without having firstbad.
+    """
+    module = function.__module__
+    name = function.__name__
+
+    def call(*arguments: object) -> object:
         import importlib
 
-        module, _, function = name.rpartition(".")
-        return getattr(importlib.import_module(module), function)(*arguments)
+        return getattr(importlib.import_module(module), name)(*arguments)
 
     return call
 
 
 class DaskChannel:
-    def __init__(self, client: Any, address: str, name: str) -> None:
-        self.name, self._client, self._address = name, client, address
-        self._session = f"firstbad-{uuid.uuid4().hex}"
-        self._listener: Callable[[bytes], bool] = lambda _: False
-        client.subscribe_topic(self._session, lambda event: self._listener(event[1]))
+    """Sends each message as a task that only one worker of the cluster may take."""
+
+    def __init__(self, client: _Client, address: str, name: str) -> None:
+        self.name = name
+        self._client = client
+        self._address = address
+        self._session_id = f"firstbad-{uuid.uuid4().hex}"
+        self._on_answer: Callable[[bytes], bool] | None = None
+        client.subscribe_topic(self._session_id, self._on_event)
 
     def call(self, message: bytes, stop: Stop, on_answer: Callable[[bytes], bool]) -> None:
-        self._listener = on_answer
+        self._on_answer = on_answer
         try:
-            task = _on_the_worker(f"{__name__}.handle")
-            future = self._client.submit(task, self._session, message, workers=[self._address], pure=False)
-            while (answers := self._result(future)) is None:
-                stop.check()
+            future = self._client.submit(
+                _by_name(handle), self._session_id, message, workers=[self._address], pure=False
+            )
+            answers = self._wait_for(future, stop)
         except (Cancelled, Lost):
             raise
         except Exception as error:  # Dask has many ways to say that a worker or the scheduler died
-            raise Lost(f"{self.name} was lost ({type(error).__name__})", "machines") from None
+            raise machine_problems.worker_lost(self.name, type(error).__name__) from None
         finally:
-            self._listener = lambda _: False
+            self._on_answer = None
         for line in answers:
             on_answer(line)
 
     def ping(self) -> None:
-        self._signal(is_last=False)
+        self._signal(keep_alive)
 
     def close(self) -> None:
-        self._signal(is_last=True)
+        self._signal(end_session)
 
-    def _result(self, future: Any) -> list[bytes] | None:
-        try:
-            return list(future.result(_POLL_SECONDS))
-        except TimeoutError:
-            # A task for a worker that is gone would wait for ever.
-            if self._address not in in_background(self._client.nthreads).result(_PATIENCE):
-                future.cancel()
-                raise Lost(f"{self.name} was lost", "machines") from None
-            return None
+    def _on_event(self, event: tuple[float, bytes]) -> None:
+        _, line = event
+        if on_answer := self._on_answer:
+            on_answer(line)
 
-    def _signal(self, *, is_last: bool) -> None:
+    def _wait_for(self, future: _DaskFuture, stop: Stop) -> list[bytes]:
+        while True:
+            try:
+                return list(future.result(_DASK_POLL_SECONDS))
+            except TimeoutError:
+                # A task for a worker that is gone would wait for ever.
+                if not self._is_in_cluster():
+                    future.cancel()
+                    raise machine_problems.worker_lost(self.name) from None
+            stop.check()
+
+    def _is_in_cluster(self) -> bool:
+        threads_by_worker = in_background(self._client.nthreads).result(_SCHEDULER_SECONDS)
+        return self._address in threads_by_worker
+
+    def _signal(self, function: Callable[[str], None]) -> None:
+        """Call a function on the worker at once, even while a task keeps its threads busy."""
+
         def send() -> None:
-            if self._address in self._client.nthreads():
-                self._client.run(
-                    _on_the_worker(f"{__name__}.signal"), self._session, is_last, workers=[self._address]
-                )
+            if self._is_in_cluster():
+                self._client.run(_by_name(function), self._session_id, workers=[self._address])
 
-        with suppress(Exception):
-            in_background(send).result(2)
+        try:
+            in_background(send).result(_SIGNAL_SECONDS)
+        except Exception as error:
+            logger.debug("%s did not reach %s: %r", function.__name__, self.name, error)
 
 
 @contextmanager
-def channels(address: str) -> Iterator[list[DaskChannel]]:
+def channels(address: str, stop: Stop) -> Iterator[list[DaskChannel]]:
+    """Provide a channel to each worker of the scheduler at `address`."""
+    client = _connect(address, stop)
+    try:
+        _check_versions(client, address)
+        names = client.run(lambda dask_worker: str(dask_worker.name))
+        yield [DaskChannel(client, worker, names[worker]) for worker in sorted(names, key=names.get)]
+    finally:
+        _disconnect(client)
+
+
+def _connect(address: str, stop: Stop) -> _Client:
     try:
         import distributed
     except ImportError:
-        raise Problem("--cluster needs Dask: install firstbad with the extra `cluster`", "machines") from None
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)  # we say what went wrong, in one line
+        raise machine_problems.no_dask() from None
+    # Dask would print tracebacks for what we say in one line.
+    logging.getLogger("distributed").setLevel(logging.CRITICAL)
     warnings.filterwarnings("ignore", module="distributed")
-    library: Any = distributed
+
+    logger.info("Connecting to the Dask scheduler at %s", redact(address))
+    new_client: Callable[..., _Client] = distributed.Client
+    attempt = in_background(lambda: new_client(address, timeout=_SCHEDULER_SECONDS, set_as_default=False))
     try:
-        client = library.Client(address, timeout=_PATIENCE, set_as_default=False)
+        while not attempt.done():
+            wait([attempt], _DASK_POLL_SECONDS)
+            stop.check()
+        return attempt.result()
+    except Cancelled:
+        attempt.add_done_callback(_disconnect_abandoned)
+        raise
     except Exception as error:
-        reason = "it does not answer" if isinstance(error, OSError) else str(error)
-        raise Problem(f"cannot reach the Dask scheduler at {redact(address)}: {reason}", "machines") from None
+        raise machine_problems.scheduler_unreachable(address, error) from None
+
+
+def _disconnect_abandoned(attempt: Future[_Client]) -> None:
+    if attempt.exception() is None:
+        _disconnect(attempt.result())
+
+
+def _disconnect(client: _Client) -> None:
     try:
-        workers = _checked_workers(client, address)
-        yield [DaskChannel(client, worker, name) for name, worker in sorted(workers.items())]
-    finally:
-        with suppress(Exception):
-            client.close(timeout=2)
+        client.close(timeout=_SIGNAL_SECONDS)
+    except Exception as error:
+        logger.debug("The connection to the scheduler did not close cleanly: %r", error)
 
 
-def _checked_workers(client: Any, scheduler: str) -> dict[str, str]:
-    """Addresses by name."""
+def _check_versions(client: _Client, scheduler: str) -> None:
+    """Raise a Problem unless there are workers, and all have this Python, this Dask and this firstbad."""
     versions = client.get_versions()
     if not versions["workers"]:
-        raise Problem(f"the Dask scheduler at {scheduler} has no worker", "machines")
-    ours = (sys.version_info[:2], versions["client"]["packages"]["distributed"])
-    for address, theirs in versions["workers"].items():
-        python = tuple(map(int, theirs["packages"]["python"].split(".")[:2]))
-        if (python, theirs["packages"]["distributed"]) != ours:
-            raise Problem(
-                f"version mismatch: the worker {address} has another Python or Dask than this machine",
-                "machines",
-            )
-    for address, theirs in client.run(
-        _on_the_worker(f"{messages.__name__}.fingerprint"), on_error="return"
-    ).items():
-        if theirs != messages.fingerprint():
-            has = "no firstbad" if isinstance(theirs, Exception) else "another version of firstbad"
-            raise Problem(
-                f"version mismatch: the worker {address} has {has}; install this one there", "machines"
-            )
-    names = client.run(lambda dask_worker: str(dask_worker.name))
-    return {name: address for address, name in names.items()}
+        raise machine_problems.scheduler_has_no_worker(scheduler)
+
+    our_dask = versions["client"]["packages"]["distributed"]
+    our_series = f"{sys.version_info.major}.{sys.version_info.minor}."
+    for worker, theirs in versions["workers"].items():
+        packages = theirs["packages"]
+        if packages["distributed"] != our_dask or not packages["python"].startswith(our_series):
+            raise machine_problems.other_python_or_dask(worker)
+
+    fingerprints = client.run(_by_name(messages.fingerprint), on_error="return")
+    for worker, fingerprint in fingerprints.items():
+        if fingerprint != messages.fingerprint():
+            raise machine_problems.other_firstbad(worker, has_one=not isinstance(fingerprint, Exception))

@@ -1,106 +1,147 @@
-"""The files that go along to another machine."""
+"""Finds the user's files that a script needs, and packs files for another machine."""
 
 import ast
 import hashlib
+import logging
 import os
 import re
 import shlex
 import tarfile
 import tempfile
-import warnings
-from collections.abc import Iterator
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from bisect_core.model.request import Request
+from bisect_core.editing import syntax_trees
+from bisect_core.model.request import Request, Workload
 
-_CHUNK = 4 * 2**20
+logger = logging.getLogger(__name__)
+
+_UPLOAD_CHUNK_BYTES = 4 * 2**20
 _NEVER_SENT = {"__pycache__", ".git", ".venv", "node_modules"}
 _PYTEST_FILES = ("conftest.py", "pytest.ini", "pyproject.toml", "setup.cfg", "tox.ini")
+_AROUND_A_PATH = re.compile(r"^--?[\w-]+=|::.*")  # as in --data=x.csv and test_x.py::test_y
 
 
 @dataclass(frozen=True)
-class Parcel:
-    """These files, as they lie within `root`, which arrives under its own name."""
+class Upload:
+    """Some of the files under `root`. They arrive in the same layout, and `root` under its own name."""
 
     root: Path
     files: tuple[Path, ...]
     folders: tuple[Path, ...] = ()  # wanted even if they are empty
-    identity: str | None = None  # where the files' times would change for no reason
+    identity: str | None = None  # stands for the content, where the files' times change for no reason
 
     @classmethod
-    def of(cls, path: Path) -> "Parcel":
+    def of(cls, path: Path) -> "Upload":
+        """Return an upload of one file, or of a whole folder."""
         return cls(path, tuple(files_in(path)))
 
     @property
     def digest(self) -> str:
-        facts = [
-            (file.relative_to(self.root).as_posix(), file.stat().st_size, file.stat().st_mtime_ns)
-            for file in self.files
-        ]
-        return hashlib.sha256(repr((self.root.name, self.identity or facts)).encode()).hexdigest()[:20]
+        """A name that changes with the content. It goes by sizes and times, since wheels can be huge."""
+        content = self.identity or [self._stamp(file) for file in self.files]
+        return hashlib.sha256(repr((self.root.name, content)).encode()).hexdigest()[:20]
 
     def chunks(self) -> Iterator[bytes]:
-        with tempfile.TemporaryFile() as file:
-            with tarfile.open(fileobj=file, mode="w", dereference=True) as archive:
+        """Yield a tar file of it, in parts."""
+        top = self.root.name or "root"
+        with tempfile.TemporaryFile() as packed:
+            with tarfile.open(fileobj=packed, mode="w", dereference=True) as archive:
                 for path in (self.root, *self.folders, *self.files):
-                    name = Path(self.root.name or "root", path.relative_to(self.root)).as_posix()
-                    archive.add(path, name, recursive=False)
-            file.seek(0)
-            while data := file.read(_CHUNK):
+                    name = Path(top, path.relative_to(self.root))
+                    archive.add(path, name.as_posix(), recursive=False)
+            packed.seek(0)
+            while data := packed.read(_UPLOAD_CHUNK_BYTES):
                 yield data
-        yield b""
+
+    def _stamp(self, file: Path) -> tuple[str, int, int]:
+        status = file.stat()
+        return file.relative_to(self.root).as_posix(), status.st_size, status.st_mtime_ns
 
 
 def files_in(path: Path) -> Iterator[Path]:
+    """Yield the file at `path`, or those under it, in a fixed order."""
     if path.is_file():
         yield path
-    for folder, inner, names in os.walk(path):
-        inner[:] = sorted(set(inner) - _NEVER_SENT)
-        yield from filter(Path.is_file, (Path(folder, name) for name in sorted(names)))
+    for folder, subfolders, names in os.walk(path):
+        subfolders[:] = sorted(set(subfolders) - _NEVER_SENT)
+        for name in sorted(names):
+            file = Path(folder, name)
+            if file.is_file():
+                yield file
 
 
 def needed_files(request: Request) -> list[Path]:
-    """The modules that the script imports from beside it, the files that it names, and those of --send."""
-    folder, script = Path(request.workload.folder), request.workload.script
-    homes = [Path(script.path).parent, folder] if script and script.path else [folder]
-    words = [
-        *request.workload.args,
-        *request.workload.variables.values(),
-        *(_mentions(script.text) if script else ()),
-    ]
-    with suppress(ValueError):
-        words += shlex.split(request.workload.command or "")
-    words += _PYTEST_FILES if "pytest" in (request.workload.command or "") else ()
-    found = {
-        file for name in request.machines.send for file in files_in(Path(os.path.normpath(folder / name)))
-    }
+    """Return the modules that the script imports from beside it, the files it names, and those of --send."""
+    workload = request.workload
+    folder = Path(workload.folder)
+    bases = [folder]
+    if workload.script and workload.script.path:
+        bases.append(Path(workload.script.path).parent)
+
+    found: set[Path] = set()
+    for name in request.machines.send:
+        found.update(files_in(_joined(folder, name)))
+    words = _words_of(workload)
     while words:
-        for path in _paths(words.pop(), homes):
-            for file in set(files_in(path)) - found:
-                found.add(file)
-                words += _mentions(file.read_text(errors="replace")) if file.suffix == ".py" else ()
+        for file in set(_files_named(words.pop(), bases)) - found:
+            found.add(file)
+            if file.suffix == ".py":
+                words += _words_in_code(file.read_text(errors="replace"))
     return sorted(found)
 
 
-def _paths(word: str, homes: list[Path]) -> Iterator[Path]:
-    name = re.sub(r"^--?[\w-]+=|::.*", "", word)
-    for home in homes:
-        path = Path(os.path.normpath(home / name))
-        # An absolute path is taken to be one of the other machine's.
-        with suppress(OSError, ValueError):
-            if not Path(name).is_absolute() and not home.is_relative_to(path) and path.exists():
-                yield path
+def _words_of(workload: Workload) -> list[str]:
+    """Return every text of the workload that may be the name of a file."""
+    words = [*workload.args, *workload.variables.values()]
+    if workload.script:
+        words += _words_in_code(workload.script.text)
+    if workload.command:
+        words += _words_in_command(workload.command)
+    return words
 
 
-def _mentions(code: str) -> list[str]:
+def _words_in_command(command: str) -> list[str]:
     try:
-        with warnings.catch_warnings(action="ignore"):
-            nodes = list(ast.walk(ast.parse(code)))
-    except (SyntaxError, ValueError):
+        words = shlex.split(command)
+    except ValueError as error:
+        logger.debug("Looking for no files in the command: %s", error)
+        words = []
+    if "pytest" in command:
+        words += _PYTEST_FILES
+    return words
+
+
+def _words_in_code(code: str) -> list[str]:
+    """Return the strings in the code, and the names that its imports would have as files and folders."""
+    tree = syntax_trees.parse(code)
+    if tree is None:
         return []
-    modules = [alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names]
-    modules += [node.module for node in nodes if isinstance(node, ast.ImportFrom) and node.module]
-    texts = [node.value for node in nodes if isinstance(node, ast.Constant) and isinstance(node.value, str)]
-    return [*texts, *(module.partition(".")[0] + end for module in modules for end in ("", ".py"))]
+    words = []
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Constant) and isinstance(node.value, str):
+            words.append(node.value)
+        for module, _ in syntax_trees.imports_of(node):
+            top_level = module.partition(".")[0]
+            words += [top_level, f"{top_level}.py"]
+    return words
+
+
+def _files_named(word: str, bases: Sequence[Path]) -> Iterator[Path]:
+    name = _AROUND_A_PATH.sub("", word)
+    # An absolute path is taken to be one of the other machine's.
+    if Path(name).is_absolute():
+        return
+    for base in bases:
+        path = _joined(base, name)
+        # Strings such as "" and ".." are common, and would send everything.
+        holds_the_base = base.is_relative_to(path)
+        # Unlike Path.exists, this takes any string, however long.
+        if not holds_the_base and os.path.exists(path):  # noqa: PTH110
+            yield from files_in(path)
+
+
+def _joined(folder: Path, name: str) -> Path:
+    """Join them and drop each `..`, but leave links alone, since the script knows them by these names."""
+    return Path(os.path.normpath(folder / name))

@@ -1,19 +1,18 @@
-"""Slots on this machine: one, or one for each of several cards."""
+"""Workers on this machine: one, or one for each of several cards."""
 
-import tempfile
+import logging
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import replace
-from functools import partial
-from pathlib import Path
 
 from app.events import Activity, Output
 from app.workers import Emit, Task
 from app.workers.builder import Builder
 from bisect_core.candidates.recipes import Python
 from bisect_core.evidence import metrics
-from bisect_core.model.environments import Recipe
-from bisect_core.model.request import Request
+from bisect_core.model.cards import Card
+from bisect_core.model.environments import Build, Recipe
+from bisect_core.model.request import HuntKind, Request
 from bisect_core.model.runs import Conditions, Probe
 from bisect_core.model.secrets import redact
 from envs.gpus import Gpus
@@ -21,16 +20,25 @@ from envs.indexes import pip_config
 from envs.install import pythons
 from envs.provider import Provider
 from envs.run.runner import Runner
+from envs.system.processes import OnOutput
+from envs.system.scratch import scratch_folder
 from envs.system.stopping import Stop
 from kernels_bench import HARNESS
 
+logger = logging.getLogger(__name__)
+
 
 class LocalWorker:
+    """Builds environments and runs probes on the machine that it is on."""
+
     def __init__(self, name: str, provider: Provider, runner: Runner, gpus: Gpus, *, warms_up: bool) -> None:
-        """With `warms_up`, the hunt's own warm-up run may have been on another machine."""
-        self.name, self.gpus = name, gpus.survey()
+        """Pass `warms_up` where the hunt's own warm-up run may have been on another machine."""
+        self.name = name
+        self.gpus = gpus.survey()
         self.pythons: Sequence[Python] = list(provider.pythons.values())
-        self._builder, self._runner, self._warms_up = Builder(provider), runner, warms_up
+        self._builder = Builder(provider)
+        self._runner = runner
+        self._warms_up = warms_up
         self._has_run: set[Recipe] = set()
 
     @property
@@ -38,65 +46,98 @@ class LocalWorker:
         return self._builder.ready | self._has_run
 
     def carry_out(self, task: Task, stop: Stop, emit: Emit) -> None:
-        probe, builds = task.probe, {build.recipe: build for build in task.builds if not build.error}
-        missing = list(dict.fromkeys(recipe for recipe, _ in probe.turns if recipe not in builds))
+        builds = self._build(task, stop, emit)
+        if builds is None:
+            return
 
-        def relay(recipe: Recipe, text: str) -> None:
-            emit(Output(recipe.label, redact(text, self._runner.secrets)))
-
-        self._builder.start(missing, task.likely)
-        for recipe in missing:
-            emit(Activity(recipe.label, "building" if recipe.from_source else "installing"))
-            builds[recipe] = self._builder.wait_for(recipe, stop, partial(relay, recipe))
-            emit(builds[recipe])
-            if builds[recipe].error:
-                return
+        probe = task.probe
         emit(Activity(probe.recipe.label, "running"))
+        is_comparison = probe.reference is not None
         for recipe, _ in probe.turns:
-            if self._warms_up and probe.reference and recipe not in self._has_run:
-                list(
-                    self._runner.run(
-                        Probe("", recipe, probe.limit, conditions=probe.conditions or Conditions()),
-                        builds,
-                        stop,
-                        lambda _: None,
-                    )
-                )
+            if self._warms_up and is_comparison and recipe not in self._has_run:
+                self._warm_up(recipe, probe, builds, stop)
             self._has_run.add(recipe)
-        for seen in self._runner.run(probe, builds, stop, partial(relay, probe.recipe)):
-            emit(replace(seen, slot=self.name))
+        for observation in self._runner.run(probe, builds, stop, self._relay(probe.recipe, emit)):
+            emit(replace(observation, slot=self.name))
 
     def close(self) -> None:
         self._builder.close()
 
+    def _build(self, task: Task, stop: Stop, emit: Emit) -> dict[Recipe, Build] | None:
+        """Return the builds that the probe needs, or None as soon as one fails."""
+        builds = {build.recipe: build for build in task.builds if not build.error}
+        recipes = dict.fromkeys(recipe for recipe, _ in task.probe.turns)
+        missing = [recipe for recipe in recipes if recipe not in builds]
+
+        self._builder.start(missing, task.likely)
+        for recipe in missing:
+            emit(Activity(recipe.label, "building" if recipe.from_source else "installing"))
+            build = self._builder.wait_for(recipe, stop, self._relay(recipe, emit))
+            emit(build)
+            if build.error:
+                return None
+            builds[recipe] = build
+        return builds
+
+    def _warm_up(self, recipe: Recipe, probe: Probe, builds: Mapping[Recipe, Build], stop: Stop) -> None:
+        """Run once and discard the result, since a first run also compiles bytecode and fills caches."""
+        logger.debug("Warming up %s", recipe.label)
+        conditions = probe.conditions or Conditions()
+        warm_up = Probe(stage="", recipe=recipe, limit=probe.limit, conditions=conditions)
+        list(self._runner.run(warm_up, builds, stop, lambda _: None))
+
+    def _relay(self, recipe: Recipe, emit: Emit) -> OnOutput:
+        return lambda text: emit(Output(recipe.label, redact(text, self._runner.secrets)))
+
 
 def provider_for(request: Request) -> Provider:
-    chosen = pythons.available(request.setup.python)
+    """Return what provides the request's environments on this machine. The caller closes it."""
+    available = pythons.available(request.setup.python)
     # A grid may ask for others than the one that the hunt was given.
-    for series in set(request.followups.grid.get("python", ())) - chosen.keys():
-        chosen |= pythons.available(series)
-    return Provider(request, chosen, pip_config.load())
+    for series in request.followups.grid.get("python", ()):
+        if series not in available:
+            available |= pythons.available(series)
+    return Provider(request, available, pip_config.load())
 
 
 @contextmanager
 def local_workers(
     request: Request, name: str = "", moved: Mapping[str, str] | None = None
 ) -> Iterator[list[LocalWorker]]:
-    """`name` is what the other machine calls this one, and `moved` where its files are here."""
-    is_timed = request.target.versions or metrics.is_timed(request.criteria.metric)
-    choices = request.machines.gpus[: 1 if is_timed or request.criteria.by_hand else None] or (None,)
+    """Provide a worker for each of the request's cards, or else a single one.
+
+    If the hunt is on another machine, `name` is what it calls this one, and `moved` maps the URLs of its
+    files to those of their copies here.
+    """
+    choices = _gpu_choices(request)
     with ExitStack() as stack:
-        provider, gpus = stack.enter_context(closing(provider_for(request))), stack.enter_context(Gpus())
+        provider = stack.enter_context(closing(provider_for(request)))
         provider.moved.update(moved or {})
+        gpus = stack.enter_context(Gpus())
+
         workers = []
         for choice in choices:
             cards = gpus.survey().find(choice) if choice else []
-            own = name or ("GPU " + ",".join(str(card.index) for card in cards)) * (len(choices) > 1)
-            scratch = stack.enter_context(
-                tempfile.TemporaryDirectory(prefix="firstbad-", ignore_cleanup_errors=True)
-            )
-            runner = Runner(provider, gpus, Path(scratch), HARNESS, choice)
-            workers.append(
-                stack.enter_context(closing(LocalWorker(own, provider, runner, gpus, warms_up=bool(name))))
-            )
+            own_name = name
+            if not name and len(choices) > 1:
+                own_name = _name_for(cards)
+            runner = Runner(provider, gpus, stack.enter_context(scratch_folder()), HARNESS, choice)
+            worker = LocalWorker(own_name, provider, runner, gpus, warms_up=bool(name))
+            workers.append(stack.enter_context(closing(worker)))
         yield workers
+
+
+def _gpu_choices(request: Request) -> Sequence[str | None]:
+    """Return the cards of each worker. None stands for a worker that is not pinned to any."""
+    choices = request.machines.gpus
+    if not choices:
+        return [None]
+    # Timed runs would disturb each other, and a person judges one run at a time.
+    is_timed = request.kind is HuntKind.BENCHMARK or metrics.is_timed(request.criteria.metric)
+    if is_timed or request.criteria.by_hand:
+        return choices[:1]
+    return choices
+
+
+def _name_for(cards: Sequence[Card]) -> str:
+    return "GPU " + ",".join(str(card.index) for card in cards)

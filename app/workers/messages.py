@@ -1,103 +1,130 @@
-"""What is said to a worker on another machine, and what it answers: one line of JSON each."""
+"""What is said to a worker on another machine, and what it answers. Each is one line of JSON.
+
+A conversation goes as follows. `Done` comes last among the answers to every message.
+
+    Hello           MachineInfo
+    FindUpload      Stored, if the worker has those files already
+    UploadChunk     Stored, after the last chunk
+    BeginHunt       CachedRecipes
+    Task            any number of Activity, Output, Build and Observation
+"""
 
 import hashlib
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from types import UnionType
+from typing import TypeAlias, cast, get_args
 
 import msgspec
 
-from app.events import Activity, Output
-from app.workers import Task
+from app.workers import Progress, Task
 from bisect_core.model.cards import Survey
-from bisect_core.model.environments import Build, Recipe
+from bisect_core.model.environments import Recipe
 from bisect_core.model.request import Request
-from bisect_core.model.runs import Observation
 
-ROOT = Path(__file__).parents[2]
-HEARTBEAT_SECONDS, LONGEST_SILENCE = 10, 90  # a closed laptop says no goodbye
+SOURCE_ROOT = Path(__file__).parents[2]
+HEARTBEAT_SECONDS = 10
+LONGEST_SILENCE = 90  # seconds until a worker gives up on the hunt, since a closed laptop says no goodbye
+
+_WORKER_FOLDERS = ("bisect_core", "envs", "app/workers", "kernels_bench/inside")
+_WORKER_FILES = ("app/__init__.py", "app/events.py", "kernels_bench/__init__.py")
 
 
 @dataclass(frozen=True)
 class Hello:
-    python: str | None
+    python: str | None  # the interpreter that the user asked for
 
 
 @dataclass(frozen=True)
-class Advert:
+class MachineInfo:
     platform: str
     pythons: dict[str, tuple[str, ...]]  # the wheel tags of each version
     gpus: Survey
 
 
 @dataclass(frozen=True)
-class Offer:
-    """A file or a folder. `twin` is a path at which the worker may have the same already."""
+class FindUpload:
+    """Asks whether the worker has a file or a folder already."""
 
     digest: str
-    twin: str | None = None
+    shared_path: str | None = None  # where it may see the very same, as on a network drive
 
 
 @dataclass(frozen=True)
-class Chunk:
-    """Of a tar file of what was offered. An empty one is the last."""
+class UploadChunk:
+    """A part of a tar file. An empty one is the last."""
 
     digest: str
     data: bytes
-    is_scratch: bool  # the script may write there, so it is not kept
+    is_scratch: bool  # the script may write there, so it is not kept for later hunts
 
 
 @dataclass(frozen=True)
-class Placed:
+class Stored:
+    """Where an upload is on the worker's machine."""
+
     path: str
     url: str
 
-
-@dataclass(frozen=True)
-class Begin:
-    name: str
-    request: Request
-    moved: dict[str, str]
+    @classmethod
+    def at(cls, path: Path) -> "Stored":
+        return cls(str(path), path.as_uri())
 
 
 @dataclass(frozen=True)
-class Ready:
+class BeginHunt:
+    name: str  # of the worker
+    request: Request  # with the worker's own paths
+    moved: dict[str, str]  # the URL there for each URL here, since recipes keep the latter
+
+
+@dataclass(frozen=True)
+class CachedRecipes:
     recipes: tuple[Recipe, ...]
 
 
 @dataclass(frozen=True)
 class Done:
-    """Ends the answers to every message."""
-
     problem: str | None = None
-    is_passing: bool = False
+    is_transient: bool = False  # the machine is at fault, and not the request
 
 
-_KINDS = (Hello, Advert, Offer, Chunk, Placed, Begin, Ready, Task, Activity, Output, Build, Observation, Done)
+Message: TypeAlias = Hello | FindUpload | UploadChunk | BeginHunt | Task
+Answer: TypeAlias = MachineInfo | Stored | CachedRecipes | Progress | Done
 
 
-def encode(message: object) -> bytes:
-    return msgspec.json.encode((type(message).__name__, message)) + b"\n"
+def encode(content: Message | Answer) -> bytes:
+    """Return a line with the name of the type and the fields. msgspec tags only its own Structs."""
+    return msgspec.json.encode((type(content).__name__, content)) + b"\n"
 
 
-def decode(line: bytes) -> object:
-    name, body = msgspec.json.decode(line, type=tuple[str, msgspec.Raw])
-    return msgspec.json.decode(body, type=next(kind for kind in _KINDS if kind.__name__ == name))
+def decode_message(line: bytes) -> Message:
+    return cast(Message, _decode(line, Message))
+
+
+def decode_answer(line: bytes) -> Answer:
+    return cast(Answer, _decode(line, Answer))
+
+
+def _decode(line: bytes, union: UnionType) -> object:
+    types = {member.__name__: member for member in get_args(union)}
+    name, fields = msgspec.json.decode(line, type=tuple[str, msgspec.Raw])
+    return msgspec.json.decode(fields, type=types[name])
 
 
 def sources() -> list[Path]:
-    """All of ours that a worker needs."""
-    folders = ("bisect_core", "envs", "app/workers", "kernels_bench/inside")
-    found = [
-        path for folder in folders for path in (ROOT / folder).rglob("*") if path.suffix in (".py", ".toml")
-    ]
-    return sorted(
-        [*found, *(ROOT / name for name in ("app/__init__.py", "app/events.py", "kernels_bench/__init__.py"))]
-    )
+    """Return the files of firstbad that a worker needs, in the same order on every system."""
+    paths = [SOURCE_ROOT / name for name in _WORKER_FILES]
+    for folder in _WORKER_FOLDERS:
+        paths += [path for path in (SOURCE_ROOT / folder).rglob("*") if path.suffix in (".py", ".toml")]
+    return sorted(paths, key=Path.as_posix)
 
 
 @cache
 def fingerprint() -> str:
-    """Both ends must run the very same code."""
-    texts = (path.read_bytes().replace(b"\r\n", b"\n") for path in sorted(sources(), key=Path.as_posix))
-    return hashlib.sha256(b"".join(texts)).hexdigest()[:12]
+    """Return a digest of the worker's code. Messages have no version, so both ends must have the same."""
+    digest = hashlib.sha256()
+    for path in sources():
+        digest.update(path.read_bytes().replace(b"\r\n", b"\n"))
+    return digest.hexdigest()[:12]

@@ -5,6 +5,7 @@ import json
 import pytest
 
 from app.inputs import notebooks, scripts
+from bisect_core.model.errors import Problem
 from bisect_core.model.request import Script
 from tests.support.widget import BAD, ENDS, GOOD, SCRIPT, WRONG
 
@@ -62,3 +63,16 @@ def test_a_notebook_prints_what_its_cells_would_show(capsys):
     notebook = json.dumps({"cells": [{"cell_type": "code", "source": cell} for cell in cells]})
     exec(notebooks.to_script(notebook, "x.ipynb"), {})
     assert capsys.readouterr().out == "(3, 'b')\n3\n"
+
+
+def test_a_notebook_in_format_3_works_too(capsys):
+    cell = {"cell_type": "code", "input": ["a = 6\n", "a * 7"], "language": "python", "outputs": []}
+    notebook = {"nbformat": 3, "nbformat_minor": 0, "metadata": {}, "worksheets": [{"cells": [cell]}]}
+    exec(notebooks.to_script(json.dumps(notebook), "x.ipynb"), {})
+    assert capsys.readouterr() == ("42\n", "")
+
+
+@pytest.mark.parametrize("text", ["", "[]", "{}", '{"cells": [1]}', '{"nbformat": 9, "cells": []}'])
+def test_what_is_no_notebook_is_one_line(text):
+    with pytest.raises(Problem, match="is not a Jupyter notebook"):
+        notebooks.to_script(text, "x.ipynb")

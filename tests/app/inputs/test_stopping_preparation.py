@@ -1,0 +1,69 @@
+"""Whatever the preparation of a hunt waits for, it can be stopped."""
+
+import os
+import socket
+import time
+
+import pytest
+
+from app.inputs.preparation import prepare
+from bisect_core.model.errors import Cancelled
+from bisect_core.model.options import with_values
+from bisect_core.model.request import Request, Target, Workload
+from envs.install import pythons
+from envs.system.stopping import Stop, in_background
+from testbed.machines import SSHD, ssh_hosts
+from tests.support.widget import BAD, GOOD
+
+PROMPT = 5  # seconds, which is less than any of the time limits that would end the wait anyway
+
+
+@pytest.fixture
+def silent(index):
+    """A server that takes connections and never answers."""
+    index.history(GOOD, BAD)
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        server.settimeout(60)
+        yield server
+
+
+def address(server):
+    return f"127.0.0.1:{server.getsockname()[1]}"
+
+
+def seconds_to_stop(server, folder, **values):
+    """Prepare a hunt, stop it once it has connected to the server, and return how long that took."""
+    request = Request(Target(package="widget", good="1.0"), Workload(folder=str(folder), command="true"))
+    stop = Stop()
+    preparing = in_background(lambda: prepare(with_values(request, values), stop=stop))
+    connection, _ = server.accept()
+    with connection:
+        began = time.monotonic()
+        stop.set()
+        with pytest.raises(Cancelled):
+            preparing.result(60)
+        return time.monotonic() - began
+
+
+def test_a_clone(silent, folder):
+    assert seconds_to_stop(silent, folder, repo=f"git://{address(silent)}/widget") < PROMPT
+
+
+def test_a_download_of_python(silent, folder, monkeypatch):
+    installed = {python.series for python in pythons.installed()}
+    missing = [python.series for python in pythons.fetchable() if python.series not in installed]
+    if not missing:
+        pytest.skip("every Python is installed")
+    monkeypatch.setenv("UV_PYTHON_INSTALL_MIRROR", f"http://{address(silent)}")
+    assert seconds_to_stop(silent, folder, python=missing[0], fetch_python=True) < PROMPT
+
+
+@pytest.mark.skipif(not SSHD, reason="needs sshd")
+def test_a_connection_over_ssh(silent, folder, tmp_path, monkeypatch):
+    with ssh_hosts(tmp_path / "ssh", []) as programs:
+        monkeypatch.setenv("PATH", f"{programs}{os.pathsep}{os.environ['PATH']}")
+        assert seconds_to_stop(silent, folder, ssh=(f"ssh://{address(silent)}",)) < PROMPT
+
+
+def test_a_connection_to_a_scheduler(silent, folder):
+    assert seconds_to_stop(silent, folder, cluster=address(silent)) < PROMPT
