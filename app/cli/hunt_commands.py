@@ -44,7 +44,7 @@ def run_demo(arguments: Arguments) -> int:
     request = requests.with_options(demo.request(Path.cwd()), arguments)
     assert request.workload.script
     script = request.workload.script.text
-    printing.note(command_notes.demo_introduction(demo.PACKAGE, demo.GOOD, demo.BAD, script))
+    printing.note(command_notes.demo_introduction(demo.PACKAGE, demo.GOOD_VERSION, demo.BAD_VERSION, script))
     return _start(request, arguments)
 
 

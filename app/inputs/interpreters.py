@@ -12,6 +12,7 @@ from bisect_core.candidates.recipes import Python
 from bisect_core.candidates.releases import Release
 from bisect_core.model.errors import MissingPython, Problem
 from bisect_core.model.request import HuntKind, Indexes, Request, Script
+from bisect_core.model.secrets import redact
 from bisect_core.telling.notes import input_notes
 from bisect_core.telling.problems import input_problems
 from envs.indexes import pip_config
@@ -122,17 +123,12 @@ def _compiles(script: Script, python: Python) -> bool:
 
 def _download(version: str, stop: Stop) -> None:
     place = ["--install-dir", str(pythons.fetched_folder()), "--no-bin", "--no-registry"]
+    output: list[str] = []
     with closing(Processes()) as processes:
-        installer = Installer(Indexes(), pip_config.load(), processes, stop)
+        installer = Installer(Indexes(), pip_config.load(), processes, stop=stop, on_output=output.append)
         try:
             installer.run("python", "install", version, *place)
         except (Refused, Problem) as error:
-            raise input_problems.python_download_failed(version, _reason_for(error)) from None
-
-
-def _reason_for(error: Refused | Problem) -> str:
-    """Return uv's own words where there are any. The installer's would blame the package index."""
-    for link in (error, error.__cause__):
-        if isinstance(link, Refused):
-            return link.reason
-    return str(error)
+            # The installer's own error would blame the package index, so uv's words come first.
+            reason = Refused(redact("".join(output))).reason or str(error)
+            raise input_problems.python_download_failed(version, reason) from None

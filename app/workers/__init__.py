@@ -8,11 +8,9 @@ from app.events import Activity, Output
 from bisect_core.candidates.recipes import Python
 from bisect_core.model.cards import Survey
 from bisect_core.model.environments import Build, Recipe
-from bisect_core.model.errors import Lost
+from bisect_core.model.errors import Problem, Unavailable
 from bisect_core.model.runs import Observation, Probe
 from envs.system.stopping import Stop
-
-__all__ = ["Emit", "Lost", "Progress", "Task", "Worker"]
 
 Progress: TypeAlias = Build | Observation | Activity | Output  # what a worker reports during a task
 Emit = Callable[[Progress], None]
@@ -25,6 +23,13 @@ class Task:
     probe: Probe
     builds: tuple[Build, ...]  # those of its environments that the hunt has made before, on any machine
     likely: tuple[Recipe, ...] = ()  # worth building ahead
+
+
+class Lost(Unavailable):
+    """A worker is gone. What it did not report is done elsewhere."""
+
+    def __init__(self, problem: Problem) -> None:
+        super().__init__(str(problem), problem.field)
 
 
 class Worker(Protocol):

@@ -10,9 +10,9 @@ from contextlib import contextmanager
 from typing import Any, TypeAlias
 
 from app.events import Activity, Output
-from app.workers import messages
+from app.workers import Lost, messages
 from app.workers.server import Session
-from bisect_core.model.errors import Cancelled, Lost
+from bisect_core.model.errors import Cancelled
 from bisect_core.model.secrets import redact
 from bisect_core.telling.problems import machine_problems
 from envs.system.stopping import Stop, in_background
@@ -98,7 +98,7 @@ class DaskChannel:
         except (Cancelled, Lost):
             raise
         except Exception as error:  # Dask has many ways to say that a worker or the scheduler died
-            raise machine_problems.worker_lost(self.name, type(error).__name__) from None
+            raise Lost(machine_problems.worker_lost(self.name, type(error).__name__)) from None
         finally:
             self._on_answer = None
         for line in answers:
@@ -123,7 +123,7 @@ class DaskChannel:
                 # A task for a worker that is gone would wait for ever.
                 if not self._is_in_cluster():
                     future.cancel()
-                    raise machine_problems.worker_lost(self.name) from None
+                    raise Lost(machine_problems.worker_lost(self.name)) from None
             stop.check()
 
     def _is_in_cluster(self) -> bool:

@@ -6,7 +6,7 @@ from typing import Protocol, TypeVar
 
 from packaging.tags import Tag, parse_tag
 
-from app.workers import Emit, Progress, Task, messages, relocation
+from app.workers import Emit, Lost, Progress, Task, messages, relocation
 from app.workers.file_transfer import Upload
 from bisect_core.candidates.recipes import Python
 from bisect_core.model.environments import Recipe
@@ -113,9 +113,13 @@ class RemoteWorker:
         self._channel.call(messages.encode(message), stop, take)
         done = answers.pop()
         assert isinstance(done, messages.Done)
-        if done.problem:
-            raise machine_problems.failed_on_worker(self.name, done.problem, is_transient=done.is_transient)
-        return answers
+        if not done.problem:
+            return answers
+        problem = machine_problems.failed_on_worker(self.name, done.problem)
+        # A fault of that machine, such as a full disk, leaves the work to the others.
+        if done.is_transient:
+            raise Lost(problem)
+        raise problem
 
     def _keep_alive(self) -> None:
         try:

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import msgspec
 
-from app.workers import bootstrap, messages, worker_archive
+from app.workers import Lost, bootstrap, messages, worker_archive
 from app.workers.worker_archive import Host
 from bisect_core.telling.notes import machine_notes
 from bisect_core.telling.problems import machine_problems
@@ -76,7 +76,7 @@ class SshChannel:
                 is_answered = on_answer(line)
         stop.check()
         if not is_answered:
-            raise machine_problems.ssh_worker_lost(self.name, self._read_stderr())
+            raise Lost(machine_problems.ssh_worker_lost(self.name, self._read_stderr()))
 
     def ping(self) -> None:
         self._write(b"\n")

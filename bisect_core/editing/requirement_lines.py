@@ -11,7 +11,7 @@ from typing import TypeAlias
 
 from packaging.requirements import InvalidRequirement, Requirement
 
-_COMMENT = re.compile(r"(?<!\S)#[^\r\n]*")
+_PIP_COMMENT = re.compile(r"(?<!\S)#[^\r\n]*")
 _CONTINUATION = re.compile(r"\\(\r\n|\r|\n)")
 _HASH = re.compile(r"[ \t]--hash[= ]\S+")
 _LOGICAL_LINE = re.compile(r"\S([^\r\n]*\S)?")
@@ -150,7 +150,7 @@ def read_package(text: str, start: int = 0) -> PackageLine:
 def _without_layout(text: str) -> str:
     """Overwrite comments, continuations and hashes with spaces, so that all else keeps its offset."""
     text = text.replace("\ufeff", " ")
-    for pattern in (_COMMENT, _CONTINUATION, _HASH):
+    for pattern in (_PIP_COMMENT, _CONTINUATION, _HASH):
         text = pattern.sub(lambda found: " " * len(found[0]), text)
     return text
 

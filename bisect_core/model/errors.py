@@ -15,10 +15,6 @@ class Unavailable(Problem):
     """An index or the disk let us down. It says nothing about any release, so it is never logged."""
 
 
-class Lost(Unavailable):
-    """A worker is gone. What it did not report is done elsewhere."""
-
-
 class MissingPython(Problem):
     """No installed interpreter suits, but one could be downloaded."""
 

@@ -131,7 +131,7 @@ class SetupPage(QWidget):
         script = scripts.load(demo.SCRIPT)
         self.show_request(
             Request(
-                target=Target(package=demo.PACKAGE, good=demo.GOOD, bad=demo.BAD),
+                target=Target(package=demo.PACKAGE, good=demo.GOOD_VERSION, bad=demo.BAD_VERSION),
                 workload=Workload(folder=str(Path.cwd()), script=script),
                 followups=Followups(quick=True),
             )

@@ -1,26 +1,24 @@
 """What can go wrong with a worker on another machine, or with a shell on this one."""
 
-from bisect_core.model.errors import Lost, Problem, Unavailable
+from bisect_core.model.errors import Problem, Unavailable
 from bisect_core.model.secrets import redact
 from bisect_core.telling import wording
 
 # Any worker
 
 
-def worker_lost(name: str, cause: str | None = None) -> Lost:
+def worker_lost(name: str, cause: str | None = None) -> Problem:
     if cause:
-        return Lost(f"{name} was lost ({cause})", "machines")
-    return Lost(f"{name} was lost", "machines")
+        return Problem(f"{name} was lost ({cause})", "machines")
+    return Problem(f"{name} was lost", "machines")
 
 
 def worker_stopped() -> Unavailable:
     return Unavailable("it was stopped")
 
 
-def failed_on_worker(name: str, problem: str, *, is_transient: bool) -> Problem:
-    """A transient failure, such as a full disk, is that machine's alone, so another may take its work."""
-    kind = Lost if is_transient else Problem
-    return kind(f"on {name}, {problem}", "machines")
+def failed_on_worker(name: str, problem: str) -> Problem:
+    return Problem(f"on {name}, {problem}", "machines")
 
 
 # SSH. `stderr` is all that `ssh` has written there.
@@ -34,7 +32,7 @@ def ssh_cannot_start(host: str, stderr: str) -> Problem:
     return Problem(f"cannot start a worker on {host} over SSH: {_last_line(stderr)}", "machines")
 
 
-def ssh_worker_lost(name: str, stderr: str) -> Lost:
+def ssh_worker_lost(name: str, stderr: str) -> Problem:
     return worker_lost(name, _last_line(stderr))
 
 
