@@ -1,14 +1,14 @@
 """`pin`: keeps a user's requirements file off the releases that a hunt found to be bad."""
 
 import difflib
+import logging
 import shutil
-from collections.abc import Iterable
+from collections.abc import Collection
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, suppress
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
-from packaging.specifiers import SpecifierSet
 from packaging.version import InvalidVersion, Version
 
 from app.hunt import credentials
@@ -16,116 +16,207 @@ from app.hunt.saved_hunts import Hunt
 from app.workers.local import provider_for
 from bisect_core.candidates import links
 from bisect_core.editing import requirement_patches
-from bisect_core.editing.requirement_patches import Bar
-from bisect_core.model.errors import Problem, Unavailable
+from bisect_core.editing.bars import Bar
+from bisect_core.model.errors import Unavailable
+from bisect_core.model.result import Result
+from bisect_core.telling.notes import pin_notes
+from bisect_core.telling.problems import report_problems
 from bisect_core.viewing.view import View
 from envs import projects
 from envs.indexes import pip_config, simple_api
 from envs.provider import Provider
 from envs.system import files
 
+logger = logging.getLogger(__name__)
+
 _MOST_COMPANION_RELEASES = 12
+_PARALLEL_RESOLUTIONS = 8
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Pinning:
+    """A change to a file, which the user can look at before it is applied."""
+
     path: Path
     diff: str
     warnings: list[str]
     data: bytes
 
     def apply(self) -> None:
-        if self.diff:
-            target = self.path.resolve()
-            draft = target.with_name(f".{target.name}.firstbad")
-            draft.write_bytes(self.data)
-            shutil.copymode(target, draft)
-            draft.replace(target)
+        if not self.diff:
+            return
+        # A symbolic link stays one, and no reader sees half of the file.
+        target = self.path.resolve()
+        logger.info("Patching %s", target)
+        draft = target.with_name(f".{target.name}.firstbad")
+        draft.write_bytes(self.data)
+        shutil.copymode(target, draft)
+        draft.replace(target)
 
 
 def plan(hunt: Hunt, path: Path) -> Pinning:
     view = hunt.view()
-    bar, data = _bar(hunt, view), files.read_bytes(path)
-    mark, encoding = files.encoding_of(data)
-    text, is_toml = data[len(mark) :].decode(encoding, "surrogateescape"), path.suffix == ".toml"
-    others = requirement_patches.patch(text, [], is_toml=is_toml).found - {bar.name}
-    companions, warnings = list[Bar](), list[str]()
+    bar = _culprits_bar(hunt, view)
+    data = files.read_bytes(path)
+    byte_order_mark, encoding = files.encoding_of(data)
+    # With surrogateescape, bytes that are not in this encoding are written back as they were.
+    text = data.removeprefix(byte_order_mark).decode(encoding, "surrogateescape")
+    is_toml = path.suffix.lower() == ".toml"
+
+    others = requirement_patches.names_in(text, is_toml=is_toml) - {bar.name}
+    bars = [bar]
+    warnings = []
     try:
-        if others and view.sides:
-            request = credentials.reveal(hunt.id, hunt.log.request, pip_config.load())
-            with closing(provider_for(request)) as provider, ThreadPoolExecutor(8) as pool:
-                python = view.sides[1].build.python_series
-                companions = list(
-                    filter(
-                        None, pool.map(lambda name: _companion(provider, python, bar, name), sorted(others))
-                    )
-                )
+        bars += _companion_bars(hunt, view, bar, others)
     except Unavailable as problem:
-        warnings.append(f"Packages that require the bad releases were not looked for: {problem}.")
-    made = requirement_patches.patch(text, [bar, *companions], is_toml=is_toml)
-    lines = difflib.unified_diff(text.splitlines(), made.text.splitlines(), path.name, path.name, lineterm="")
-    diff = "".join(f"{line}\n" for line in lines)
-    return Pinning(path, diff, made.warnings + warnings, mark + made.text.encode(encoding, "surrogateescape"))
+        warnings.append(pin_notes.companions_unknown(problem))
+
+    patch = requirement_patches.patch(text, bars, is_toml=is_toml)
+    return Pinning(
+        path=path,
+        diff=_diff(path.name, text, patch.text),
+        warnings=patch.warnings + warnings,
+        data=byte_order_mark + patch.text.encode(encoding, "surrogateescape"),
+    )
 
 
-def _bar(hunt: Hunt, view: View) -> Bar:
+def _diff(name: str, before: str, after: str) -> str:
+    lines = difflib.unified_diff(before.splitlines(), after.splitlines(), name, name, lineterm="")
+    return "".join(f"{line}\n" for line in lines)
+
+
+def _culprits_bar(hunt: Hunt, view: View) -> Bar:
     result = view.result
     assert result
-    blame, name, specifier = result.blame, view.request.name, result.specifier
-    if blame and not (name and specifier):
-        name = blame.package
-        specifier = specifier or (f"<{blame.first_bad}" if blame.first_bad and blame.last_good else None)
-    if result.first_fixed and not specifier:
-        specifier = f">={result.first_fixed}"
-    if not (name and specifier):
-        raise Problem(f"hunt {hunt.id} has found no bad release to keep off")
-    searches = (search for search in hunt.planner.inquiry.shared.searches if search.name == name)
-    versions = _versions(
-        search.exact(place) for search in searches for place in range(len(search.candidates))
-    )
-    link = (result.commit and result.commit.link) or (
-        view.sides and links.changelog(view.sides[1].build, name)
-    )
-    if not link and (repository := projects.known(name).repository):
-        link = f"{repository}/releases"
-    first_bad = result.first_bad or (blame and blame.first_bad)
-    what = f"Regression in {name} {first_bad}" if first_bad else f"Fixed in {name} {result.first_fixed}"
-    return Bar(name, specifier, f"{what}: {link or f'see `firstbad report {hunt.id}`'}", versions)
+    name = view.request.name
+    if result.blame and not (name and result.specifier):
+        name = result.blame.package
+    specifier = _specifier(result)
+    if not name or not specifier:
+        raise report_problems.nothing_to_pin(hunt.id)
+
+    link = _link(view, result, name)
+    first_bad = result.first_bad or (result.blame.first_bad if result.blame else None)
+    if first_bad:
+        reason = pin_notes.regression(name, first_bad, link, hunt.id)
+    else:
+        reason = pin_notes.fixed(name, result.first_fixed, link, hunt.id)
+    return Bar(name=name, specifier=specifier, reason=reason, versions=_searched_versions(hunt, name))
 
 
-def _versions(labels: Iterable[str]) -> list[Version]:
-    found = set()
-    for label in labels:
-        with suppress(InvalidVersion):
-            found.add(Version(label))
-    return sorted(found)
+def _specifier(result: Result) -> str | None:
+    if result.specifier:
+        return result.specifier
+    blame = result.blame
+    if blame and blame.first_bad and blame.last_good:
+        return f"<{blame.first_bad}"
+    if result.first_fixed:
+        return f">={result.first_fixed}"
+    return None
 
 
-def _companion(provider: Provider, python: str, bar: Bar, name: str) -> Bar | None:
-    """The releases of another package that can be installed with a bad release alone."""
-    if bar.name not in (provider.try_resolving([name], python) or {bar.name: ""}):
+def _link(view: View, result: Result, name: str) -> str | None:
+    """Return the most specific page about the change: its commit, the changelog or the releases."""
+    if result.commit and result.commit.link:
+        return result.commit.link
+    changelog = links.changelog(view.sides[1].build, name) if view.sides else None
+    if changelog:
+        return changelog
+    repository = projects.known(name).repository
+    return f"{repository}/releases" if repository else None
+
+
+def _searched_versions(hunt: Hunt, name: str) -> list[Version]:
+    """Return every release of a package that one of the hunt's searches has listed."""
+    labels = []
+    for search in hunt.planner.inquiry.shared.searches:
+        if search.name == name:
+            labels += [search.exact(place) for place in range(len(search.candidates))]
+    versions = {_as_version(label) for label in labels}
+    return sorted(version for version in versions if version)
+
+
+def _as_version(label: str) -> Version | None:
+    """Return None for a label that is no version, such as a commit's."""
+    try:
+        return Version(label)
+    except InvalidVersion:
         return None
-    bad = [
-        version for version in bar.versions if version not in SpecifierSet(bar.specifier, prereleases=True)
-    ]
-    is_open_ended, tied = "<" in bar.specifier, list[Version]()
-    for version in bad[:_MOST_COMPANION_RELEASES]:
-        while len(tied) < _MOST_COMPANION_RELEASES:
-            wanted = name + ",".join(f"!={one}" for one in tied)
-            own = (provider.try_resolving([wanted, f"{bar.name}=={version}"], python) or {}).get(name)
-            if not own or provider.try_resolving([f"{name}=={own}", bar.name + bar.specifier], python):
+
+
+def _companion_bars(hunt: Hunt, view: View, bar: Bar, names: Collection[str]) -> list[Bar]:
+    """Return bars for the packages that, like torchvision with torch, would pull a bad release back in."""
+    if not names or view.sides is None:
+        return []
+    python = view.sides[1].build.python_series
+    request = credentials.reveal(hunt.id, hunt.log.request, pip_config.load())
+    with closing(provider_for(request)) as provider, ThreadPoolExecutor(_PARALLEL_RESOLUTIONS) as pool:
+        search = _CompanionSearch(provider, python, bar)
+        return [found for found in pool.map(search.bar_for, sorted(names)) if found]
+
+
+@dataclass(frozen=True)
+class _CompanionSearch:
+    """Asks the resolver which releases of other packages can be installed with a bad release alone."""
+
+    provider: Provider
+    python: str
+    culprit: Bar
+
+    def bar_for(self, name: str) -> Bar | None:
+        if not self._may_need_culprit(name):
+            return None
+        tied = self._tied_releases(name)
+        if not tied:
+            return None
+        logger.debug("These releases of %s require a bad %s: %s", name, self.culprit.name, tied)
+        specifier = f"<{min(tied)}" if self._is_unfixed else _excluding(sorted(tied))
+        releases = simple_api.list_releases(name, self.provider.request.indexes, pip_config.load())
+        return Bar(
+            name=name,
+            specifier=specifier,
+            reason=pin_notes.requires_bad_release(name, self.culprit.name, self.culprit.reason),
+            versions=[release.version for release in releases],
+        )
+
+    @property
+    def _is_unfixed(self) -> bool:
+        """Whether the culprit is barred from one release onwards, and nowhere else."""
+        return self.culprit.has_upper_bound and len(self.culprit.clauses) == 1
+
+    def _resolve(self, *requirements: str) -> dict[str, str] | None:
+        return self.provider.try_resolving(list(requirements), self.python)
+
+    def _may_need_culprit(self, name: str) -> bool:
+        alone = self._resolve(name)
+        return not alone or self.culprit.name in alone
+
+    def _tied_releases(self, name: str) -> list[Version]:
+        bad_versions = [version for version in self.culprit.versions if not self.culprit.allows(version)]
+        tied: list[Version] = []
+        for bad in bad_versions[:_MOST_COMPANION_RELEASES]:
+            while len(tied) < _MOST_COMPANION_RELEASES:
+                release = self._next_tied(name, bad, tied)
+                if release is None:
+                    break
+                tied.append(release)
+            # An upper bound below these bars the later ones too.
+            if tied and self._is_unfixed:
                 break
-            tied.append(Version(Version(own).public))
-        if tied and is_open_ended and "," not in bar.specifier:
-            break
-    if not tied:
-        return None
-    specifier = (
-        f"<{min(tied)}"
-        if is_open_ended and "," not in bar.specifier
-        else ",".join(f"!={one}" for one in sorted(tied))
-    )
-    known = [
-        one.version for one in simple_api.list_releases(name, provider.request.indexes, pip_config.load())
-    ]
-    return Bar(name, specifier, f"Some {name} releases require a bad {bar.name}. {bar.reason}", known)
+        return tied
+
+    def _next_tied(self, name: str, bad: Version, known: list[Version]) -> Version | None:
+        """Return the newest other release that goes with this bad one, unless it goes with a good one too."""
+        with_bad = self._resolve(name + _excluding(known), f"{self.culprit.name}=={bad}") or {}
+        release = with_bad.get(name)
+        if not release:
+            return None
+        with_good = self._resolve(f"{name}=={release}", self.culprit.name + self.culprit.specifier)
+        if with_good:
+            return None
+        # A clause without the local part, such as +cu124, bars every build.
+        return Version(Version(release).public)
+
+
+def _excluding(versions: list[Version]) -> str:
+    return ",".join(f"!={version}" for version in versions)

@@ -6,147 +6,103 @@ traded for a similar one elsewhere.
 
 import ast
 import builtins
+import math
 import re
 import warnings
-from collections.abc import Generator, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Generator, Iterator
 
-import libcst as cst
-from libcst.metadata import MetadataWrapper, PositionProvider
+from bisect_core.editing import script_parts
 
-_HEADER = re.compile(r"(?ms)^# /// script$.*?^# ///\n")
+# Each yields a shorter script, and is told whether that still shows the bug. It returns the shortest.
+Cuts = Generator[str, bool, str]
 
-
-@dataclass(frozen=True)
-class _Part:
-    """A statement, or a clause such as `else`, by its lines."""
-
-    lines: range
-    depth: int
-    block: range | None  # of the statements that it is one of; None for a clause
-    body: range | None  # what could take the place of an `if`, `for`, `with` or `try`
+_INLINE_METADATA = re.compile(r"(?ms)^# /// script$.*?^# ///\n")
+# The attributes in which a syntax node holds a name that it binds.
+_BINDING_FIELDS = ("id", "name", "arg", "rest")
 
 
-def cuts(script: str) -> Generator[str, bool, str]:
-    """Yields shorter scripts, and is told whether each still shows the bug. Returns the shortest."""
+def cuts(script: str) -> Cuts:
+    """Shrink a script until no part of it can be removed or unwrapped. The first cut is the whole script."""
     yield script
-    text, before = script, ""
-    while text != before:
+    text = script
+    while True:
         before = text
-        for depth in range(max((part.depth for part in _parts(text)), default=0) + 1):
-            text = yield from _remove(text, depth)
-        for part in reversed(_parts(text)):
-            if part.body and _is_sound(cut := _unwrapped(text, part), text) and (yield cut):
-                text = cut
-                break
-    header = _HEADER.search(script)
-    return (header[0] if header else "") + _compact(text)
+        deepest = max((part.depth for part in script_parts.parts_of(text)), default=0)
+        for depth in range(deepest + 1):
+            text = yield from _remove_parts(text, depth)
+        text = yield from _unwrap_one(text)
+        if text == before:
+            break
+    # Compacting drops comments, and the script's dependencies are declared in one.
+    metadata = _INLINE_METADATA.search(script)
+    header = metadata[0] if metadata else ""
+    return header + script_parts.compact(text)
 
 
-def _remove(text: str, depth: int) -> Generator[str, bool, str]:
-    """Ever smaller stretches, from the end, since later statements need earlier ones."""
-    parts = [part for part in _parts(text) if part.depth == depth]
-    size = len(parts)
-    size += size == 1
-    while size > 1:
-        size = (size + 1) // 2
+def _remove_parts(text: str, depth: int) -> Cuts:
+    """Remove ever smaller stretches of the parts at one depth."""
+    parts = [part for part in script_parts.parts_of(text) if part.depth == depth]
+    for size in _stretch_sizes(len(parts)):
+        # Later statements need earlier ones, so the end goes first.
         for start in reversed(range(0, len(parts), size)):
-            cut = _without(text, parts[start : start + size])
-            if _is_sound(cut, text) and (yield cut):
+            cut = script_parts.without(text, parts[start : start + size])
+            if not _is_worth_a_run(cut, text):
+                continue
+            shows_bug = yield cut
+            if shows_bug:
                 text = cut
                 del parts[start : start + size]
     return text
 
 
-def _parts(text: str) -> list[_Part]:
-    try:
-        wrapper = MetadataWrapper(cst.parse_module(text), unsafe_skip_copy=True)
-    except cst.ParserSyntaxError:
-        return []
-    positions = wrapper.resolve(PositionProvider)
-
-    def span(nodes: Sequence[cst.CSTNode]) -> range:
-        first = (*getattr(nodes[0], "decorators", ()), nodes[0])[0]
-        return range(positions[first].start.line - 1, positions[nodes[-1]].end.line)
-
-    def inside(node: cst.CSTNode, depth: int) -> Iterator[_Part]:
-        for child in node.children:
-            if isinstance(child, cst.IndentedBlock):
-                yield from block(child.body, depth)
-            elif isinstance(child, cst.Else | cst.If | cst.ExceptHandler | cst.Finally):
-                yield _Part(span([child]), depth, None, None)
-                yield from inside(child, depth + 1)
-
-    def block(statements: Sequence[cst.BaseStatement], depth: int) -> Iterator[_Part]:
-        for node in statements:
-            suite = node.body if isinstance(node, cst.If | cst.For | cst.While | cst.With | cst.Try) else None
-            body = span(suite.body) if isinstance(suite, cst.IndentedBlock) else None
-            yield _Part(span([node]), depth, span(statements), body)
-            yield from inside(node, depth + 1)
-
-    return list(block(wrapper.module.body, 0))
+def _stretch_sizes(parts: int) -> Iterator[int]:
+    """Yield half of the number, and then half of that, down to 1."""
+    size = max(parts, 2)
+    while size > 1:
+        size = math.ceil(size / 2)
+        yield size
 
 
-def _without(text: str, parts: Sequence[_Part]) -> str:
-    lines = text.split("\n")
-    for part in parts:
-        indent = _indent(lines[part.lines.start])
-        lines[part.lines.start : part.lines.stop] = [""] * len(part.lines)
-        left = (lines[number].strip() for number in part.block or ())
-        if part.block and part.depth and all(not line or line.startswith("#") for line in left):
-            lines[part.lines.start] = indent + "pass"
-    return "\n".join(lines)
+def _unwrap_one(text: str) -> Cuts:
+    """Replace the last compound statement that the bug can do without by its body."""
+    for part in reversed(script_parts.parts_of(text)):
+        if not part.body:
+            continue
+        cut = script_parts.unwrapped(text, part)
+        if not _is_worth_a_run(cut, text):
+            continue
+        shows_bug = yield cut
+        if shows_bug:
+            return cut
+    return text
 
 
-def _unwrapped(text: str, part: _Part) -> str:
-    lines, body = text.split("\n"), part.body or range(0)
-    outer, inner = _indent(lines[part.lines.start]), _indent(lines[body.start])
-    for number in part.lines:
-        line = lines[number] if number in body else ""
-        lines[number] = outer + line.removeprefix(inner) if line.startswith(inner) else line
-    return "\n".join(lines)
-
-
-def _indent(line: str) -> str:
-    return line[: len(line) - len(line.lstrip())]
-
-
-def _is_sound(cut: str, text: str) -> bool:
-    """A cut that is no Python, or that takes away a name in use, is not worth a run."""
+def _is_worth_a_run(cut: str, text: str) -> bool:
+    """Tell whether a cut is valid Python, removes something, and keeps every name that is in use."""
+    if cut.split() == text.split():
+        return False
     try:
         with warnings.catch_warnings(action="ignore"):
+            # Parsing alone would accept a `break` whose loop is gone.
             compile(cut, "script", "exec", dont_inherit=True)
-            return cut.split() != text.split() and _unbound(cut) <= _unbound(text)
+            return _unbound_names(cut) <= _unbound_names(text)
     except SyntaxError:
         return False
 
 
-def _unbound(text: str) -> set[str]:
-    used, bound = set(), set(dir(builtins))
+def _unbound_names(text: str) -> set[str]:
+    """Return the names that a script reads and binds nowhere, whatever the scope."""
+    used = set()
+    bound = set(dir(builtins))
     for node in ast.walk(ast.parse(text)):
         match node:
             case ast.Name(name, ast.Load()):
                 used.add(name)
             case ast.alias(name, alias):
                 bound.add(alias or name.partition(".")[0])
+            case ast.keyword():
+                # The name of a keyword argument binds nothing in the script.
+                pass
             case _:
-                bound |= {
-                    getattr(node, field, "")
-                    for field in ("id", "name", "arg", "rest")
-                    if not isinstance(node, ast.keyword)
-                }
+                bound.update(getattr(node, field, "") for field in _BINDING_FIELDS)
     return used - bound
-
-
-class _Compactor(cst.CSTTransformer):
-    def leave_EmptyLine(
-        self, original_node: cst.EmptyLine, updated_node: cst.EmptyLine
-    ) -> cst.RemovalSentinel:
-        return cst.RemoveFromParent()
-
-
-def _compact(text: str) -> str:
-    try:
-        return cst.parse_module(text).visit(_Compactor()).code.rstrip("\n") + "\n"
-    except cst.ParserSyntaxError:
-        return text

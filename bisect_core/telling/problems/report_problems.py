@@ -9,3 +9,11 @@ def not_a_template(name: str) -> Problem:
 
 def bundle_would_overwrite(folder: str) -> Problem:
     return Problem(f"the bundle would overwrite your own files in {folder}; choose another folder")
+
+
+def nothing_to_pin(hunt_id: str) -> Problem:
+    return Problem(f"hunt {hunt_id} has found no bad release to keep off")
+
+
+def invalid_toml(reason: str) -> Problem:
+    return Problem(f"the file to patch is not valid TOML: {reason}")

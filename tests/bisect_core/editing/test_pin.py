@@ -4,9 +4,10 @@ import pytest
 from packaging.version import Version
 
 from bisect_core.editing import requirement_patches
+from bisect_core.editing.bars import Bar
 from tests.support.widget import BAD, ENDS, GOOD, LINKS
 
-BAR = requirement_patches.Bar("torch", "!=1.12.0", "why", list(map(Version, ["1.11.0", "1.12.0", "1.12.1"])))
+BAR = Bar("torch", "!=1.12.0", "why", list(map(Version, ["1.11.0", "1.12.0", "1.12.1"])))
 
 
 @pytest.mark.parametrize(
@@ -34,6 +35,74 @@ def test_a_patch_changes_nothing_else_and_nothing_twice(before, after):
     is_toml = before.startswith("[")
     assert requirement_patches.patch(before, [BAR], is_toml=is_toml).text == after
     assert requirement_patches.patch(after, [BAR], is_toml=is_toml).text == after
+
+
+# In these, the line with ^ before it gets the comment, and the clause goes where | stands.
+PYPROJECTS = {
+    "an included group": '[dependency-groups]\n^torch = ["torch|"]\nall = [{include-group = "torch"}]\n',
+    "a quoted key": '[project.optional-dependencies]\n# "torch"\n^"torch" = ["torch|"]\n',
+    "an excluded name": '[tool.uv]\nexclude-dependencies = ["torch"]\n^dev-dependencies = ["torch|"]\n',
+    "a split array of tables": (
+        '[[tool.uv.index]]\nname = "torch"\n[project]\n^dependencies = ["torch|"]\n[[tool.uv.index]]\nname = "b"\n'
+    ),
+    "an inline table": '^project = { name = "torch", dependencies = ["torch|"] }',
+    "escaped quotes": '[project]\n^dependencies = ["torch|; os_name == \\"nt\\""]\n',
+    "a string of many lines": '[project]\n^dependencies = ["""\ntorch|"""]\n',
+    "a table in a description": (
+        '[project]\ndescription = """\ndependencies = ["torch"]\n"""\n^dependencies = ["torch|"]\n'
+    ),
+    "poetry's table": '[tool.poetry.group.a.dependencies]\n^torch = { source = "torch", version = ">=1|" }\n',
+    "poetry's subtable": '[tool.poetry.dependencies.torch]\n^version = ">=1|"\n',
+}
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"], ids=["LF", "CRLF"])
+@pytest.mark.parametrize("marked", PYPROJECTS.values(), ids=PYPROJECTS)
+def test_only_the_requirements_of_a_pyproject_are_touched(marked, line_end):
+    before = marked.replace("^", "").replace("|", "")
+    after = marked.replace("^", "# why\n").replace("1|", "1,|").replace("|", "!=1.12.0")
+    patch = requirement_patches.patch(before.replace("\n", line_end), [BAR], is_toml=True)
+    assert patch.text == (after.replace("\n", line_end) if "\n" in before else after)
+    assert patch.warnings == []
+
+
+def test_poetrys_wildcard_gives_way_to_the_clause():
+    patch = requirement_patches.patch(
+        '[tool.poetry.dependencies]\na = "*"\ntorch = "*"\n', [BAR], is_toml=True
+    )
+    assert patch.text == '[tool.poetry.dependencies]\na = "*"\n# why\ntorch = "!=1.12.0"\n'
+
+
+def test_the_reason_goes_above_the_whole_of_a_continued_line():
+    patch = requirement_patches.patch("torch \\\n  >=1.7\n", [BAR], is_toml=False)
+    assert patch.text == "# why\ntorch \\\n  >=1.7,!=1.12.0\n"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "-e torch\n",
+        "torch @ https://example.invalid/t.zip\n",
+        '[tool.poetry.dependencies]\ntorch.path = "t"\n',
+    ],
+)
+def test_a_package_from_a_location_is_left_alone(text):
+    patch = requirement_patches.patch(text, [BAR], is_toml=text.startswith("["))
+    assert patch.text == text
+    assert patch.warnings == ["torch comes from a URL, which is left as it is."]
+
+
+def test_pin_knows_toml_in_any_case_keeps_its_bom_and_refuses_it_broken(index, firstbad, folder):
+    index.history(GOOD, BAD, links=LINKS)
+    firstbad.run(*ENDS)
+    path = folder / "PyProject.TOML"
+    path.write_bytes('[project]\r\ndependencies = ["widget"]  # café\r\n'.encode("utf-8-sig"))
+    firstbad("pin", "last", path, "--write")
+    reason = "# Regression in widget 1.1: https://example.invalid/changes"
+    expected = f'[project]\r\n{reason}\r\ndependencies = ["widget<1.1"]  # café\r\n'
+    assert path.read_bytes() == expected.encode("utf-8-sig")
+    path.write_text('[project]\ndependencies = ["widget" "gear"]\n')
+    assert "not valid TOML" in firstbad.refusal("pin", "last", path, "--write")
 
 
 def test_pin_patches_companions_and_keeps_the_encoding(index, firstbad, folder):
