@@ -1,34 +1,48 @@
 """Provides one hunt with its environments."""
 
+import logging
 import platform
 import time
 import uuid
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import replace
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, replace
 
 from bisect_core.candidates.recipes import Python
 from bisect_core.model.environments import Build, Package, Recipe
-from bisect_core.model.errors import Problem
-from bisect_core.model.request import Request, Setup, Workload
+from bisect_core.model.errors import Unavailable
+from bisect_core.model.request import Request
 from bisect_core.model.secrets import HIDDEN, redact, without_logins
+from bisect_core.telling.notes import install_notes
+from bisect_core.telling.problems import install_problems
 from envs import projects
-from envs.cache.environment_cache import Cache, Seal, size_limit
+from envs.cache.environment_cache import Cache, size_limit
+from envs.cache.manifest import Manifest
 from envs.cache.resolutions import Resolutions
 from envs.git.commit_wheels import CommitWheels
 from envs.git.repository import Repository
 from envs.indexes.pip_config import PipConfig, as_url, local_path
-from envs.install import bytecode, integrity
+from envs.install.bytecode import Donors
 from envs.install.environment import Environment
 from envs.install.installer import Installer, Refused
+from envs.install.pip_compile import Compiler
 from envs.install.pylock import Lock
-from envs.install.resolver import Resolver, name_of_wheel
+from envs.install.resolver import Resolver, subject_of
+from envs.install.site_packages import installed_in
 from envs.system.file_locks import Claims
 from envs.system.home import cache_folder
-from envs.system.processes import Processes
+from envs.system.processes import OnOutput, Processes, ignore
 from envs.system.stopping import Stop
 
-OnOutput = Callable[[str], None]
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class _OwnWheel:
+    """The wheel of a candidate that is on no index. The URL is empty for any other candidate."""
+
+    url: str
+    incremental: bool = False
 
 
 class Provider:
@@ -43,87 +57,65 @@ class Provider:
         self._installer = Installer(request.indexes, config, self.processes)
         self._cache = Cache()
         self._resolutions = Resolutions(request, pythons)
+        self._donors = Donors()
         self._salt = uuid.uuid4().hex[:8]
         self._claims = ExitStack()
         self._claimed: set[str] = set()
         self._has_grown = False
-        self._donors: dict[Environment, Build] = {}
-        self._repository = Repository(request.commits.repo) if request.commits.repo else None
 
     def cached(self) -> set[Recipe]:
-        """The recipes that earlier hunts have left ready."""
-        return {
-            recipe for recipe, lock in self._resolutions.known.items() if self._cache.has(self._key(lock))
-        }
+        """Return the recipes that earlier hunts have left ready."""
+        known = self._resolutions.known
+        return {recipe for recipe, lock in known.items() if self._cache.has(self._key(lock))}
 
     def build(self, recipe: Recipe, stop: Stop, on_output: OnOutput) -> Build:
+        """Make a recipe's environment, or find it in the cache. The Build says why if there can be none."""
         installer = self._installer_for(recipe, stop, on_output)
         with self.machine.claim("install", stop):
             began = time.monotonic()
             try:
-                wheel, incremental = self._wheel(recipe, installer)
-                lock = self._resolutions.known.get(recipe) or self._resolve(recipe, installer, wheel)
-                reused = self._cache.has(self._key(lock))
-                downloaded = 0 if reused else lock.download_size(self._cache.packages())
-                with self._open(recipe, lock, installer) as (_, seal):
-                    size = sum(seal.sizes.values())
+                build = self._build(recipe, installer)
             except Refused as refused:
-                error = f"it does not {refused.verb} ({refused.reason})"
-                return Build(recipe, time.monotonic() - began, error, refused.log)
-        return Build(
-            recipe,
-            time.monotonic() - began,
-            python=self._python(lock).version,
-            packages=tuple(replace(package, url=redact(package.url)) for package in lock.packages),
-            lock="" if wheel else redact(lock.text),  # a built wheel may have to be built again
-            size=size,
-            platform=" ".join(filter(None, [platform.system(), platform.release(), platform.machine()])),
-            reused=reused,
-            notes=lock.notes,
-            subject=name_of_wheel(wheel) if wheel else recipe.package or self.request.name,
-            metadata=seal.metadata,
-            downloaded=downloaded,
-            incremental=incremental,
-        )
+                logger.info("%s has no environment: %s", recipe.label, refused.reason)
+                build = Build(recipe=recipe, seconds=0, error=refused.build_error, log=refused.log)
+            return replace(build, seconds=time.monotonic() - began)
 
     @contextmanager
-    def open(self, build: Build, stop: Stop, on_output: OnOutput) -> Iterator[tuple[Environment, Seal]]:
-        """The environment exactly as it was built. It is made again if it was evicted or changed."""
-        installer = self._installer_for(build.recipe, stop, on_output)
+    def open(self, build: Build, stop: Stop, on_output: OnOutput) -> Iterator[tuple[Environment, Manifest]]:
+        """Have the environment exactly as it was built. It is made again if it was evicted or changed."""
+        recipe = build.recipe
+        installer = self._installer_for(recipe, stop, on_output)
         try:
-            with self._open(build.recipe, self._lock_of(build, installer), installer) as opened:
-                self._lend_bytecode(opened[0], build)
-                yield opened
-                self._donors[opened[0]] = build
+            lock = self._lock_of(build, installer)
+            with self._use(recipe, lock, installer) as (environment, manifest):
+                self._donors.lend_to(environment, build)
+                yield environment, manifest
+                self._donors.add(environment, build)
         except Refused as refused:
-            raise Problem(
-                f"{self.request.project} {build.recipe.label} no longer installs: {refused.reason}"
+            raise install_problems.installs_no_more(
+                self.request.project, recipe.label, refused.reason
             ) from None
 
     def copy(self, build: Build, target: Environment, stop: Stop) -> list[str]:
-        """Make a private environment with the same packages. Returns the searched package's modules."""
-        installer = self._installer_for(build.recipe, stop, lambda _: None)
+        """Make a private environment with the same packages, and return the searched package's modules."""
+        installer = self._installer_for(build.recipe, stop, ignore)
         lock = self._lock_of(build, installer)
-        target.create(self._python(lock), lock, installer, build.recipe.cutoff, private=True)
-        own = (rows for name, _, rows in integrity.records(target.site) if name == build.subject)
-        return integrity.modules_of(build.subject, next(own, []))
+        target.create(self._python(lock.series), lock, installer, build.recipe.cutoff, private=True)
+        for package in installed_in(target.site):
+            if package.name == build.subject:
+                return package.modules()
+        return []
 
     def try_resolving(self, requirements: list[str], python: str) -> dict[str, str] | None:
-        """The versions that these would get today, or None if they cannot be installed together."""
-        alone = Request(
-            workload=Workload(folder=self.request.workload.folder),
-            setup=Setup(requirements=tuple(requirements)),
-        )
+        """Return the versions that these would get today, or None if they cannot be installed together."""
+        compiler = Compiler(self._installer, self._python(python), wheels_only=True)
         try:
-            return _versions(
-                Resolver(alone, Recipe("", (python,)), self._installer)
-                .wheels_only(self._python(Lock(python, "")))
-                .packages
-            )
+            return _versions(compiler.lock(requirements).packages)
         except Refused:
             return None
 
     def close(self) -> None:
+        """Let go of the environments, and bring the cache down to its limit."""
         self._claims.close()
         try:
             if self._has_grown:
@@ -133,109 +125,146 @@ class Provider:
         finally:
             self.processes.close()
 
-    def _installer_for(self, recipe: Recipe, stop: Stop, on_output: OnOutput) -> Installer:
-        index = recipe.index and as_url(
-            projects.known(self.request.name).index_of(self._revealed(recipe.index))
-        )
-        installer, folder = replace(self._installer, stop=stop, on_output=on_output), local_path(index)
-        if folder and any(folder.glob("*.whl")):
-            return replace(
-                installer,
-                indexes=replace(installer.indexes, find_links=(index, *installer.indexes.find_links)),
+    def _build(self, recipe: Recipe, installer: Installer) -> Build:
+        wheel = self._own_wheel(recipe, installer)
+        repairs_before = installer.repairs.count
+        lock = self._resolutions.known.get(recipe) or self._resolve(recipe, installer, wheel)
+        try:
+            return self._install(recipe, lock, installer, wheel)
+        except (Refused, Unavailable):
+            if installer.repairs.count == repairs_before:
+                raise
+            # uv's cache may have been damaged, and the lock may have got a wrong URL or hash from it.
+            self._resolutions.forget(recipe)
+            renewed = self._resolve(recipe, installer, wheel)
+            if renewed.text == lock.text:
+                raise
+            return self._install(recipe, renewed, installer, wheel)
+
+    def _install(self, recipe: Recipe, lock: Lock, installer: Installer, wheel: _OwnWheel) -> Build:
+        reused = self._cache.has(self._key(lock))
+        downloaded = 0 if reused else lock.download_size(self._cache.packages())
+        with self._use(recipe, lock, installer) as (_, manifest):
+            return Build(
+                recipe=recipe,
+                seconds=0,
+                python=self._python(lock.series).version,
+                packages=tuple(replace(package, url=redact(package.url)) for package in lock.packages),
+                lock="" if wheel.url else redact(lock.text),  # a built wheel may have to be built again
+                size=manifest.packages_size,
+                platform=_platform_name(),
+                reused=reused,
+                notes=lock.notes,
+                subject=subject_of(self.request, recipe, wheel.url),
+                metadata=manifest.metadata,
+                downloaded=downloaded,
+                incremental=wheel.incremental,
             )
-        return replace(installer, first_index=index)
 
-    def _revealed(self, url: str) -> str:
-        """A recipe is saved without credentials, which the request has."""
-        request = self.request
+    def _installer_for(self, recipe: Recipe, stop: Stop, on_output: OnOutput) -> Installer:
+        """Return an installer that also knows the recipe's own index, if it has one."""
+        installer = replace(self._installer, stop=stop, on_output=on_output)
+        if not recipe.index:
+            return installer
+        project = projects.known(self.request.name)
+        url = as_url(project.index_of(self._usable_url(recipe.index)))
+        folder = local_path(url)
+        if folder and any(folder.glob("*.whl")):
+            indexes = replace(installer.indexes, find_links=(url, *installer.indexes.find_links))
+            return replace(installer, indexes=indexes)
+        return replace(installer, first_index=url)
+
+    def _usable_url(self, saved: str) -> str:
+        """Return a recipe's URL as it works here, with the credentials that only the request has."""
+        if saved in self.moved:
+            return self.moved[saved]
         given = [
-            request.commits.nightly_index or "",
-            *request.target.versions,
-            *request.followups.grid.get("index", ()),
+            self.request.commits.nightly_index or "",
+            *self.request.target.versions,
+            *self.request.followups.grid.get("index", ()),
         ]
-        return self.moved.get(url) or {redact(one): one for one in given}.get(url) or without_logins(url)
+        by_saved_form = {redact(url): url for url in given}
+        return by_saved_form.get(saved) or without_logins(saved)
 
-    def _wheel(self, recipe: Recipe, installer: Installer) -> tuple[str, bool]:
-        """The URL of the recipe's wheel, if that is on no index, and whether its build was incremental."""
-        if not (recipe.commit and self._repository):
-            return self._revealed(recipe.wheel), False
+    def _own_wheel(self, recipe: Recipe, installer: Installer) -> _OwnWheel:
+        commits = self.request.commits
+        if not (recipe.commit and commits.repo):
+            return _OwnWheel(self._usable_url(recipe.wheel))
         if not recipe.from_source:
-            pattern = self.request.commits.wheel_url or ""
-            return as_url(
-                pattern.replace("{commit}", recipe.commit).replace("{short}", recipe.commit[:7])
-            ), False
-        self._claim(self._repository.key, installer.stop)
-        python = self._python(Lock(recipe.pythons[0], ""))
-        wheel = CommitWheels(self.request, self._repository).get(recipe, python, installer)
-        return wheel.path.as_uri(), wheel.incremental
+            pattern = commits.wheel_url or ""
+            location = pattern.replace("{commit}", recipe.commit).replace("{short}", recipe.commit[:7])
+            return _OwnWheel(as_url(location))
 
-    def _lend_bytecode(self, environment: Environment, build: Build) -> None:
-        """From the two environments that have run and are most like it."""
-        if not (has_run := environment.folder / "has-run").exists():
-            alike = {
-                donor: other for donor, other in self._donors.copy().items() if other.python == build.python
-            }
+        repository = Repository(commits.repo)
+        self._claim(repository.key, installer.stop)
+        python = self._python(recipe.pythons[0])
+        built = CommitWheels(self.request, repository).get(recipe, python, installer)
+        return _OwnWheel(built.path.as_uri(), built.incremental)
 
-            def likeness(donor: Environment) -> tuple[int, int]:
-                other = alike[donor]
-                is_same_series = other.recipe.version.split(".")[:2] == build.recipe.version.split(".")[:2]
-                return is_same_series, len({*other.packages} & {*build.packages})
+    def _resolve(self, recipe: Recipe, installer: Installer, wheel: _OwnWheel) -> Lock:
+        lock = Resolver(self.request, recipe, installer, wheel.url).resolve(self.pythons)
+        self._resolutions.remember(recipe, lock)
+        return lock
 
-            for donor in sorted(alike, key=likeness, reverse=True)[:2]:
-                with suppress(StopIteration):  # it is being made again
-                    bytecode.borrow(environment.site, donor.site, int(build.python_series[2:]))
-            has_run.touch()
+    def _lock_of(self, build: Build, installer: Installer) -> Lock:
+        """Return a lock with the very versions of an earlier build."""
+        recipe = build.recipe
+        lock = self._resolutions.known.get(recipe)
+        if lock and _is_lock_of(lock, build):
+            return lock
+
+        if build.lock and HIDDEN not in build.lock:
+            lock = Lock(build.python_series, build.lock)
+        else:
+            # It was made on another machine, or its URLs were saved without their tokens.
+            held = tuple(package for package in build.others if not package.url)
+            alike = replace(recipe, pythons=(build.python_series,), held=held)
+            wheel = self._own_wheel(recipe, installer)
+            lock = Resolver(self.request, alike, installer, wheel.url).resolve(self.pythons)
+        self._resolutions.known[recipe] = lock
+        return lock
+
+    @contextmanager
+    def _use(
+        self, recipe: Recipe, lock: Lock, installer: Installer
+    ) -> Iterator[tuple[Environment, Manifest]]:
+        key = self._key(lock)
+        python = self._python(lock.series)
+        title = install_notes.environment_title(self.request.project, recipe.label, python.series)
+
+        def create(environment: Environment) -> None:
+            self._has_grown = True
+            environment.create(python, lock, installer, recipe.cutoff)
+
+        self._claim(key, installer.stop)
+        with self._cache.use(key, title, python, create, installer.stop) as opened:
+            yield opened
 
     def _claim(self, key: str, stop: Stop) -> None:
         if key not in self._claimed:
             self._claims.enter_context(self._cache.claim(key, stop))
             self._claimed.add(key)
 
-    def _resolve(self, recipe: Recipe, installer: Installer, wheel: str) -> Lock:
-        lock = Resolver(self.request, recipe, installer, wheel).resolve(self.pythons)
-        self._resolutions.remember(recipe, lock)
-        return lock
-
-    def _lock_of(self, build: Build, installer: Installer) -> Lock:
-        recipe, lock = build.recipe, self._resolutions.known.get(build.recipe)
-        if (
-            lock
-            and _versions(lock.packages) == _versions(build.packages)
-            and lock.series == build.python_series
-        ):
-            return lock
-        lock = Lock(build.python_series, build.lock)
-        if not build.lock or HIDDEN in build.lock:
-            # It was made on another machine, or its URLs were saved without their tokens.
-            held = tuple(package for package in build.others if not package.url)
-            alike = replace(recipe, pythons=(build.python_series,), held=held)
-            lock = Resolver(self.request, alike, installer, self._wheel(recipe, installer)[0]).resolve(
-                self.pythons
-            )
-        self._resolutions.known[recipe] = lock
-        return lock
-
-    @contextmanager
-    def _open(self, recipe: Recipe, lock: Lock, installer: Installer) -> Iterator[tuple[Environment, Seal]]:
-        key, python = self._key(lock), self._python(lock)
-        self._claim(key, installer.stop)
-
-        def create(environment: Environment) -> None:
-            self._has_grown = True
-            environment.create(python, lock, installer, recipe.cutoff)
-
-        title = f"{self.request.project} {recipe.label} on Python {python.series}"
-        with self._cache.use(key, title, python, create, installer.stop) as opened:
-            yield opened
-
     def _key(self, lock: Lock) -> str:
-        return lock.key(self._python(lock)) + (self._salt if lock.has_folders else "")
+        key = lock.key(self._python(lock.series))
+        if lock.has_folders:
+            return key + self._salt  # the folder may have changed since any earlier hunt
+        return key
 
-    def _python(self, lock: Lock) -> Python:
-        if lock.series not in self.pythons:
-            raise Problem(f"this hunt ran on Python {lock.series}, which is no longer installed")
-        return self.pythons[lock.series]
+    def _python(self, series: str) -> Python:
+        if series not in self.pythons:
+            raise install_problems.python_was_removed(series)
+        return self.pythons[series]
+
+
+def _is_lock_of(lock: Lock, build: Build) -> bool:
+    return lock.series == build.python_series and _versions(lock.packages) == _versions(build.packages)
 
 
 def _versions(packages: tuple[Package, ...]) -> dict[str, str]:
     return {package.name: package.version for package in packages}
+
+
+def _platform_name() -> str:
+    parts = [platform.system(), platform.release(), platform.machine()]
+    return " ".join(part for part in parts if part)

@@ -16,6 +16,7 @@ from bisect_core.model.result import Status
 from bisect_core.model.secrets import is_secret
 from bisect_core.viewing.view import View
 from envs import projects
+from envs.gpus.selection import find_cards
 from envs.indexes import pip_config
 from envs.install import pythons
 from envs.system.stopping import Stop
@@ -108,7 +109,7 @@ def _values(request: Request, name: str, values: tuple[str, ...]) -> tuple[str, 
     if name == "gpu" and is_local:
         from envs import gpus
 
-        return tuple(str(gpus.survey().find(value)[0].index) for value in values)
+        return tuple(str(find_cards(gpus.survey(), value)[0].index) for value in values)
     if name == "index":
         variants = projects.known(request.name).variants
         return tuple(value if value in variants else pip_config.as_url(value) for value in values)

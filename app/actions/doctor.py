@@ -12,7 +12,7 @@ from app.workers import pool
 from bisect_core.model.cards import Survey
 from bisect_core.model.errors import Problem
 from bisect_core.model.request import Indexes, Machines, Request
-from bisect_core.telling.notes import machine_notes
+from bisect_core.telling.notes import gpu_notes, machine_notes
 from envs import gpus
 from envs.cache.environment_cache import Cache, Cached, size_limit, total_size
 from envs.indexes import pip_config, simple_api
@@ -110,7 +110,7 @@ def _gpu_checks(topic: str, survey: Survey) -> list[Check]:
         return [Check(topic, not survey.is_faulty, survey.absence)]
     found = []
     for card in survey.cards:
-        facts = [card.title, card.state, card.uuid]
+        facts = [gpu_notes.title(card), gpu_notes.state(card), card.uuid]
         found.append(Check(topic, True, "; ".join(facts)))
     return found
 

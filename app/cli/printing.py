@@ -181,14 +181,15 @@ def _run_data(run: Run) -> dict[str, object]:
 def usage(use: Usage, as_data: bool) -> None:
     if as_data:
         environments = [
-            {"title": entry.seal.title, "size": entry.size, "used": entry.used} for entry in use.environments
+            {"title": entry.manifest.title, "size": entry.size, "used": entry.used}
+            for entry in use.environments
         ]
         as_json({"folder": use.folder, "size": use.size, "limit": use.limit, "environments": environments})
         return
     table(
         [
             [
-                entry.seal.title,
+                entry.manifest.title,
                 wording.size(entry.size),
                 f"used {datetime.fromtimestamp(entry.used):%Y-%m-%d %H:%M}",
             ]

@@ -78,7 +78,7 @@ class MachinePage(QWidget):
         self.environments.clear()
         for entry in reversed(usage.environments):
             last_used = f"{datetime.fromtimestamp(entry.used):%Y-%m-%d %H:%M}"
-            cells = [entry.seal.title, wording.size(entry.size), last_used]
+            cells = [entry.manifest.title, wording.size(entry.size), last_used]
             self.environments.addTopLevelItem(QTreeWidgetItem(cells))
         self.changed.emit()
 

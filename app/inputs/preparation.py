@@ -15,6 +15,7 @@ from bisect_core.model.request import KERNEL_METRICS, HuntKind, Request
 from bisect_core.telling.notes import input_notes
 from bisect_core.telling.problems import input_problems
 from envs import projects
+from envs.gpus.selection import find_cards
 from envs.indexes import pip_config
 from envs.system.stopping import Stop
 
@@ -124,7 +125,7 @@ def _with_cards(request: Request) -> tuple[Request, list[str]]:
     if not (survey.cards or machines.gpus):
         raise input_problems.no_gpu_to_measure(survey.absence)
 
-    slots = [survey.find(choice) for choice in machines.gpus]
+    slots = [find_cards(survey, choice) for choice in machines.gpus]
     chosen = []
     left_out = []
     for cards in slots:

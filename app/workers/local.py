@@ -16,6 +16,7 @@ from bisect_core.model.request import HuntKind, Request
 from bisect_core.model.runs import Conditions, Probe
 from bisect_core.model.secrets import redact
 from envs.gpus import Gpus
+from envs.gpus.selection import find_cards
 from envs.indexes import pip_config
 from envs.install import pythons
 from envs.provider import Provider
@@ -117,7 +118,7 @@ def local_workers(
 
         workers = []
         for choice in choices:
-            cards = gpus.survey().find(choice) if choice else []
+            cards = find_cards(gpus.survey(), choice) if choice else []
             own_name = name
             if not name and len(choices) > 1:
                 own_name = _name_for(cards)

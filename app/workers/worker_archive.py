@@ -25,8 +25,8 @@ from envs.system.stopping import Stop
 logger = logging.getLogger(__name__)
 
 _WORKER_PACKAGES = """
-    distlib filelock GitPython mousebender msgspec nvidia-ml-py packaging platformdirs psutil
-    python-discovery requests uv virtualenv
+    distlib filelock GitPython msgspec nvidia-ml-py packaging platformdirs psutil
+    pypi-simple python-discovery requests truststore urllib3 uv virtualenv
 """.split()
 _UV_PLATFORMS = {"Linux": "unknown-linux-gnu", "Darwin": "apple-darwin"}
 

@@ -1,9 +1,10 @@
 """The cache of environments, shared by all hunts.
 
-An environment is made in place, under its lock, and counts only once its seal is written. The seal holds
-a fingerprint that is checked before every use.
+An environment is made in place, under its lock, and counts only once its manifest is written. The manifest
+holds a fingerprint that is checked before every use.
 """
 
+import logging
 import os
 import re
 import shutil
@@ -13,191 +14,220 @@ from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-import msgspec
 from packaging.utils import canonicalize_name
 
 from bisect_core.candidates.recipes import Python
-from bisect_core.model.environments import Metadata
-from bisect_core.model.errors import Problem
+from bisect_core.telling.problems import install_problems
+from envs.cache.manifest import Manifest
 from envs.install import integrity
 from envs.install.environment import Environment
-from envs.install.installer import Installer, Refused
+from envs.install.installer import Installer
 from envs.system import files
 from envs.system.file_locks import Claims, locked, try_lock
 from envs.system.home import cache_folder, data_folder
 from envs.system.stopping import Stop
 
+logger = logging.getLogger(__name__)
+
 DEFAULT_LIMIT = 30 * 10**9
-
-
-@dataclass(frozen=True)
-class Seal:
-    title: str
-    fingerprint: str
-    sizes: dict[str, int]  # by `name-version…`; environments share these files by links
-    modules: dict[str, list[str]]  # by package
-    metadata: dict[str, Metadata]
-    own_size: int = 0  # bytecode and JIT caches
+_SIZE_SETTING = re.compile(r"(?P<number>\d+(?:\.\d+)?) *(?P<unit>[KMGT]B?|B)?")
+_BYTES_PER_UNIT = {"B": 1, "K": 10**3, "M": 10**6, "G": 10**9, "T": 10**12}
 
 
 @dataclass(frozen=True)
 class Cached:
+    """One environment in the cache."""
+
     key: str
-    seal: Seal
-    used: float
+    manifest: Manifest
+    used: float  # when it was last used
 
     @property
     def size(self) -> int:
-        return sum(self.seal.sizes.values()) + self.seal.own_size
+        return self.manifest.packages_size + self.manifest.own_size
 
 
 class Cache:
+    """Safe to use from several threads and processes."""
+
     def __init__(self) -> None:
         self.folder = cache_folder()
         self._claims = Claims(self.folder / "claims")
 
     def claim(self, key: str, stop: Stop) -> AbstractContextManager[None]:
-        """Keeps an environment from being evicted."""
+        """Keep an environment or a clone from being evicted during the block."""
         return self._claims.claim(key, stop)
 
     def has(self, key: str) -> bool:
-        return self._seal_path(key).exists()
+        return self._manifest_path(key).exists()
 
     @contextmanager
     def use(
         self, key: str, title: str, python: Python, create: Callable[[Environment], None], stop: Stop
-    ) -> Iterator[tuple[Environment, Seal]]:
+    ) -> Iterator[tuple[Environment, Manifest]]:
         """Have the environment to oneself, made anew if it is missing, unfinished or changed."""
-        environment = Environment(self.folder / "envs" / key)
+        environment = Environment(self._folder_of(key))
+        manifest_path = self._manifest_path(key)
         with locked(self._lock_path(key), stop):
-            seal = self._seal(key)
-            if seal is None or seal.fingerprint != _fingerprint(environment):
-                self._seal_path(key).unlink(missing_ok=True)
+            manifest = Manifest.read(manifest_path)
+            if manifest is None or not manifest.matches(environment):
+                logger.info("Making the environment %s", title)
+                manifest_path.unlink(missing_ok=True)
                 try:
                     create(environment)
-                    seal = _make_seal(environment, title, python)
-                    files.write_atomically(self._seal_path(key), msgspec.json.encode(seal))
+                    manifest = Manifest.of(environment, title, python)
+                    manifest.write(manifest_path)
                 except BaseException:
                     shutil.rmtree(environment.folder, ignore_errors=True)
                     raise
-            self._seal_path(key).touch()
-            yield environment, seal
+            manifest_path.touch()  # its time is that of the last use
+            yield environment, manifest
 
     def weigh(self, key: str) -> None:
-        """Record what an environment's runs have added to it."""
-        if lock := try_lock(self._lock_path(key)):
-            with suppress(OSError):
-                if seal := self._seal(key):
-                    total = sum(status.st_size for _, status in integrity.walk(self.folder / "envs" / key))
-                    own_size = max(total - sum(seal.sizes.values()), 0)
-                    files.write_atomically(
-                        self._seal_path(key), msgspec.json.encode(replace(seal, own_size=own_size))
-                    )
+        """Record what an environment's runs have added to it, unless it is in use."""
+        lock = try_lock(self._lock_path(key))
+        if lock is None:
+            return
+        try:
+            manifest = Manifest.read(self._manifest_path(key))
+            if manifest:
+                total = sum(status.st_size for _, status in integrity.walk(self._folder_of(key)))
+                own_size = max(total - manifest.packages_size, 0)
+                replace(manifest, own_size=own_size).write(self._manifest_path(key))
+        except OSError as error:
+            logger.debug("Cannot weigh %s: %s", key, error)
+        finally:
             lock.release()
 
     def packages(self) -> set[str]:
-        """The `name-version` of each package that need not be downloaded again."""
-        parts = (name.rpartition("-")[0].partition("-") for name in _packages(self.entries()))
-        return {f"{canonicalize_name(name)}-{version}" for name, _, version in parts}
+        """Return the `name-version` of each package that need not be downloaded again."""
+        found = set()
+        for build in _builds_in(self.entries()):
+            name, _, version = build.rpartition("-")[0].partition("-")
+            found.add(f"{canonicalize_name(name)}-{version}")
+        return found
 
     def entries(self) -> list[Cached]:
-        """The least recently used first."""
+        """Return the finished environments, the least recently used first."""
         found = []
-        for folder in self.folder.glob("envs/*"):
-            with suppress(OSError):
-                if seal := self._seal(folder.name):
-                    found.append(Cached(folder.name, seal, self._seal_path(folder.name).stat().st_mtime))
+        for key in self._keys():
+            path = self._manifest_path(key)
+            manifest = Manifest.read(path)
+            if manifest:
+                with suppress(OSError):  # another hunt has just evicted it
+                    found.append(Cached(key, manifest, path.stat().st_mtime))
         return sorted(found, key=lambda entry: entry.used)
 
     def prune(self, limit: int, installer: Installer) -> list[Cached]:
-        """Evict down to the limit, sparing what is in use. Unfinished environments always go."""
-        kept, evicted = self.entries(), []
+        """Evict down to the limit, sparing what is in use, and return what went. A limit of 0 clears it."""
+        entries = self.entries()
+        is_clearing = limit == 0
         with self._claims.gate(installer.stop):
             in_use = self._claims.held()
-            for folder in self.folder.glob("envs/*"):
-                if folder.name not in in_use and not self.has(folder.name):
-                    self._remove(folder.name)
-            for entry in list(kept):
-                if total_size(kept) > limit and entry.key not in in_use and self._remove(entry.key):
-                    kept.remove(entry)
-                    evicted.append(entry)
-            for folder in self.folder.glob("repos/*") if evicted or not limit else ():
-                self._prune_builds(folder, kept[0].used if kept else time.time())
-        # The space comes back only once uv's own links are gone too.
-        gone = _packages(evicted) - _packages(kept)
-        with suppress(Refused):
-            if not (limit or kept or in_use):
-                shutil.rmtree(self.folder / "resolutions", ignore_errors=True)
-                installer.run("cache", "clean")
-            elif gone:
-                installer.run("cache", "clean", *{name.partition("-")[0] for name in gone})
+            self._remove_unfinished(in_use)
+            evicted = self._evict(entries, limit, in_use)
+            kept = [entry for entry in entries if entry not in evicted]
+            if evicted or is_clearing:
+                oldest_use = kept[0].used if kept else time.time()
+                self._remove_clones(oldest_use, in_use)
+
+        # The space comes back only once uv's own links to the files are gone too.
+        unused = _builds_in(evicted) - _builds_in(kept)
+        if is_clearing and not kept and not in_use:
+            shutil.rmtree(self.folder / "resolutions", ignore_errors=True)
+            installer.clean_cache()
+        elif unused:
+            installer.clean_cache({build.partition("-")[0] for build in unused})
         return evicted
 
-    def _prune_builds(self, repository: Path, before: float) -> None:
-        """A clone, with its trees and wheels, goes once it is older than every environment."""
-        with suppress(OSError):
-            if (repository / "used").stat().st_mtime < before and repository.name not in self._claims.held():
+    def _remove_unfinished(self, in_use: set[str]) -> None:
+        for key in self._keys():
+            if key not in in_use and not self.has(key):
+                self._remove(key)
+
+    def _evict(self, entries: list[Cached], limit: int, in_use: set[str]) -> list[Cached]:
+        kept = list(entries)
+        evicted = []
+        for entry in entries:
+            if total_size(kept) <= limit:
+                break
+            if entry.key not in in_use and self._remove(entry.key):
+                logger.info("Evicted %s", entry.manifest.title)
+                kept.remove(entry)
+                evicted.append(entry)
+        return evicted
+
+    def _remove_clones(self, used_before: float, in_use: set[str]) -> None:
+        """Remove the clones, with their trees and wheels, that were last used before this time."""
+        for mark in self.folder.glob("repos/*/used"):
+            repository = mark.parent
+            if repository.name not in in_use and mark.stat().st_mtime < used_before:
+                logger.info("Evicting %s", repository)
                 shutil.rmtree(repository, ignore_errors=True)
 
     def _remove(self, key: str) -> bool:
-        if lock := try_lock(self._lock_path(key)):
-            self._seal_path(key).unlink(missing_ok=True)
-            shutil.rmtree(self.folder / "envs" / key, ignore_errors=True)
-            lock.release()
-        return lock is not None
-
-    def _seal(self, key: str) -> Seal | None:
+        """Remove an environment unless it is in use, and return whether it went."""
+        lock = try_lock(self._lock_path(key))
+        if lock is None:
+            return False
         try:
-            return msgspec.json.decode(self._seal_path(key).read_bytes(), type=Seal)
-        except (OSError, msgspec.DecodeError):
-            return None
+            self._manifest_path(key).unlink(missing_ok=True)
+            shutil.rmtree(self._folder_of(key), ignore_errors=True)
+        finally:
+            lock.release()
+        return True
 
-    def _seal_path(self, key: str) -> Path:
-        return self.folder / "envs" / key / "seal.json"
+    def _keys(self) -> list[str]:
+        return [folder.name for folder in self.folder.glob("envs/*")]
+
+    def _folder_of(self, key: str) -> Path:
+        return self.folder / "envs" / key
+
+    def _manifest_path(self, key: str) -> Path:
+        return self._folder_of(key) / "seal.json"  # the name that existing caches have
 
     def _lock_path(self, key: str) -> Path:
         return self.folder / "locks" / key
 
 
 def total_size(entries: list[Cached]) -> int:
-    shared = {name: size for entry in entries for name, size in entry.seal.sizes.items()}
-    return sum(shared.values()) + sum(entry.seal.own_size for entry in entries)
+    """Return the bytes that these environments take together, counting a shared package once."""
+    shared: dict[str, int] = {}
+    for entry in entries:
+        shared.update(entry.manifest.sizes)
+    return sum(shared.values()) + sum(entry.manifest.own_size for entry in entries)
 
 
 def size_limit() -> int:
-    saved = data_folder() / "cache-limit"
-    text = os.environ.get("FIRSTBAD_CACHE_LIMIT") or (saved.read_text() if saved.is_file() else None)
-    return parse_size(text) if text else DEFAULT_LIMIT
+    """Return the most bytes that the cache may take."""
+    setting = os.environ.get("FIRSTBAD_CACHE_LIMIT")
+    if not setting and _limit_path().is_file():
+        setting = _limit_path().read_text()
+    if not setting:
+        return DEFAULT_LIMIT
+    return parse_size(setting)
 
 
 def set_size_limit(limit: int) -> None:
-    files.write_atomically(data_folder() / "cache-limit", f"{limit}B".encode())
+    files.write_atomically(_limit_path(), f"{limit}B".encode())
 
 
 def parse_size(text: str) -> int:
-    match = re.fullmatch(r"(\d+(?:\.\d+)?) *(?:([KMGT])B?|(B))?", text.strip().upper())
+    """Return the bytes in a size such as 500MB. A bare number is in gigabytes."""
+    match = _SIZE_SETTING.fullmatch(text.strip().upper())
     if not match:
-        raise Problem(f"{text!r} is not a size such as 30GB or 500MB", "limit")
-    return int(float(match[1]) * 1000 ** "BKMGT".index(match[2] or match[3] or "G"))
+        raise install_problems.not_a_size(text)
+    unit = match["unit"] or "GB"
+    return int(float(match["number"]) * _BYTES_PER_UNIT[unit[0]])
 
 
-def _packages(entries: list[Cached]) -> set[str]:
-    return {name for entry in entries for name in entry.seal.sizes}
+def _limit_path() -> Path:
+    return data_folder() / "cache-limit"
 
 
-def _fingerprint(environment: Environment) -> str | None:
-    try:
-        return integrity.fingerprint(environment.prefix)
-    except OSError:
-        return None
-
-
-def _make_seal(environment: Environment, title: str, python: Python) -> Seal:
-    sizes, modules, metadata = {}, {}, {}
-    for name, folder, rows in integrity.records(environment.site):
-        # Scripts and uv's own records hold the environment's path, which is no part of the package's size.
-        size = sum(int(size) for path, _, size in rows if size.isdigit() and not path.startswith(".."))
-        sizes[f"{folder.stem}-{size}"] = size
-        modules[name] = integrity.modules_of(name, rows)
-        metadata[name] = integrity.metadata_of(folder, python.version)
-    return Seal(title, integrity.fingerprint(environment.prefix), sizes, modules, metadata)
+def _builds_in(entries: list[Cached]) -> set[str]:
+    """Return the `name-version-size` of every package in these environments."""
+    builds: set[str] = set()
+    for entry in entries:
+        builds.update(entry.manifest.sizes)
+    return builds

@@ -1,6 +1,5 @@
-"""The GPUs of this machine, of either vendor. No failure of a driver is more than a sentence."""
+"""The GPUs of this machine, of either vendor. A driver that fails gives an empty survey, never an error."""
 
-import sys
 from typing import Protocol, Self
 
 from bisect_core.model.cards import Card, Survey
@@ -9,26 +8,34 @@ from envs.gpus.nvidia import Nvidia
 
 
 class Driver(Protocol):
+    """What firstbad asks of a vendor's library."""
+
     def survey(self) -> Survey: ...
 
-    def processes(self, card: Card) -> dict[int, int | None]:
-        """The bytes that each process has on the card."""
+    def processes(self, card: Card) -> dict[int, int | None]: ...
 
     def close(self) -> None: ...
 
 
 class Gpus:
+    """An open connection to the driver of whichever vendor has cards here."""
+
     def __init__(self) -> None:
-        nvidia = Nvidia()
-        self._driver: Driver = nvidia
-        if not nvidia.survey().cards and Amd.is_installed():
-            nvidia.close()
+        self._driver: Driver = Nvidia()
+        if not self._driver.survey().cards and Amd.is_installed():
+            self._driver.close()
             self._driver = Amd()
-        self.survey, self.processes, self.close = (
-            self._driver.survey,
-            self._driver.processes,
-            self._driver.close,
-        )
+
+    def survey(self) -> Survey:
+        """Return the cards as they are now."""
+        return self._driver.survey()
+
+    def processes(self, card: Card) -> dict[int, int | None]:
+        """Return the bytes that each process has on a card, by process ID."""
+        return self._driver.processes(card)
+
+    def close(self) -> None:
+        self._driver.close()
 
     def __enter__(self) -> Self:
         return self
@@ -38,16 +45,6 @@ class Gpus:
 
 
 def survey() -> Survey:
+    """Return the cards as they are now, without keeping the driver open."""
     with Gpus() as gpus:
         return gpus.survey()
-
-
-def pinned(variables: dict[str, str], cards: list[Card]) -> dict[str, str]:
-    """The variables with which a process sees these cards alone; by UUID, as CUDA's order is not NVML's."""
-    if cards[0].vendor == "nvidia":
-        return variables | {"CUDA_VISIBLE_DEVICES": ",".join(card.uuid for card in cards)}
-    others = {name: value for name, value in variables.items() if not name.endswith("_VISIBLE_DEVICES")}
-    if sys.platform == "win32":
-        return others | {"HIP_VISIBLE_DEVICES": ",".join(str(card.index) for card in cards)}
-    names = (card.uuid if card.uuid.startswith("GPU-") else str(card.index) for card in cards)
-    return others | {"ROCR_VISIBLE_DEVICES": ",".join(names)}

@@ -1,14 +1,16 @@
-"""AMD's cards, through amdsmi, which is an extra."""
+"""AMD's cards, through amdsmi, which is an extra. The library is untyped, and so are its answers here."""
 
 import importlib
 import importlib.util
 import io
+import logging
 from contextlib import redirect_stdout
 from typing import Any
 
-from bisect_core.model.cards import Card, Survey
+from bisect_core.model.cards import Card, Survey, Vendor
+from bisect_core.telling.notes import gpu_notes
 
-_MIB = 2**20
+logger = logging.getLogger(__name__)
 
 
 class Amd:
@@ -23,45 +25,60 @@ class Amd:
                 self._smi = importlib.import_module("amdsmi")
             self._smi.amdsmi_init()
             self._handles = self._smi.amdsmi_get_processor_handles()
-        except Exception:  # without ROCm, even the import raises KeyError
-            return
+        except Exception as error:  # without ROCm, even the import raises KeyError
+            logger.debug("amdsmi does not start: %r", error)
 
     def survey(self) -> Survey:
-        cards = tuple(self._card(index, handle) for index, handle in enumerate(self._handles))
-        return Survey(cards, "" if cards else "no GPU was found, by NVIDIA's driver or by AMD's")
+        if not self._handles:
+            return Survey(absence=gpu_notes.neither_vendor_sees_any())
+        return Survey(tuple(self._card(index, handle) for index, handle in enumerate(self._handles)))
 
     def processes(self, card: Card) -> dict[int, int | None]:
-        listed = self._ask("process_list", self._handles[card.index]) or ()
-        return {one["pid"]: _part(one, "memory_usage", "vram_mem") for one in listed if isinstance(one, dict)}
+        used = {}
+        for process in self._ask("process_list", self._handles[card.index]) or ():
+            if isinstance(process, dict):  # old versions list bare handles
+                used[process["pid"]] = _look_up(process, "memory_usage", "vram_mem")
+        return used
 
     def close(self) -> None:
         if self._handles:
             self._smi.amdsmi_shut_down()
 
     def _card(self, index: int, handle: object) -> Card:
-        total, used = (self._ask("vram_usage", handle, part) for part in ("vram_total", "vram_used"))
+        uuid = self._ask("enumeration_info", handle, "hip_uuid") or self._ask("device_uuid", handle)
         return Card(
-            index,
-            self._ask("asic_info", handle, "market_name") or "AMD GPU",
-            self._ask("enumeration_info", handle, "hip_uuid")
-            or self._ask("device_uuid", handle)
-            or f"amd-{index}",
-            "amd",
+            index=index,
+            name=self._ask("asic_info", handle, "market_name") or "AMD GPU",
+            uuid=uuid or f"amd-{index}",
+            vendor=Vendor.AMD,
             driver=self._ask("driver_info", handle, "driver_version"),
-            memory=total and total * _MIB,
-            used=used and used * _MIB,
+            memory=_in_bytes(self._ask("vram_usage", handle, "vram_total")),
+            used=_in_bytes(self._ask("vram_usage", handle, "vram_used")),
             load=self._ask("activity", handle, "gfx_activity"),
             is_throttled=bool(self._ask("metrics_info", handle, "throttle_status")),
         )
 
-    def _ask(self, query: str, handle: object, *path: str) -> Any:
+    def _ask(self, query: str, handle: object, *keys: str) -> Any:
+        """Return a part of the answer to `amdsmi_get_gpu_<query>`, or None if that is not supported."""
         try:
-            return _part(getattr(self._smi, f"amdsmi_get_gpu_{query}")(handle), *path)
+            answer = getattr(self._smi, f"amdsmi_get_gpu_{query}")(handle)
         except (self._smi.AmdSmiException, AttributeError):
+            return None  # not logged, since the cards are polled a hundred times a second
+        return _look_up(answer, *keys)
+
+
+def _look_up(answer: Any, *keys: str) -> Any:
+    """Return what nested dictionaries hold under these keys, or None if they do not say."""
+    for key in keys:
+        if not isinstance(answer, dict):
             return None
+        answer = answer.get(key)
+    if answer == "N/A":
+        return None
+    return answer
 
 
-def _part(answer: Any, *path: str) -> Any:
-    for key in path:
-        answer = answer.get(key) if isinstance(answer, dict) else None
-    return None if answer == "N/A" else answer
+def _in_bytes(mebibytes: int | None) -> int | None:
+    if mebibytes is None:
+        return None
+    return mebibytes * 2**20

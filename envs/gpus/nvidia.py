@@ -1,67 +1,113 @@
 """NVIDIA's cards, through NVML. Any one query may be unsupported, so each is guarded on its own."""
 
+import logging
 from typing import Any
 
 import pynvml
 
-from bisect_core.model.cards import Card, Survey
+from bisect_core.model.cards import Card, Survey, Vendor
+from bisect_core.telling.notes import gpu_notes
 
-_THROTTLED = 0x4 | 0x8 | 0x20 | 0x40 | 0x80  # power and heat; being idle sets a bit too
-_NOT_THERE = {
-    pynvml.NVML_ERROR_LIBRARY_NOT_FOUND: "no GPU was found, since no NVIDIA driver is installed",
-    pynvml.NVML_ERROR_DRIVER_NOT_LOADED: "no GPU was found, since the NVIDIA driver is not loaded",
-}
-_FAULTS = {
-    18: "the NVIDIA driver and its library do not match (a version mismatch); a reboot usually cures that",
-    pynvml.NVML_ERROR_NO_PERMISSION: "this user may not talk to the NVIDIA driver",
+logger = logging.getLogger(__name__)
+
+# NVML's reasons for a lowered clock that come from power and heat. Being idle sets a bit too.
+_THROTTLING_REASONS = 0x4 | 0x8 | 0x20 | 0x40 | 0x80
+_NVML_ERROR_VERSION_MISMATCH = 18
+# The names that these queries have with older drivers.
+_FORMER_QUERIES = {
+    "DeviceGetCurrentClocksEventReasons": "DeviceGetCurrentClocksThrottleReasons",
+    "DeviceGetComputeRunningProcesses": "DeviceGetComputeRunningProcesses_v2",
 }
 
 
 class Nvidia:
     def __init__(self) -> None:
-        self._absent: Survey | None = None
+        self._failure: Survey | None = None
         try:
             pynvml.nvmlInit()
         except pynvml.NVMLError as error:
-            fault = _FAULTS.get(error.value, f"the NVIDIA driver does not answer (NVML error {error.value})")
-            self._absent = Survey((), _NOT_THERE.get(error.value, fault), error.value not in _NOT_THERE)
+            logger.debug("NVML does not start: error %d", error.value)
+            self._failure = _failed_survey(error.value)
 
     def survey(self) -> Survey:
-        if self._absent:
-            return self._absent
-        driver, cuda = _ask("SystemGetDriverVersion"), _ask("SystemGetCudaDriverVersion")
-        cuda = cuda and f"{cuda // 1000}.{cuda % 1000 // 10}"
+        if self._failure:
+            return self._failure
+        driver = _ask("SystemGetDriverVersion")
+        cuda = _cuda_version()
         cards = []
         for index in range(_ask("DeviceGetCount") or 0):
-            handle = _ask("DeviceGetHandleByIndex", index)
-            if handle is not None and (uuid := _ask("DeviceGetUUID", handle)):
-                memory, load = _ask("DeviceGetMemoryInfo", handle), _ask("DeviceGetUtilizationRates", handle)
-                reasons = _ask(
-                    "DeviceGetCurrentClocksEventReasons DeviceGetCurrentClocksThrottleReasons", handle
-                )
-                name = _ask("DeviceGetName", handle) or "NVIDIA GPU"
-                state = (memory and memory.total, memory and memory.used, load and load.gpu)
-                cards.append(
-                    Card(index, name, uuid, "nvidia", driver, cuda, *state, bool((reasons or 0) & _THROTTLED))
-                )
-        return Survey(tuple(cards), "" if cards else "the NVIDIA driver sees no GPU")
+            card = _card(index, driver, cuda)
+            if card:
+                cards.append(card)
+        if not cards:
+            return Survey(absence=gpu_notes.nvidia_sees_none())
+        return Survey(tuple(cards))
 
     def processes(self, card: Card) -> dict[int, int | None]:
         handle = _ask("DeviceGetHandleByIndex", card.index)
-        queries = "DeviceGetComputeRunningProcesses DeviceGetComputeRunningProcesses_v2"
-        return {process.pid: process.usedGpuMemory for process in (handle and _ask(queries, handle)) or ()}
+        if handle is None:
+            return {}
+        running = _ask("DeviceGetComputeRunningProcesses", handle) or ()
+        return {process.pid: process.usedGpuMemory for process in running}
 
     def close(self) -> None:
-        if self._absent is None:
+        if self._failure is None:
             _ask("Shutdown")
 
 
-def _ask(queries: str, *arguments: object) -> Any:
-    """The first answer, of a query and its older names."""
-    for query in queries.split():
-        try:
-            answer = getattr(pynvml, f"nvml{query}")(*arguments)
-        except (pynvml.NVMLError, AttributeError):
-            continue
-        return answer.decode() if isinstance(answer, bytes) else answer
-    return None
+def _failed_survey(code: int) -> Survey:
+    if code == pynvml.NVML_ERROR_LIBRARY_NOT_FOUND:
+        return Survey(absence=gpu_notes.nvidia_not_installed())
+    if code == pynvml.NVML_ERROR_DRIVER_NOT_LOADED:
+        return Survey(absence=gpu_notes.nvidia_not_loaded())
+    if code == _NVML_ERROR_VERSION_MISMATCH:
+        return Survey(absence=gpu_notes.nvidia_version_mismatch(), is_faulty=True)
+    if code == pynvml.NVML_ERROR_NO_PERMISSION:
+        return Survey(absence=gpu_notes.nvidia_forbidden(), is_faulty=True)
+    return Survey(absence=gpu_notes.nvidia_silent(code), is_faulty=True)
+
+
+def _cuda_version() -> str | None:
+    """Return the newest CUDA that the driver supports. NVML gives 12.4 as 12040."""
+    number = _ask("SystemGetCudaDriverVersion")
+    if not number:
+        return None
+    return f"{number // 1000}.{number % 1000 // 10}"
+
+
+def _card(index: int, driver: str | None, cuda: str | None) -> Card | None:
+    """Return the card at an index, or None if it cannot be addressed."""
+    handle = _ask("DeviceGetHandleByIndex", index)
+    if handle is None:
+        return None
+    uuid = _ask("DeviceGetUUID", handle)
+    if not uuid:
+        return None
+    memory = _ask("DeviceGetMemoryInfo", handle)
+    utilization = _ask("DeviceGetUtilizationRates", handle)
+    clock_reasons = _ask("DeviceGetCurrentClocksEventReasons", handle) or 0
+    return Card(
+        index=index,
+        name=_ask("DeviceGetName", handle) or "NVIDIA GPU",
+        uuid=uuid,
+        vendor=Vendor.NVIDIA,
+        driver=driver,
+        cuda=cuda,
+        memory=getattr(memory, "total", None),
+        used=getattr(memory, "used", None),
+        load=getattr(utilization, "gpu", None),
+        is_throttled=bool(clock_reasons & _THROTTLING_REASONS),
+    )
+
+
+def _ask(query: str, *arguments: object) -> Any:
+    """Return the answer of the untyped function `nvml<query>`, or None if that is not supported."""
+    try:
+        answer = getattr(pynvml, f"nvml{query}")(*arguments)
+    except (pynvml.NVMLError, AttributeError):
+        if query in _FORMER_QUERIES:
+            return _ask(_FORMER_QUERIES[query], *arguments)
+        return None  # not logged, since the cards are polled a hundred times a second
+    if isinstance(answer, bytes):
+        return answer.decode()
+    return answer

@@ -1,5 +1,6 @@
 """One virtual environment: how it is made, and what a process in it sees."""
 
+import logging
 import os
 import shutil
 import sys
@@ -10,14 +11,16 @@ from datetime import datetime
 from pathlib import Path
 
 from bisect_core.candidates.recipes import Python
-from bisect_core.model.errors import Unavailable
+from bisect_core.telling.problems import install_problems
 from envs.install import integrity
 from envs.install.installer import FOREIGN, Installer, Refused, as_of
 from envs.install.pylock import Lock
 from envs.system.home import cache_folder
 from envs.system.processes import INSIDE
 
-_OLDEST_FOR_VIRTUALENV = 10
+logger = logging.getLogger(__name__)
+
+_OLDEST_MINOR_FOR_VIRTUALENV = 10
 # By default these are shared between environments, and some are not keyed by the library's version.
 _JIT_CACHES = (
     "CUDA_CACHE_PATH",
@@ -28,12 +31,15 @@ _JIT_CACHES = (
     "TRITON_CACHE_DIR",
     "TVM_FFI_CACHE_DIR",
 )
-_JIT_CACHES_IF_SET = ("JAX_COMPILATION_CACHE_DIR",)
-_virtualenv_lock = threading.Lock()  # it keeps global state
+# Setting one of these would switch on a cache that is off by default.
+_OPTIONAL_JIT_CACHES = ("JAX_COMPILATION_CACHE_DIR",)
+_virtualenv_lock = threading.Lock()  # virtualenv keeps global state
 
 
 @dataclass(frozen=True)
 class Environment:
+    """A folder with a virtual environment in it, and the caches that its runs fill."""
+
     folder: Path
 
     @property
@@ -50,9 +56,8 @@ class Environment:
 
     @property
     def site(self) -> Path:
-        return next(
-            self.prefix.glob("Lib/site-packages" if sys.platform == "win32" else "lib/*/site-packages")
-        )
+        pattern = "Lib/site-packages" if sys.platform == "win32" else "lib/*/site-packages"
+        return next(self.prefix.glob(pattern))
 
     def create(
         self,
@@ -63,70 +68,84 @@ class Environment:
         *,
         private: bool = False,
     ) -> None:
-        """A private environment shares no file with any other, so it is safe to change."""
+        """Make it anew with the lock's packages. A private one shares no file, so it is safe to change."""
         self.create_empty(python, installer)
-        lock_file = self.folder / "pylock.toml"
-        lock_file.write_text(lock.text, encoding="utf-8")
-        install = [
-            "pip",
-            "install",
-            "--python",
-            str(self.python),
-            "-r",
-            str(lock_file),
-            *installer.index_options,
-        ]
-        install += ["--link-mode", "copy"] if private else []
-        install += ["--refresh"] if lock.has_folders else []
+        options = []
+        if private:
+            options += ["--link-mode", "copy"]
+        if lock.has_folders:
+            options.append("--refresh")
+
         try:
-            installer.run(*install)
-        except Refused:
+            self._install(lock, installer, options)
+        except Refused as refused:
             if not (lock.built and cutoff):
                 raise
-            # An old setup.py may need the setuptools of its day.
-            installer.run(*install, *as_of(cutoff))
-        finally:
-            lock_file.unlink()
-        if altered := integrity.altered_packages(self.site):
+            logger.info(
+                "Trying the build tools of its day, which an old setup.py may need: %s", refused.reason
+            )
+            options += as_of(cutoff)
+            self._install(lock, installer, options)
+
+        altered = integrity.altered_packages(self.site)
+        if altered:
+            logger.info("Installing again what was altered in uv's cache: %s", ", ".join(altered))
             installer.run("cache", "clean", *altered)
-            lock_file.write_text(lock.text, encoding="utf-8")
-            installer.run(*install, "--reinstall")
-            lock_file.unlink()
+            self._install(lock, installer, [*options, "--reinstall"])
+
         shutil.copyfile(INSIDE / "witness.py", self.site / "_firstbad_witness.py")
         (self.site / "_firstbad_witness.pth").write_text("import _firstbad_witness\n")
 
+    def create_empty(self, python: Python, installer: Installer) -> None:
+        """Make it anew, without any package."""
+        shutil.rmtree(self.folder, ignore_errors=True)
+        self.folder.mkdir(parents=True)
+        if python.minor >= _OLDEST_MINOR_FOR_VIRTUALENV:
+            self._run_virtualenv(python)
+        else:
+            # virtualenv has dropped the interpreters that old releases need.
+            installer.run("venv", "--quiet", "--no-project", "--python", python.path, self.prefix)
+
     def variables(self, own: Mapping[str, str]) -> dict[str, str]:
-        """The user's variables, with `own` on top, as they are with this environment activated."""
+        """Return the user's variables, with `own` on top, as they are with this environment activated."""
         variables = {name: value for name, value in os.environ.items() if name not in FOREIGN}
-        # The user's own modules stay importable. Another interpreter's packages do not.
-        paths = os.environ.get("PYTHONPATH", "").split(os.pathsep)
-        if kept := [
-            path for path in paths if path and Path(path).name not in ("site-packages", "dist-packages")
-        ]:
-            variables["PYTHONPATH"] = os.pathsep.join(kept)
-        for name in (*_JIT_CACHES, *(name for name in _JIT_CACHES_IF_SET if name in variables)):
+        module_folders = _users_module_folders()
+        if module_folders:
+            variables["PYTHONPATH"] = os.pathsep.join(module_folders)
+
+        optional_caches = [name for name in _OPTIONAL_JIT_CACHES if name in variables]
+        for name in (*_JIT_CACHES, *optional_caches):
             variables[name] = str(self.folder / "jit" / name.lower())
-        variables |= own
+
+        variables.update(own)
         variables["VIRTUAL_ENV"] = str(self.prefix)
         variables["PATH"] = os.pathsep.join([str(self.programs), variables.get("PATH", os.defpath)])
         return variables
 
-    def create_empty(self, python: Python, installer: Installer) -> None:
-        shutil.rmtree(self.folder, ignore_errors=True)
-        self.folder.mkdir(parents=True)
-        if python.minor < _OLDEST_FOR_VIRTUALENV:
-            # virtualenv has dropped the interpreters that old releases need.
-            installer.run("venv", "--quiet", "--no-project", "--python", python.path, self.prefix)
-            return
+    def _install(self, lock: Lock, installer: Installer, options: list[str]) -> None:
+        lock_file = self.folder / "pylock.toml"
+        lock_file.write_text(lock.text, encoding="utf-8")
+        try:
+            installer.run(
+                "pip", "install", "--python", self.python, "-r", lock_file, *installer.index_options, *options
+            )
+        finally:
+            lock_file.unlink()  # its URLs may hold tokens
+
+    def _run_virtualenv(self, python: Python) -> None:
+        arguments = [str(self.prefix), "--python", python.path, "--no-seed", "--activators", ""]
+        arguments += ["--app-data", str(cache_folder() / "virtualenv")]
+        logger.info("Making an environment of %s in %s", python.path, self.prefix)
         with _virtualenv_lock:
             from virtualenv import cli_run
 
-            options = ["--no-seed", "--activators", "", "--app-data", str(cache_folder() / "virtualenv")]
             try:
-                cli_run(
-                    [str(self.prefix), "--python", python.path, *options],
-                    setup_logging=False,
-                    env={"VIRTUALENV_CONFIG_FILE": os.devnull},
-                )
+                cli_run(arguments, setup_logging=False, env={"VIRTUALENV_CONFIG_FILE": os.devnull})
             except (RuntimeError, SystemExit) as error:
-                raise Unavailable(f"cannot make an environment of {python.path}: {error}") from None
+                raise install_problems.cannot_make_environment(python.path, str(error)) from None
+
+
+def _users_module_folders() -> list[str]:
+    """Return the folders on PYTHONPATH, less those that hold another interpreter's packages."""
+    folders = os.environ.get("PYTHONPATH", "").split(os.pathsep)
+    return [path for path in folders if path and Path(path).name not in ("site-packages", "dist-packages")]

@@ -1,149 +1,200 @@
-"""Calls uv, and tells a failure of the release from one of the network or the disk."""
+"""Calls uv, and tells a failure of the release from one of the network, the disk or uv's cache."""
 
+import logging
 import os
-import re
-from collections.abc import Callable, Collection, Mapping, Sequence
+import sys
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import NoReturn
 
 import uv
 
-from bisect_core.model.errors import Unavailable
 from bisect_core.model.request import Indexes
 from bisect_core.model.secrets import redact, secrets_in
 from bisect_core.telling import wording
+from bisect_core.telling.notes import install_notes
+from bisect_core.telling.problems import install_problems
 from envs.indexes import simple_api
 from envs.indexes.pip_config import PipConfig, index_urls
+from envs.install import uv_cache, uv_messages
+from envs.install.uv_messages import Cause
 from envs.system.home import cache_folder
-from envs.system.processes import Job, Processes
+from envs.system.processes import Ended, Job, OnOutput, Processes, ignore
 from envs.system.stopping import Stop
+
+logger = logging.getLogger(__name__)
 
 # A worker that was sent over SSH has it beside the packages. The search is not safe in several threads.
 UV = str(next(Path(uv.__file__).parents[1].glob("bin/uv"), None) or uv.find_uv_bin())
-_UNKNOWN_PACKAGE = re.compile(r"([\w.-]+) was not found in the package registry")
-_NO_LOGIN = re.compile(r"\b40[13] (Unauthorized|Forbidden)|authentication credentials|Missing credentials")
-_NO_NETWORK = re.compile(
-    r"(?i)error sending request|dns error|timed out|network timeout|connection (refused|reset|closed|error)"
-    r"|status server error|429 Too Many|error decoding response|error reading a body|invalid peer certificate"
-    r"|Failed to (fetch|download)(?! and build)|Could not resolve host"
-)
-_GONE = re.compile(
-    r"404 Not Found|410 Gone|Hash mismatch|(?i:invalid|malformed).*(?i:zip|wheel|archive|header)"
-)
-_NO_DISK = re.compile(
-    r"(?i)No space left|quota exceeded|not enough space|File too large|Read-only file system"
-)
-_PASSED_ON = (
+
+# These would make an interpreter see something besides its own environment.
+FOREIGN = ("PYTHONPATH", "PYTHONHOME", "VIRTUAL_ENV", "PYTHONPYCACHEPREFIX", "PYTHONDONTWRITEBYTECODE")
+# The user's settings of uv that are about the connection. Any other could change what is installed.
+_INHERITED_UV_SETTINGS = (
     "UV_HTTP_",
     "UV_CONCURRENT_",
     "UV_PYTHON_INSTALL_MIRROR",
     "UV_SYSTEM_CERTS",
     "UV_KEYRING_PROVIDER",
 )
+_UV_ERROR_STATUSES = (1, 2)
 _OLDEST_SETUPTOOLS = datetime(2019, 2, 6, tzinfo=UTC)  # 40.8.0, the first that uv can build with
-# What would make an interpreter see anything but its own environment.
-FOREIGN = ("PYTHONPATH", "PYTHONHOME", "VIRTUAL_ENV", "PYTHONPYCACHEPREFIX", "PYTHONDONTWRITEBYTECODE")
 
 
 def as_of(cutoff: datetime, exempt: Collection[str] = ()) -> list[str]:
-    """uv's options for the packages of that day."""
-    builders = ("setuptools", "wheel") if cutoff < _OLDEST_SETUPTOOLS else ()
-    own = dict.fromkeys(builders, _OLDEST_SETUPTOOLS.isoformat()) | dict.fromkeys(exempt, "false")
-    each = (f"--exclude-newer-package={name}={date}" for name, date in own.items())
-    return ["--exclude-newer", cutoff.isoformat(), *each]
+    """Return uv's options for the packages of that day. The exempt packages may be of any day."""
+    own_dates = {}
+    if cutoff < _OLDEST_SETUPTOOLS:
+        own_dates["setuptools"] = _OLDEST_SETUPTOOLS.isoformat()
+        own_dates["wheel"] = _OLDEST_SETUPTOOLS.isoformat()
+    for name in exempt:
+        own_dates[name] = "false"
+    exceptions = [f"--exclude-newer-package={name}={date}" for name, date in own_dates.items()]
+    return ["--exclude-newer", cutoff.isoformat(), *exceptions]
 
 
 class Refused(Exception):
     """uv cannot resolve or install this, and trying again would not help."""
-
-    verb = "install"
 
     def __init__(self, log: str) -> None:
         self.log = log
 
     @property
     def reason(self) -> str:
-        error = self.log[max(self.log.find("error:"), 0) :].removeprefix("error:")
-        return wording.shorten(re.sub(r"\s*\n\s*cause:", ":", error.partition("\n\n")[0]), 300).rstrip(".")
+        """The gist of the log, on one line."""
+        return _gist(self.log)
+
+    @property
+    def build_error(self) -> str:
+        """What a Build records of this failure."""
+        return install_notes.does_not_install(self.reason)
 
 
 @dataclass(frozen=True)
 class Installer:
+    """uv, set up with a hunt's indexes. Use `dataclasses.replace` to adapt it to one recipe."""
+
     indexes: Indexes
     config: PipConfig
     processes: Processes
     stop: Stop = field(default_factory=Stop)
-    on_output: Callable[[str], None] = lambda _: None
+    on_output: OnOutput = ignore
     first_index: str = ""  # of a nightly or a variant: it alone serves the packages that it has
     own_variables: Mapping[str, str] = field(default_factory=dict)
+    repairs: uv_cache.Repairs = field(default_factory=uv_cache.Repairs)
 
     def run(self, *arguments: str | Path) -> str:
-        """uv's standard output."""
-        folder = cache_folder()
-        folder.mkdir(parents=True, exist_ok=True)
-        job = Job([UV, *map(str, arguments)], str(folder), self.variables())
-        ended = self.processes.run(
-            job, self.stop, self.on_output if "compile" not in arguments else lambda _: None
-        )
-        if ended.status == 0:
-            return ended.stdout
-        refused = Refused(redact(ended.stderr, secrets_in({}, self._urls)))
-        if _NO_DISK.search(refused.log):
-            raise Unavailable(
-                f"the disk of {folder} is full or read-only; `firstbad cache --clear` frees space"
-            )
-        # What a build prints is the release's own affair, whatever it mentions.
-        own_words = re.split(r"\[std(?:out|err)\]", refused.log)[0]
-        if _NO_LOGIN.search(own_words):
-            raise Unavailable(f"the index wants a valid user name and password: {refused.reason}", "index")
-        if _NO_NETWORK.search(own_words) and not _GONE.search(own_words):
-            raise Unavailable(f"the index is down or too slow: {refused.reason}", "index")
-        if ended.status not in (1, 2):
-            raise Unavailable(f"the installer was ended with status {ended.status}")
-        for name in set(_UNKNOWN_PACKAGE.findall(" ".join(own_words.split()))):
-            # uv says the same of an index that wants a password. Our own client tells the two apart.
-            simple_api.list_releases(name, self.indexes, self.config)
-        raise refused
+        """Run uv and return its standard output.
+
+        Raise Refused if the packages are at fault, and Unavailable if something else is.
+        """
+        while True:
+            repairs_before = self.repairs.count
+            ended = self._run_once(arguments)
+            if ended.status == 0:
+                return ended.stdout
+
+            log = redact(ended.stderr, self._secrets())
+            logger.debug("uv failed: %s", _gist(log))
+            if ended.status in _UV_ERROR_STATUSES:
+                self.repairs.attempt(log, self.clean_cache)
+            if self.repairs.count == repairs_before:
+                self._raise_failure(ended.status, log)
+
+    def clean_cache(self, packages: Collection[str] = ()) -> None:
+        """Remove these packages, or else everything, from uv's cache. uv waits until no other uv uses it."""
+        ended = self._run_once(["cache", "clean", *sorted(packages)])
+        if ended.status != 0:
+            logger.info("uv's cache was not cleaned: %s", _gist(redact(ended.stderr)))
 
     @property
     def index_options(self) -> Sequence[str]:
+        """The options that say how the indexes are combined."""
         if self.first_index:
             return ["--index-strategy", "first-index"]
-        return (
-            ["--no-index"] if self.indexes.no_index else ["--index-strategy", "unsafe-best-match"]
-        )  # as pip
-
-    @property
-    def _urls(self) -> list[str]:
-        return [self.first_index, *index_urls(self.indexes), *self.indexes.find_links]
+        if self.indexes.no_index:
+            return ["--no-index"]
+        return ["--index-strategy", "unsafe-best-match"]  # as pip does
 
     def variables(self) -> dict[str, str]:
-        """The indexes go by variable, since other users of the machine can read a command line."""
-        config, urls = self.config, [*filter(None, [self.first_index]), *index_urls(self.indexes)]
-        settings = {
-            "UV_CACHE_DIR": str(cache_folder() / "uv"),
+        """Return the environment variables that uv runs with."""
+        variables = {
+            "UV_HTTP_TIMEOUT": str(max(round(2 * self.config.timeout), 1)),
+            "UV_HTTP_RETRIES": "2",
+        }
+        if _system_has_certificates():
+            variables["UV_SYSTEM_CERTS"] = "1"
+        variables.update({name: value for name, value in os.environ.items() if _is_inherited(name)})
+        variables.update({name: value for name, value in self._settings().items() if value})
+        variables.update(self.own_variables)
+        return variables
+
+    def _settings(self) -> dict[str, str | None]:
+        """Return uv's settings. The indexes go by variable, since other users can read a command line."""
+        urls = self._index_urls()
+        return {
+            "UV_CACHE_DIR": str(uv_cache.folder()),
             "UV_NO_CONFIG": "1",
             "UV_PREVIEW_FEATURES": "pylock",
             "UV_INDEX": " ".join(urls[:-1]),
-            "UV_DEFAULT_INDEX": "".join(urls[-1:]),  # uv asks this one last
+            "UV_DEFAULT_INDEX": urls[-1] if urls else None,  # uv asks this one last
             "UV_FIND_LINKS": ",".join(self.indexes.find_links),
-            "UV_INSECURE_HOST": " ".join(config.trusted_hosts),
-            "SSL_CERT_FILE": config.cert,
-            "SSL_CLIENT_CERT": config.client_cert,
-            "ALL_PROXY": config.proxy,
+            "UV_INSECURE_HOST": " ".join(self.config.trusted_hosts),
+            "SSL_CERT_FILE": self.config.cert,
+            "SSL_CLIENT_CERT": self.config.client_cert,
+            "ALL_PROXY": self.config.proxy,
             "NO_COLOR": "1",
             "GIT_TERMINAL_PROMPT": "0",
         }
-        inherited = {
-            name: value
-            for name, value in os.environ.items()
-            if name not in FOREIGN and (not name.startswith("UV_") or name.startswith(_PASSED_ON))
-        }
-        defaults = {"UV_HTTP_TIMEOUT": str(max(round(2 * config.timeout), 1)), "UV_HTTP_RETRIES": "2"}
-        return (
-            defaults
-            | inherited
-            | {name: value for name, value in settings.items() if value}
-            | {**self.own_variables}
-        )
+
+    def _index_urls(self) -> list[str]:
+        urls = index_urls(self.indexes)
+        if self.first_index:
+            urls.insert(0, self.first_index)
+        return urls
+
+    def _secrets(self) -> list[str]:
+        return secrets_in({}, [*self._index_urls(), *self.indexes.find_links])
+
+    def _run_once(self, arguments: Sequence[str | Path]) -> Ended:
+        folder = cache_folder()
+        folder.mkdir(parents=True, exist_ok=True)
+        job = Job([UV, *map(str, arguments)], str(folder), self.variables())
+        # What `pip compile` prints is its result, not progress for the user to watch.
+        on_output = ignore if "compile" in arguments else self.on_output
+        return self.processes.run(job, self.stop, on_output)
+
+    def _raise_failure(self, status: int, log: str) -> NoReturn:
+        refused = Refused(log)
+        match uv_messages.cause_of(log):
+            case Cause.DISK:
+                raise install_problems.disk_is_full(str(cache_folder()))
+            case Cause.CACHE:
+                raise install_problems.cache_is_damaged(refused.reason) from refused
+            case Cause.LOGIN:
+                raise install_problems.installer_wants_login(refused.reason) from refused
+            case Cause.TIMEOUT | Cause.NETWORK:
+                raise install_problems.installer_has_no_network(refused.reason) from refused
+        if status not in _UV_ERROR_STATUSES:
+            raise install_problems.installer_was_ended(status)
+        for name in uv_messages.unknown_packages(log):
+            # uv says the same of an index that wants a password. Our own client raises if that is so.
+            simple_api.list_releases(name, self.indexes, self.config)
+        raise refused
+
+
+def _gist(log: str) -> str:
+    return wording.shorten(uv_messages.first_error(log), 300).rstrip(".")
+
+
+def _is_inherited(name: str) -> bool:
+    if name.startswith("UV_"):
+        return name.startswith(_INHERITED_UV_SETTINGS)
+    return name not in FOREIGN
+
+
+def _system_has_certificates() -> bool:
+    """uv trusts the system's certificates in place of its own, and a bare container has none."""
+    return sys.platform != "linux" or any(Path("/etc/ssl/certs").glob("*"))

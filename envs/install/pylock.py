@@ -1,20 +1,23 @@
 """The exact files of an environment."""
 
-import hashlib
 import tomllib
 from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+
+from packaging import pylock
 
 from bisect_core.candidates.recipes import Python
 from bisect_core.model.environments import Package
+from envs.system import files
+
+_LockedFile = pylock.PackageWheel | pylock.PackageSdist
 
 
 @dataclass(frozen=True)
 class Lock:
-    """The exact files of an environment, as a pylock.toml, and the Python series that they are for."""
+    """A pylock.toml, and the Python series that it is for."""
 
     series: str
     text: str
@@ -22,46 +25,80 @@ class Lock:
     lasting: bool = False  # resolving again on another day would give the same
 
     @cached_property
-    def _entries(self) -> list[dict[str, Any]]:
-        return list(tomllib.loads(self.text).get("packages", []))
+    def _entries(self) -> list[pylock.Package]:
+        table = tomllib.loads(self.text)
+        for entry in table.setdefault("packages", []):
+            # Old releases have source archives such as .tar.bz2, which uv locks and the standard forbids.
+            if "sdist" in entry:
+                entry["sdist"]["name"] = f"{entry['name']}-{entry['version']}.tar.gz"
+        return list(pylock.Pylock.from_dict(table).packages)
 
     @property
     def packages(self) -> tuple[Package, ...]:
-        return tuple(
-            Package(entry["name"], entry.get("version", ""), _origin(entry)) for entry in self._entries
-        )
+        return tuple(map(_package, self._entries))
 
     @property
     def names(self) -> set[str]:
-        return {package.name for package in self.packages}
+        return {entry.name for entry in self._entries}
 
     @property
-    def built(self) -> list[str]:
+    def built(self) -> list[Package]:
         """The packages that have no wheel."""
-        return [entry["name"] for entry in self._entries if "sdist" in entry and not entry.get("wheels")]
+        return [_package(entry) for entry in self._entries if entry.sdist and not entry.wheels]
 
     @property
     def has_folders(self) -> bool:
         """Whether anything comes from a folder of sources, which can change under the same name."""
-        return any("directory" in entry for entry in self._entries)
+        return any(entry.directory for entry in self._entries)
+
+    @property
+    def has_urls(self) -> bool:
+        """Whether anything comes from elsewhere than an index."""
+        return any(entry.is_direct for entry in self._entries)
 
     def download_size(self, present: Collection[str]) -> int:
-        """Of the packages that are not among these `name-version`s."""
-        new = (entry for entry in self._entries if f"{entry['name']}-{entry.get('version')}" not in present)
-        return sum((entry.get("wheels") or [entry.get("sdist") or {}])[0].get("size", 0) for entry in new)
+        """Return the bytes of the packages that are not among these, which are given as `name-version`."""
+        total = 0
+        for entry in self._entries:
+            candidates = _files_of(entry)
+            if candidates and f"{entry.name}-{entry.version}" not in present:
+                total += candidates[0].size or 0
+        return total
 
     def key(self, python: Python) -> str:
-        files = [
-            [file.get("hashes") or file for file in entry.get("wheels") or [entry.get("sdist") or entry]]
-            for entry in self._entries
-        ]
-        return hashlib.sha256(repr((python.path, python.version, self.packages, files)).encode()).hexdigest()[
-            :20
-        ]
+        """Return a name that two locks share only if they make the same environment."""
+        contents = [_contents(entry) for entry in self._entries]
+        return files.name_for((python.path, python.version, self.packages, contents))
 
 
-def _origin(entry: dict[str, Any]) -> str:
-    if vcs := entry.get("vcs"):
-        return f"{vcs['type']}+{vcs['url']}@{vcs['commit-id']}"
-    place = entry.get("archive") or entry.get("directory") or {}
-    return Path(place["path"]).resolve().as_uri() if "path" in place else place.get("url", "")
+def _package(entry: pylock.Package) -> Package:
+    return Package(entry.name, str(entry.version or ""), _origin(entry))
+
+
+def _origin(entry: pylock.Package) -> str:
+    """Return the URL of a package that is on no index, and else an empty string."""
+    if entry.vcs:
+        return f"{entry.vcs.type}+{entry.vcs.url}@{entry.vcs.commit_id}"
+    if entry.directory:
+        return Path(entry.directory.path).resolve().as_uri()
+    if entry.archive and entry.archive.path:
+        return Path(entry.archive.path).resolve().as_uri()
+    if entry.archive:
+        return entry.archive.url or ""
+    return ""
+
+
+def _files_of(entry: pylock.Package) -> list[_LockedFile]:
+    """Return the files of an index from which uv may install a package."""
+    if entry.wheels:
+        return list(entry.wheels)
+    if entry.sdist:
+        return [entry.sdist]
+    return []
+
+
+def _contents(entry: pylock.Package) -> list[object]:
+    """Return what identifies the content of a package, whichever mirror it comes from."""
+    if entry.is_direct:
+        return [entry.vcs, entry.directory, entry.archive]
+    return [file.hashes for file in _files_of(entry)]

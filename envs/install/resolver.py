@@ -1,241 +1,223 @@
-"""Resolves a recipe to exact files."""
+"""Resolves a recipe to exact files: on which interpreter, as of which day, and with what to build."""
 
-import re
-import tempfile
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from contextlib import suppress
+import logging
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from datetime import datetime
-from pathlib import Path
+from datetime import UTC, datetime
 from urllib.parse import unquote, urlsplit
 
-from packaging.requirements import InvalidRequirement, Requirement
-from packaging.utils import canonicalize_name, parse_wheel_filename
+from packaging.utils import parse_wheel_filename
 
 from bisect_core.candidates.recipes import Python
 from bisect_core.model.environments import Recipe
 from bisect_core.model.request import Request
-from bisect_core.model.secrets import without_logins
-from bisect_core.telling import wording
+from bisect_core.telling.notes import install_notes
 from envs import projects
-from envs.install.installer import Installer, Refused, as_of
+from envs.install import uv_messages
+from envs.install.installer import Installer, Refused
+from envs.install.pip_compile import Compiler, Cutoff, is_pin, name_in
 from envs.install.pylock import Lock
 
-_HIDDEN_BY_CUTOFF = re.compile(r"`([\w.-]+)` was filtered by `exclude-newer")
-_WITHOUT_DATE = re.compile(r"`([\w.-]+?)-\d[^`]*` is missing an upload date")
+logger = logging.getLogger(__name__)
 
-
-class Resolver:
-    """`wheel` is the URL of the file to test, where that is on no index."""
-
-    def __init__(self, request: Request, recipe: Recipe, installer: Installer, wheel: str = "") -> None:
-        self._request, self._recipe, self._installer = request, recipe, installer
-        self.subject = name_of_wheel(wheel) if wheel else recipe.package or request.name
-        named = request.target.package if self.subject == request.name else self.subject
-        # On the index of a variant, ==2.5.1 is 2.5.1+cu124.
-        release = f"{named}{'==' if recipe.index else '==='}{recipe.version}"
-        self._own = [f"{named} @ {wheel}"] if wheel else [release] if recipe.version else []
-        companions = projects.known(self.subject).companions if recipe.version else ()
-        self._constraints = [
-            *(request.setup.constraints if not recipe.held else ()),
-            *(
-                line.replace("{version}", recipe.version.partition("+")[0])
-                for line in companions
-                if "{" in line or "dev" in recipe.version
-            ),
-        ]
-
-    def resolve(self, interpreters: Mapping[str, Python]) -> Lock:
-        """Wheels on any of its interpreters if that can be had, and else with something built from source."""
-        recipe = self._recipe
-        pythons = [interpreters[series] for series in recipe.pythons if series in interpreters]
-        if not pythons:
-            raise Refused("it has no wheel or source for this platform and the interpreters here")
-        attempts = [] if recipe.from_source and not recipe.commit else [(python, True) for python in pythons]
-        refusals = []
-        for python, wheels_only in [*attempts, *((python, False) for python in pythons[:2])]:
-            try:
-                lock = (self._holding if recipe.held else self._as_of_its_day)(recipe, python, wheels_only)
-                return lock if wheels_only else self._with_later_wheels(lock, python)
-            except Refused as refused:
-                refusals.append(refused)
-        raise refusals[len(attempts)]
-
-    def wheels_only(self, python: Python) -> Lock:
-        return self._as_of_its_day(self._recipe, python, True)
-
-    def _holding(self, recipe: Recipe, python: Python, wheels_only: bool) -> Lock:
-        """What is held is installed whether or not it fits together, as it was on the user's machine."""
-        held = {package.name: package.requirement for package in recipe.held}
-        more = [line for line in self._request.setup.requirements if _name(line) not in (*held, "")]
-        if wanted := [*self._own, *(name for name in recipe.undeclared if name not in held), *more]:
-            needed = self._preferring(held, python, wanted, wheels_only)
-            held = held | {
-                name: line
-                for name, line in needed.items()
-                if name == self.subject or "@" not in held.get(name, "")
-            }
-        pins = [line if "@" in line else line.replace("==", "===") for line in held.values()]
-        lock = self._compile(python, pins, wheels_only, options=["--no-deps"])
-        return replace(lock, lasting=not wanted and not any("@" in line for line in pins))
-
-    def _preferring(
-        self, held: dict[str, str], python: Python, wanted: list[str], wheels_only: bool
-    ) -> dict[str, str]:
-        """The needs of `wanted`: as held where they allow it, and else as of the cut-off if possible."""
-
-        def attempt(cutoff: datetime | None, exempt: Collection[str]) -> dict[str, str]:
-            preferred = [line for line in held.values() if "@" not in line]
-            lines = self._run(python, wanted, wheels_only, cutoff, exempt, preferred=preferred).splitlines()
-            return {_name(line): line for line in lines if _name(line)}
-
-        needed = attempt(None, ())
-        kept = {name for name, line in needed.items() if held.get(name) == line}
-        if self._recipe.cutoff and needed.keys() - kept - {self.subject}:
-            with suppress(Refused):
-                return attempt(self._recipe.cutoff, kept)
-        return needed
-
-    def _as_of_its_day(self, recipe: Recipe, python: Python, wheels_only: bool) -> Lock:
-        request = self._request
-        wanted = [*self._own, *request.setup.requirements, *recipe.undeclared]
-        if recipe.cutoff is None:
-            return self._compile(python, wanted, wheels_only)
-        refused = Refused("")
-        for exempt in self._exemptions(recipe, python, wheels_only):
-            try:
-                return self._despite_missing_dates(python, wanted, wheels_only, recipe.cutoff, exempt)
-            except Refused as error:
-                refused = error
-        if recipe.commit:  # it may need what was released only later
-            return self._compile(python, wanted, wheels_only)
-        raise refused
-
-    def _exemptions(self, recipe: Recipe, python: Python, wheels_only: bool) -> Iterator[set[str]]:
-        """The packages to free from the cut-off: as few as will do, but always the user's pins."""
-        request = self._request
-        pins = [line for line in request.setup.requirements if _is_pin(line)]
-        needs = self._needs(python, pins, wheels_only)
-        named = {_name(line) for line in [*pins, *filter(_is_pin, request.setup.constraints)]} - {""}
-        shared: set[str] = set()
-        if self._own and needs - named:
-            # What the release needs too stays of its day if it can: today's would break an old release.
-            with suppress(Refused):
-                shared = self._compile(python, self._own, wheels_only, recipe.cutoff, named).names
-        tried = named | (needs - shared)
-        yield tried
-        if needs - tried:
-            yield (tried := tried | needs)
-        if wider := self._needs(python, request.setup.requirements, wheels_only) - tried:
-            yield tried | wider
-
-    def _needs(self, python: Python, requirements: Sequence[str], wheels_only: bool) -> set[str]:
-        return self._compile(python, requirements, wheels_only, alone=True).names if requirements else set()
-
-    def _despite_missing_dates(
-        self, python: Python, wanted: Sequence[str], wheels_only: bool, cutoff: datetime, exempt: set[str]
-    ) -> Lock:
-        """uv hides every file that has no date, so such packages are freed as they turn up."""
-        undated: set[str] = set()
-        while True:
-            try:
-                lock = self._compile(python, wanted, wheels_only, cutoff, exempt | undated)
-                break
-            except Refused as refused:
-                dateless = set(map(canonicalize_name, _WITHOUT_DATE.findall(refused.log)))
-                hidden = dateless.intersection(_HIDDEN_BY_CUTOFF.findall(refused.log)) - undated
-                if not hidden:
-                    raise
-                undated |= hidden
-        note = f"The index gives no dates for {wording.join(sorted(undated))}, so today's was used."
-        lasting = not (
-            exempt or undated or any(package.url for package in lock.packages)
-        ) and cutoff < datetime.now(cutoff.tzinfo)
-        return replace(lock, notes=(note,) if undated else (), lasting=lasting)
-
-    def _with_later_wheels(self, lock: Lock, python: Python) -> Lock:
-        """A cut-off hides wheels that an old version got later. Keep the versions, and take those."""
-        if lock.built and not any(package.url for package in lock.packages):
-            pins = [f"{package.name}==={package.version}" for package in lock.packages]
-            lock = replace(lock, text=self._compile(python, pins, False, options=["--no-deps"]).text)
-        built = [
-            f"{package.name} {package.version}" for package in lock.packages if package.name in lock.built
-        ]
-        note = f"Built from source, for want of a wheel: {wording.join(built)}."
-        return replace(lock, notes=(*lock.notes, note)) if built else lock
-
-    def _compile(
-        self,
-        python: Python,
-        requirements: Sequence[str],
-        wheels_only: bool,
-        cutoff: datetime | None = None,
-        exempt: Collection[str] = (),
-        *,
-        alone: bool = False,
-        options: Sequence[str] = (),
-    ) -> Lock:
-        options = [*options, "--format", "pylock.toml"]
-        text = self._run(python, requirements, wheels_only, cutoff, exempt, alone=alone, options=options)
-        return Lock(python.series, without_logins(text))
-
-    def _run(
-        self,
-        python: Python,
-        requirements: Sequence[str],
-        wheels_only: bool,
-        cutoff: datetime | None,
-        exempt: Collection[str],
-        *,
-        alone: bool = False,
-        options: Sequence[str] = (),
-        preferred: Sequence[str] | None = None,
-    ) -> str:
-        """With `alone`, the searched package and what only it needs are left out."""
-        options = [*options, *self._installer.index_options, "--python", python.path]
-        # A folder or a repository of the user's has to be built whatever the rule for releases.
-        if wheels_only and not any(_needs_building(line) for line in requirements):
-            options += ["--only-binary", ":all:"]
-        if cutoff:
-            options += as_of(cutoff, {self.subject, *exempt} - {""})
-        lists = {"": requirements, "--constraints": self._constraints}
-        lists["--excludes"] = [self.subject] if alone and self.subject else []
-        if preferred is not None:
-            lists["--output-file"] = ["", *preferred]  # uv keeps to what the file held, where it can
-            options += ["--no-annotate"]
-        with tempfile.TemporaryDirectory(prefix="firstbad-") as folder:
-            for number, (option, lines) in enumerate(lists.items()):
-                if lines or not option:
-                    path = Path(folder, f"{number}.txt")
-                    path.write_text("\n".join(lines), encoding="utf-8")
-                    options += [option, str(path)] if option else [str(path)]
-            return self._installer.run("pip", "compile", "--no-header", *options)
+_MOST_PYTHONS_TO_BUILD_ON = 2
 
 
 def name_of_wheel(url: str) -> str:
-    return parse_wheel_filename(unquote(urlsplit(url).path.rpartition("/")[2]))[0]
+    """Return the canonical name of the package in a wheel."""
+    filename = unquote(urlsplit(url).path.rpartition("/")[2])
+    return parse_wheel_filename(filename)[0]
 
 
-def _parse(line: str) -> Requirement | None:
-    try:
-        return Requirement(line)
-    except InvalidRequirement:
-        return None  # a path or a URL
+def subject_of(request: Request, recipe: Recipe, wheel: str) -> str:
+    """Return the name of the package under test. It is empty if the recipe singles out none."""
+    if wheel:
+        return name_of_wheel(wheel)
+    return recipe.package or request.name
 
 
-def _name(line: str) -> str:
-    requirement = _parse(line)
-    return canonicalize_name(requirement.name) if requirement else ""
+class Resolver:
+    """Resolves one recipe. `wheel` is the URL of the file to test, where that is on no index."""
+
+    def __init__(self, request: Request, recipe: Recipe, installer: Installer, wheel: str = "") -> None:
+        self._setup = request.setup
+        self._recipe = recipe
+        self._installer = installer
+        self._subject = subject_of(request, recipe, wheel)
+        with_extras = request.target.package if self._subject == request.name else self._subject
+        self._own = _requirement_of_subject(with_extras, recipe, wheel)
+
+    def resolve(self, interpreters: Mapping[str, Python]) -> Lock:
+        """Return a lock of wheels alone if any interpreter allows it, and else one that needs a build."""
+        recipe = self._recipe
+        pythons = [interpreters[series] for series in recipe.pythons if series in interpreters]
+        if not pythons:
+            raise Refused(install_notes.nothing_for_this_platform())
+
+        is_source_release = recipe.from_source and not recipe.commit
+        if not is_source_release:
+            for python in pythons:
+                try:
+                    return self._lock(self._compiler(python, wheels_only=True))
+                except Refused as refused:
+                    logger.info("%s lacks wheels for %s: %s", recipe.label, python.series, refused.reason)
+
+        refusals = []
+        for python in pythons[:_MOST_PYTHONS_TO_BUILD_ON]:
+            compiler = self._compiler(python, wheels_only=False)
+            try:
+                return _with_later_wheels(self._lock(compiler), compiler)
+            except Refused as refused:
+                refusals.append(refused)
+        raise refusals[0]
+
+    def _compiler(self, python: Python, *, wheels_only: bool) -> Compiler:
+        return Compiler(
+            installer=self._installer,
+            python=python,
+            wheels_only=wheels_only,
+            subject=self._subject,
+            constraints=self._constraints(),
+        )
+
+    def _constraints(self) -> list[str]:
+        """Return the user's constraints, and those that tie a project's companions to its version."""
+        recipe = self._recipe
+        constraints: list[str] = []
+        if not recipe.held:
+            constraints += self._setup.constraints
+        if recipe.version:
+            public_version = recipe.version.partition("+")[0]
+            is_nightly = "dev" in recipe.version
+            for line in projects.known(self._subject).companions:
+                # A line without the version is there to admit the companion's nightlies.
+                if "{version}" in line or is_nightly:
+                    constraints.append(line.replace("{version}", public_version))
+        return constraints
+
+    def _lock(self, compiler: Compiler) -> Lock:
+        if self._recipe.held:
+            return self._holding(compiler)
+        wanted = [*self._own, *self._setup.requirements, *self._recipe.undeclared]
+        if self._recipe.cutoff is None:
+            return compiler.lock(wanted)
+        return self._as_of(self._recipe.cutoff, wanted, compiler)
+
+    def _holding(self, compiler: Compiler) -> Lock:
+        """Lock what the recipe holds, whether or not it fits together, as it was on the user's machine."""
+        held = {package.name: package.requirement for package in self._recipe.held}
+        wanted = [
+            *self._own,
+            *(name for name in self._recipe.undeclared if name not in held),
+            *(line for line in self._setup.requirements if name_in(line) and name_in(line) not in held),
+        ]
+        pins = dict(held)
+        if wanted:
+            for name, line in self._needs_beside(held, wanted, compiler).items():
+                is_held_by_url = _has_url(held.get(name, ""))
+                if name == self._subject or not is_held_by_url:
+                    pins[name] = line
+
+        lock = compiler.lock_exactly([_strictly(line) for line in pins.values()])
+        return replace(lock, lasting=not wanted and not any(map(_has_url, pins.values())))
+
+    def _needs_beside(self, held: dict[str, str], wanted: list[str], compiler: Compiler) -> dict[str, str]:
+        """Pin the needs of `wanted`: as held where they allow it, and else as of the cut-off if possible."""
+        preferred = [line for line in held.values() if not _has_url(line)]
+        needed = compiler.pins(wanted, preferred)
+        kept = {name for name, line in needed.items() if held.get(name) == line}
+        moved = needed.keys() - kept - {self._subject}
+        if moved and self._recipe.cutoff:
+            try:
+                return compiler.pins(wanted, preferred, Cutoff(self._recipe.cutoff, kept))
+            except Refused as refused:
+                logger.info("Taking today's %s: %s", ", ".join(sorted(moved)), refused.reason)
+        return needed
+
+    def _as_of(self, moment: datetime, wanted: list[str], compiler: Compiler) -> Lock:
+        refusals = []
+        for exempt in self._exemptions(moment, compiler):
+            try:
+                return _despite_missing_dates(wanted, Cutoff(moment, exempt), compiler)
+            except Refused as refused:
+                refusals.append(refused)
+        if self._recipe.commit:
+            # A commit may need what was released only after it.
+            return compiler.lock(wanted)
+        raise refusals[-1]
+
+    def _exemptions(self, moment: datetime, compiler: Compiler) -> Iterator[set[str]]:
+        """Yield ever wider sets of packages to free from the cut-off. The user's pins are in all of them."""
+        pins = [line for line in self._setup.requirements if is_pin(line)]
+        constraint_pins = [line for line in self._setup.constraints if is_pin(line)]
+        pinned = {name_in(line) for line in [*pins, *constraint_pins]} - {""}
+        needs_of_pins = compiler.names_without_subject(pins)
+
+        # What the release needs too stays of its day if it can, since today's would break an old release.
+        needs_of_release: set[str] = set()
+        if self._own and needs_of_pins - pinned:
+            try:
+                needs_of_release = compiler.lock(self._own, Cutoff(moment, pinned)).names
+            except Refused as refused:
+                logger.info("The release alone does not resolve as of its day: %s", refused.reason)
+
+        narrow = pinned | (needs_of_pins - needs_of_release)
+        yield narrow
+        wider = narrow | needs_of_pins
+        if wider != narrow:
+            yield wider
+        widest = wider | compiler.names_without_subject(self._setup.requirements)
+        if widest != wider:
+            yield widest
 
 
-def _is_pin(line: str) -> bool:
-    requirement = _parse(line)
-    return (
-        not requirement or bool(requirement.url) or any("==" in one.operator for one in requirement.specifier)
-    )
+def _requirement_of_subject(package: str, recipe: Recipe, wheel: str) -> list[str]:
+    """Return the requirement for the candidate itself in a list, which is empty if there is no such one."""
+    if wheel:
+        return [f"{package} @ {wheel}"]
+    if not recipe.version:
+        return []
+    if recipe.index:
+        # On the index of a variant, ==2.5.1 finds 2.5.1+cu124.
+        return [f"{package}=={recipe.version}"]
+    return [f"{package}==={recipe.version}"]
 
 
-def _needs_building(line: str) -> bool:
-    requirement = _parse(line)
-    url = requirement.url if requirement else line
-    return url is not None and ".whl" not in url
+def _despite_missing_dates(wanted: Sequence[str], cutoff: Cutoff, compiler: Compiler) -> Lock:
+    """Lock as of a cut-off. uv hides every undated file, so such packages are freed as they turn up."""
+    undated: set[str] = set()
+    while True:
+        try:
+            lock = compiler.lock(wanted, replace(cutoff, exempt={*cutoff.exempt, *undated}))
+            break
+        except Refused as refused:
+            hidden = uv_messages.hidden_for_want_of_dates(refused.log) - undated
+            if not hidden:
+                raise
+            undated |= hidden
+
+    if undated:
+        return replace(lock, notes=(install_notes.no_dates_for(sorted(undated)),))
+    can_change = bool(cutoff.exempt) or lock.has_urls or cutoff.moment >= datetime.now(UTC)
+    return replace(lock, lasting=not can_change)
+
+
+def _with_later_wheels(lock: Lock, compiler: Compiler) -> Lock:
+    """Keep the versions, but take the wheels that an old version got only after the cut-off."""
+    if lock.built and not lock.has_urls:
+        pins = [f"{package.name}==={package.version}" for package in lock.packages]
+        lock = replace(lock, text=compiler.lock_exactly(pins).text)
+    if lock.built:
+        return replace(lock, notes=(*lock.notes, install_notes.built_from_source(lock.built)))
+    return lock
+
+
+def _has_url(line: str) -> bool:
+    return "@" in line
+
+
+def _strictly(pin: str) -> str:
+    """Make a pin match no local version but its own: ==2.5.1 would also take 2.5.1+cpu."""
+    if _has_url(pin):
+        return pin
+    return pin.replace("==", "===")

@@ -6,11 +6,12 @@ from pathlib import Path
 
 import msgspec
 
-from bisect_core.model.errors import Problem
+from bisect_core.telling.problems import system_problems
 from envs.system import files
 from envs.system.home import data_folder
 
-_USUAL_COMMIT = """
+# This prints every attribute in which packages commonly record the commit that they were built from.
+_USUAL_COMMIT_SCRIPT = """
 import importlib, os
 module = importlib.import_module(os.environ["FIRSTBAD_MODULES"].split()[0])
 for holder in (module, getattr(module, "version", None), getattr(module, "_version", None)):
@@ -21,10 +22,12 @@ for holder in (module, getattr(module, "version", None), getattr(module, "_versi
 
 @dataclass(frozen=True)
 class Project:
+    """The content of one project's file."""
+
     names: tuple[str, ...] = ()  # of its distributions, besides the file's own name
     repository: str | None = None
     tags: tuple[str, ...] = ()  # with {version}
-    commit: str = _USUAL_COMMIT  # Python that prints the commit of a build
+    commit: str = _USUAL_COMMIT_SCRIPT  # Python that prints the commit of a build
     collector: str | None = None  # Python that prints what its maintainers want to know
     nightly_index: str | None = None  # may hold {variant}
     variant_index: str | None = None  # with {variant}
@@ -33,21 +36,27 @@ class Project:
     suite: str | None = None
 
     def index_of(self, variant: str) -> str:
-        """A URL or a path stands for itself."""
-        if self.variant_index is None or "/" in variant or "\\" in variant:
+        """Return the index of a variant such as cu124. A URL or a path stands for itself."""
+        is_location = "/" in variant or "\\" in variant
+        if is_location or self.variant_index is None:
             return variant
         return self.variant_index.replace("{variant}", variant)
 
 
 def known(name: str) -> Project:
-    for path in [
-        *sorted(data_folder().glob("projects/*.toml")),
-        *sorted(Path(__file__).parent.glob("*.toml")),
-    ]:
-        try:
-            project = msgspec.convert(tomllib.loads(files.decode(files.read_bytes(path))), Project)
-        except (tomllib.TOMLDecodeError, msgspec.ValidationError) as error:
-            raise Problem(f"{path} cannot be used: {error}") from None
-        if name in (path.stem, *project.names):
+    """Return what is known of a package, which is only the defaults if no file names it."""
+    users_files = sorted(data_folder().glob("projects/*.toml"))
+    our_files = sorted(Path(__file__).parent.glob("*.toml"))
+    for path in users_files + our_files:
+        project = _read(path)
+        if name == path.stem or name in project.names:
             return project
     return Project()
+
+
+def _read(path: Path) -> Project:
+    text = files.decode(files.read_bytes(path))
+    try:
+        return msgspec.convert(tomllib.loads(text), Project)
+    except (tomllib.TOMLDecodeError, msgspec.ValidationError) as error:
+        raise system_problems.unusable_project_file(str(path), str(error)) from None

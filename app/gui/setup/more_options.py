@@ -9,11 +9,12 @@ from PySide6.QtWidgets import QCheckBox, QFileDialog, QLineEdit, QWidget
 from app.gui.kit.fields import Fields, choice_in, joined, number_in, offer, text_in, words_in
 from app.gui.kit.widgets import button, column, combo, label, row
 from app.inputs.request_checks import parse_variables
-from bisect_core.model.cards import Card, suggested_variant
+from bisect_core.model.cards import Card
 from bisect_core.model.errors import Problem
 from bisect_core.model.request import DEFAULT_CONFIDENCE, DEFAULT_MAX_RUNS, Indexes, Request
 from bisect_core.model.secrets import HIDDEN
 from envs import projects
+from envs.gpus.selection import suggested_variant
 
 _FOLLOW_UPS = (
     "Is it fixed, meant, a dependency's? Up to 5 GB",

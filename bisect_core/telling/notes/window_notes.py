@@ -9,6 +9,7 @@ from bisect_core.model.request import HuntKind, Request
 from bisect_core.model.result import ProbeSummary, Result
 from bisect_core.model.runs import Verdict
 from bisect_core.telling import wording
+from bisect_core.telling.notes import gpu_notes
 
 GOING_ON = "Going on with the later stages. Stopping keeps this answer."
 AWAITING_MARK = "Look at what it did, and mark it below."
@@ -142,7 +143,7 @@ def gpu_list(survey: Survey) -> str:
     if not survey.cards:
         return "The GPU driver has a fault" if survey.is_faulty else "No GPU"
     listed = survey.cards[:_MOST_LISTED_CARDS]
-    lines = [f"GPU {card.index}  {card.name}\n    {card.state}" for card in listed]
+    lines = [f"GPU {card.index}  {card.name}\n    {gpu_notes.state(card)}" for card in listed]
     if listed[0].driver:
         lines.append(_driver(listed[0]))
     return "\n".join(lines)
@@ -156,8 +157,11 @@ def _driver(card: Card) -> str:
 
 def gpu_details(survey: Survey) -> str:
     """Return a line for every card, or else the reason why there is none."""
-    return "\n".join(f"{card.title}; {card.state}" for card in survey.cards) or survey.absence
+    return (
+        "\n".join(f"{gpu_notes.title(card)}; {gpu_notes.state(card)}" for card in survey.cards)
+        or survey.absence
+    )
 
 
 def gpu_names(survey: Survey) -> str:
-    return "; ".join(card.title for card in survey.cards) or survey.absence
+    return "; ".join(gpu_notes.title(card) for card in survey.cards) or survey.absence

@@ -5,9 +5,11 @@ from types import SimpleNamespace
 
 import pytest
 
-from bisect_core.model.cards import Card, suggested_variant
+from bisect_core.model.cards import Card
+from bisect_core.telling.notes import gpu_notes
 from envs import gpus as machine
 from envs.gpus.amd import Amd
+from envs.gpus.selection import pinned, suggested_variant
 
 
 @pytest.mark.parametrize(
@@ -42,15 +44,13 @@ def test_amd_cards_in_the_shapes_of_amdsmi(monkeypatch):
     )
     monkeypatch.setitem(sys.modules, "amdsmi", library)
     (card,) = Amd().survey().cards
-    assert (card.name, card.state, Amd().processes(card)) == (
+    assert (card.name, gpu_notes.state(card), Amd().processes(card)) == (
         "Instinct MI300X",
         "16 of 1024 MiB, load not reported",
         {7: 4096},
     )
     if sys.platform != "win32":
-        assert machine.pinned({"CUDA_VISIBLE_DEVICES": "3"}, [card]) == {
-            "ROCR_VISIBLE_DEVICES": "GPU-0123abcd"
-        }
+        assert pinned({"CUDA_VISIBLE_DEVICES": "3"}, [card]) == {"ROCR_VISIBLE_DEVICES": "GPU-0123abcd"}
     monkeypatch.setitem(sys.modules, "amdsmi", None)
     assert "no GPU was found" in Amd().survey().absence
 

@@ -1,0 +1,101 @@
+"""Reads uv's error messages, which are all that it says of a failure.
+
+Every pattern that depends on uv's wording is here. Check them before raising uv's cap in pyproject.toml.
+"""
+
+import re
+from enum import Enum, auto
+
+from packaging.utils import canonicalize_name
+
+_START_OF_BUILD_OUTPUT = re.compile(r"\[std(?:out|err)\]")
+_NO_DISK = re.compile(
+    r"(?i)No space left|quota exceeded|not enough space|File too large|Read-only file system"
+)
+_NO_LOGIN = re.compile(r"\b40[13] (Unauthorized|Forbidden)|authentication credentials|Missing credentials")
+_TIMED_OUT = re.compile(r"(?i)timed out|network timeout")
+_NO_NETWORK = re.compile(
+    r"(?i)error sending request|dns error|connection (refused|reset|closed|error)"
+    r"|status server error|429 Too Many|error decoding response|error reading a body|invalid peer certificate"
+    r"|Failed to (fetch|download)(?! and build)|Could not resolve host"
+)
+_BAD_FILE = re.compile(
+    r"404 Not Found|410 Gone|Hash mismatch|(?i:invalid|malformed).*(?i:zip|wheel|archive|header)"
+)
+_UNREADABLE_CACHE = re.compile(r"deserialize cache entry|failed to read from file `[^`]*archive-v\d")
+_CORRUPT_WHEEL = re.compile(r"(Hash|Size) mismatch|The wheel is invalid|RECORD`? file is invalid")
+_FAILED_PACKAGE = re.compile(r"Failed to [^\n]*?[`(]([\w.-]+)(?:==| @ )")
+_UNKNOWN_PACKAGE = re.compile(r"([\w.-]+) was not found in the package registry")
+_HIDDEN_BY_CUTOFF = re.compile(r"`([\w.-]+)` was filtered by `exclude-newer")
+_WITHOUT_DATE = re.compile(r"`([\w.-]+?)-\d[^`]*` is missing an upload date")
+
+
+class Cause(Enum):
+    """What is to blame for a failure."""
+
+    DISK = auto()
+    CACHE = auto()
+    LOGIN = auto()
+    TIMEOUT = auto()
+    NETWORK = auto()
+    PACKAGE = auto()
+
+
+def cause_of(log: str) -> Cause:
+    if _NO_DISK.search(log):
+        return Cause.DISK
+    words = _own_words(log)
+    # uv begins this one with "Failed to download" too, so it goes before the network.
+    if _UNREADABLE_CACHE.search(words):
+        return Cause.CACHE
+    if _NO_LOGIN.search(words):
+        return Cause.LOGIN
+    if _BAD_FILE.search(words):
+        return Cause.PACKAGE
+    if _TIMED_OUT.search(words):
+        return Cause.TIMEOUT
+    if _NO_NETWORK.search(words):
+        return Cause.NETWORK
+    return Cause.PACKAGE
+
+
+def first_error(log: str) -> str:
+    """Return the first error with its causes, without the progress before it and the hints after it."""
+    _, found, rest = log.partition("error:")
+    error = rest if found else log
+    paragraph = error.partition("\n\n")[0]
+    return re.sub(r"\s*\n\s*cause:", ":", paragraph)
+
+
+def is_from_a_build(log: str) -> bool:
+    """Return whether uv got as far as running a package's build backend."""
+    return _START_OF_BUILD_OUTPUT.search(log) is not None
+
+
+def found_no_solution(log: str) -> bool:
+    return "No solution found" in log
+
+
+def unknown_packages(log: str) -> set[str]:
+    """Return the packages that uv found on no index."""
+    unwrapped = " ".join(_own_words(log).split())
+    return set(_UNKNOWN_PACKAGE.findall(unwrapped))
+
+
+def hidden_for_want_of_dates(log: str) -> set[str]:
+    """Return the packages that a cut-off hides because the index does not date their files."""
+    undated = {str(canonicalize_name(name)) for name in _WITHOUT_DATE.findall(log)}
+    return undated.intersection(_HIDDEN_BY_CUTOFF.findall(log))
+
+
+def corrupt_packages(log: str) -> set[str]:
+    """Return the packages whose files, as uv has them, are unreadable or not what they should be."""
+    words = _own_words(log)
+    if not (_UNREADABLE_CACHE.search(words) or _CORRUPT_WHEEL.search(words)):
+        return set()
+    return {canonicalize_name(name) for name in _FAILED_PACKAGE.findall(words)}
+
+
+def _own_words(log: str) -> str:
+    """Cut off what a build printed. That is the release's own affair, whatever it mentions."""
+    return _START_OF_BUILD_OUTPUT.split(log)[0]

@@ -1,0 +1,73 @@
+"""Reads what a run says of itself: the report of its witness and harness, and the signal that ended it."""
+
+import logging
+import signal
+import sys
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import msgspec
+
+from bisect_core.model.runs import Timing
+from bisect_core.model.secrets import redact
+from envs.system.processes import Ended
+
+logger = logging.getLogger(__name__)
+
+_WINDOWS_CRASHES = {0xC0000005: "SIGSEGV", 0xC00000FD: "SIGSEGV", 0xC000001D: "SIGILL", 0xC0000409: "SIGABRT"}
+_FATAL_SIGNALS = ("SIGILL", "SIGABRT", "SIGBUS", "SIGFPE", "SIGKILL", "SIGSEGV")
+_SHELL_SIGNAL_OFFSET = 128
+
+
+class RunReport:
+    """The file to which the code inside a tested environment appends one tagged line for each fact."""
+
+    def __init__(self, path: Path) -> None:
+        self._lines = path.read_text(encoding="utf-8", errors="replace").splitlines()
+
+    @property
+    def imported(self) -> bool:
+        """Whether the package under test was imported."""
+        return "imported" in self._lines
+
+    @property
+    def passed_over(self) -> str | None:
+        """The folder of another copy of the package, which Python would have imported."""
+        folders = self._values("passed over ")
+        return folders[0] if folders else None
+
+    def timings(self, ending: str, secrets: Sequence[str]) -> tuple[Timing, ...]:
+        """Return the last word on each kernel. One that never finished has `ending` for its error."""
+        latest = {}
+        for line in self._values("kernel "):
+            try:
+                timing = msgspec.json.decode(redact(line, secrets), type=Timing)
+            except msgspec.DecodeError as error:
+                logger.debug("Skipping a kernel's report, which a crash may have cut short: %s", error)
+                continue
+            # The harness reports a kernel as planned, then as begun (with an empty error), then as done.
+            if timing.error == "":
+                timing = replace(timing, error=ending)
+            latest[timing.key] = timing
+        return tuple(latest.values())
+
+    def _values(self, tag: str) -> list[str]:
+        return [line.removeprefix(tag) for line in self._lines if line.startswith(tag)]
+
+
+def crash_signal(ended: Ended, *, via_shell: bool) -> str | None:
+    """Return the name of the signal that ended a process, unless that was ours, at its time limit."""
+    if ended.timed_out:
+        return None
+    if sys.platform == "win32":
+        return _WINDOWS_CRASHES.get(ended.status)
+
+    names = {number.value: number.name for number in signal.Signals}
+    if ended.status < 0:
+        return names.get(-ended.status, f"signal {-ended.status}")
+    # A shell turns its child's signal into an exit status.
+    name = names.get(ended.status - _SHELL_SIGNAL_OFFSET)
+    if via_shell and name in _FATAL_SIGNALS:
+        return name
+    return None

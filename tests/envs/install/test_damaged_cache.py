@@ -1,0 +1,102 @@
+"""A damaged record in uv's cache is repaired, and the hunt goes on."""
+
+import hashlib
+import shutil
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from datetime import UTC, datetime, timedelta
+
+import pytest
+
+from bisect_core.model.environments import Recipe
+from bisect_core.model.errors import Unavailable
+from bisect_core.model.request import Indexes, Request, Target
+from envs.indexes import pip_config
+from envs.install import pythons
+from envs.provider import Provider
+from envs.system.processes import ignore
+from envs.system.stopping import Stop
+from testbed.index import Handler, wheel
+
+CUTOFF = datetime.now(UTC) - timedelta(days=1)
+WHEEL_NAME, WHEEL_DATA = wheel("widget", "1.0", "")
+DIGEST = hashlib.sha256(WHEEL_DATA).digest()
+
+
+def truncated(data):
+    return data[: len(data) // 2]
+
+
+DAMAGE = {
+    "a page's URL": ("simple-*/**/widget.rkyv", lambda data: data.replace(b"http://", b"qqtp://", 1)),
+    "a page's hash": ("simple-*/**/widget.rkyv", lambda data: data.replace(DIGEST, DIGEST[::-1])),
+    "a truncated page": ("simple-*/**/widget.rkyv", truncated),
+    "a downloaded wheel's record": ("wheels-*/**/widget/*.http", truncated),
+    "a wheel's metadata": ("wheels-*/**/widget/*.msgpack", truncated),
+    "a local wheel's record": ("wheels-*/**/gear/*.rev", truncated),
+    "an unpacked wheel": ("archive-*/*/widget-1.0.dist-info/WHEEL", lambda _: b""),
+    "an unreadable file": ("archive-*/*/widget-1.0.dist-info/WHEEL", lambda _: b"\xff\xc1"),
+}
+
+
+@pytest.fixture
+def build(index, folder, monkeypatch):
+    """Builds widget 1.0 as a new hunt would. As real indexes do, this one lets uv keep what it has sent."""
+    end_headers = Handler.end_headers
+
+    def end_with_leave_to_keep(handler):
+        handler.send_header("Cache-Control", "max-age=600")
+        end_headers(handler)
+
+    monkeypatch.setattr(Handler, "end_headers", end_with_leave_to_keep)
+    index.upload((WHEEL_NAME, WHEEL_DATA))
+    name, data = wheel("gear", "1.0", "")
+    (folder / name).write_bytes(data)
+    config = pip_config.load()
+    request = Request(target=Target("widget"), indexes=config.complete(Indexes(find_links=(str(folder),))))
+    python = pythons.installed()[0]
+
+    def build():
+        recipe = Recipe("1.0", (python.series,), CUTOFF, undeclared=("gear",))
+        with closing(Provider(request, {python.series: python}, config)) as provider:
+            return provider.build(recipe, Stop(), ignore)
+
+    return build
+
+
+def damage(home, kind):
+    pattern, change = DAMAGE[kind]
+    records = list((home / "cache/uv").glob(pattern))
+    assert records
+    for record in records:
+        data = record.read_bytes()
+        assert change(data) != data
+        record.write_bytes(change(data))
+    shutil.rmtree(home / "cache/envs")
+    shutil.rmtree(home / "cache/resolutions")
+
+
+@pytest.mark.parametrize("kind", DAMAGE)
+def test_the_next_hunt_repairs_it(build, home, kind):
+    assert build().error is None
+    damage(home, kind)
+    assert build().error is None
+
+
+def test_several_hunts_repair_it_side_by_side(build, home):
+    build()
+    damage(home, "a local wheel's record")
+    with ThreadPoolExecutor() as pool:
+        builds = [pool.submit(build) for _ in range(3)]
+    assert [one.result().error for one in builds] == [None, None, None]
+
+
+def test_an_index_that_is_really_down_costs_no_wheel(build, home, index, monkeypatch):
+    monkeypatch.setenv("UV_HTTP_RETRIES", "0")
+    build()
+    unpacked = set(home.glob("cache/uv/archive-*/*"))
+    damage(home, "a page's URL")
+    index.trouble = lambda path: 503
+    with pytest.raises(Unavailable, match="the index is down"):
+        build()
+    assert set(home.glob("cache/uv/archive-*/*")) == unpacked
