@@ -16,7 +16,7 @@ from bisect_core.editing import script_parts
 # Each yields a shorter script, and is told whether that still shows the bug. It returns the shortest.
 Cuts = Generator[str, bool, str]
 
-_INLINE_METADATA = re.compile(r"(?ms)^# /// script$.*?^# ///\n")
+_METADATA_BLOCK = re.compile(r"(?ms)^# /// script$.*?^# ///\n")
 # The attributes in which a syntax node holds a name that it binds.
 _BINDING_FIELDS = ("id", "name", "arg", "rest")
 
@@ -34,7 +34,7 @@ def cuts(script: str) -> Cuts:
         if text == before:
             break
     # Compacting drops comments, and the script's dependencies are declared in one.
-    metadata = _INLINE_METADATA.search(script)
+    metadata = _METADATA_BLOCK.search(script)
     header = metadata[0] if metadata else ""
     return header + script_parts.compact(text)
 

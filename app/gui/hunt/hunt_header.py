@@ -39,12 +39,13 @@ class HuntHeader(QWidget):
         self.others_button.setProperty("role", "link")
         self.others_button.setMenu(QMenu(self.others_button))
 
+        # Stop is leftmost, so that no other button moves under the pointer when the collector ends.
         self._buttons = [
+            self.stop_button,
             self.edit_button,
             self.save_button,
             self.copy_button,
             self.resume_button,
-            self.stop_button,
         ]
         top = row(self.headline, *self._buttons)
         top.setStretchFactor(self.headline, 1)
