@@ -23,7 +23,7 @@ from envs.install.pythons import OLDEST_MINOR
 from envs.system import files
 from kernels_bench import SUITES
 
-_INLINE_METADATA = re.compile(r"^# /// script[ \t]*\n(?P<lines>(?:#(?: .*)?\n)*?)# ///[ \t]*$", re.MULTILINE)
+_HEADER_BLOCK = re.compile(r"^# /// script[ \t]*\n(?P<lines>(?:#(?: .*)?\n)*?)# ///[ \t]*$", re.MULTILINE)
 _KERNEL_DEFINITION = re.compile(r"^(?:[ \t]*def[ \t]+)?bench_(\w+)[ \t]*[(=]", re.MULTILINE)
 
 # The minor version of Python 3 that brought each feature.
@@ -77,7 +77,7 @@ def header(script: Script | None) -> Header:
     """Return the script's inline metadata, which is empty if there is none."""
     if script is None:
         return Header()
-    block = _INLINE_METADATA.search(script.text)
+    block = _HEADER_BLOCK.search(script.text)
     if block is None:
         return Header()
 
