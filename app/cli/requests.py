@@ -10,7 +10,8 @@ from app.hunt.restarting import with_whole_python_path
 from app.hunt.saved_hunts import Hunt
 from app.inputs import scripts
 from app.inputs.ranges import environment_pair
-from bisect_core.model.options import Secret, options_of, texts_in, with_values
+from app.inputs.request_checks import check_no_placeholders
+from bisect_core.model.options import with_values
 from bisect_core.model.request import Request, Script, name_without_extras
 from bisect_core.model.secrets import HIDDEN
 from bisect_core.telling.problems import request_problems
@@ -62,7 +63,7 @@ def _as_typed(arguments: Arguments) -> Request:
     request = replace(request, workload=workload)
     if Path(workload.folder) != Path.cwd():
         request = with_whole_python_path(request, Path.cwd())
-    _refuse_placeholders(request)
+    check_no_placeholders(request)
     return request
 
 
@@ -81,16 +82,6 @@ def _folder(given: str) -> str:
     if not folder.is_dir():
         raise request_problems.no_folder_at(given)
     return str(folder)
-
-
-def _refuse_placeholders(request: Request) -> None:
-    """Refuse a command line that was printed from a saved hunt, and still lacks a credential."""
-    for one in options_of(request):
-        if one.option.secret not in (Secret.IN_TEXT, Secret.IN_URL):
-            continue
-        for text in texts_in(one.value_in(request)):
-            if HIDDEN in text:
-                raise request_problems.credential_left_out(one.option.flag, text)
 
 
 def _script(arguments: Arguments) -> Script | None:

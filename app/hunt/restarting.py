@@ -4,8 +4,9 @@ from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
+from bisect_core.model.options import Secret, map_texts, options_of, with_values
 from bisect_core.model.request import Indexes, Request
-from bisect_core.model.secrets import redact
+from bisect_core.model.secrets import HIDDEN, redact, without_logins
 from envs import projects
 from envs.indexes import pip_config
 
@@ -28,6 +29,15 @@ def without_implied_indexes(request: Request) -> Request:
     return replace(request, indexes=own)
 
 
+def without_url_logins(request: Request) -> Request:
+    """Return the request with bare addresses where logins were hidden. ~/.netrc may still have those."""
+    values = {}
+    for one in options_of(request):
+        if one.option.secret is Secret.IN_URL:
+            values[one.name] = map_texts(one.value_in(request), _without_hidden_login)
+    return with_values(request, values)
+
+
 def with_whole_python_path(request: Request, folder: Path) -> Request:
     """Return the request with a path to its interpreter that holds outside the folder where it was typed."""
     python = request.setup.python
@@ -38,6 +48,10 @@ def with_whole_python_path(request: Request, folder: Path) -> Request:
         return request
     path = folder / Path(python).expanduser()
     return replace(request, setup=replace(request.setup, python=str(path)))
+
+
+def _without_hidden_login(url: str) -> str:
+    return without_logins(url) if HIDDEN in url else url
 
 
 def _variant_indexes(request: Request) -> list[str]:

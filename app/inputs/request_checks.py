@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 
 from packaging.requirements import InvalidRequirement, Requirement
 
+from bisect_core.model.options import Secret, options_of, texts_in
 from bisect_core.model.request import KERNEL_METRICS, Commits, Criteria, Limits, Request
 from bisect_core.model.secrets import HIDDEN
 from bisect_core.telling.problems import request_problems
@@ -39,6 +40,16 @@ def check_package(package: str) -> None:
         raise request_problems.not_a_package_name(package) from None
     if requirement.specifier or requirement.url or requirement.marker:
         raise request_problems.more_than_a_name(requirement.name)
+
+
+def check_no_placeholders(request: Request) -> None:
+    """Raise a Problem if a request that was taken from a saved hunt still lacks a credential."""
+    for one in options_of(request):
+        if one.option.secret not in (Secret.IN_TEXT, Secret.IN_URL):
+            continue
+        for text in texts_in(one.value_in(request)):
+            if HIDDEN in text:
+                raise request_problems.credential_left_out(one.option.flag, text, one.name)
 
 
 def parse_variables(settings: Iterable[str], shell: Mapping[str, str]) -> dict[str, str]:

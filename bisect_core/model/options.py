@@ -110,6 +110,7 @@ class FormField:
     # Within a section, numbered rows come first. Fields that have the same number stand side by side.
     row: int | None = None
     has_suggestions: bool = False  # a list drops down, which the form fills with what this machine has
+    may_be_one_folder: bool = False  # the path of a folder is taken whole, and needs no quotes
     # A Problem is shown under the field whose name it blames. This is one more name that it may use.
     blamed_as: str = ""
 

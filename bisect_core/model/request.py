@@ -262,7 +262,7 @@ class Indexes:
             secret=Secret.IN_URL,
             travel=Travel.WITH_ITS_FILES,
             keys=Keys.RESOLUTION,
-            form=FormField("Folders of wheels (--find-links)"),
+            form=FormField("Folders of wheels (--find-links)", may_be_one_folder=True),
         ),
     ] = ()
     no_index: Annotated[

@@ -46,7 +46,7 @@ class User:
     def start(self, script=SCRIPT, meaning=0):
         self.paste(script)
         self.form.good.setCurrentIndex(self.form.good.count() - 1)
-        self.form.meaning.setCurrentIndex(meaning)
+        self.form.criteria.menu.setCurrentIndex(meaning)
         self.press(Qt.Key.Key_Return, CONTROL)
         self.wait(lambda: isinstance(self.page, HuntPage))
 

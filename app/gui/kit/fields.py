@@ -8,71 +8,100 @@ from typing import TypeVar
 from PySide6.QtWidgets import QComboBox, QLabel, QLayout, QLineEdit, QWidget
 
 from app.gui.kit.widgets import column, label, row
-from bisect_core.model.errors import Problem
-from bisect_core.model.secrets import HIDDEN
+from bisect_core.telling.problems import request_problems
 
 N = TypeVar("N", int, float)
 
+FIELD_SPACING = 12  # between two fields
+CAPTION_SPACING = 5  # within one
+_REMARK_START = "  ("
+
 
 class Fields:
+    """Makes the fields of one form, and knows where each of its errors is shown."""
+
     def __init__(self) -> None:
-        self.errors: dict[str, QLabel] = {}  # by the part of the request
+        # By the name that a Problem blames, in its `field`.
+        self.errors: dict[str, QLabel] = {}
 
     def field(
-        self, title: str, parts: str | None, first: QWidget, *rest: QWidget, beside: QWidget | None = None
+        self, title: str, blamed: str | None, first: QWidget, *rest: QWidget, beside: QWidget | None = None
     ) -> QLayout:
+        """Return widgets under a title. Below them appears any error that blames a word of `blamed`."""
         first.setAccessibleName(title)
-        error = [self.error(*parts.split())] if parts else []
-        line = row(first, beside) if beside else row(first)
+        line = row(first)
         line.setStretch(0, 1)
-        return column(label(title, "caption"), line, *rest, *error, spacing=5)
+        if beside:
+            line.addWidget(beside)
+        layout = column(label(title, "caption"), line, *rest, spacing=CAPTION_SPACING)
+        if blamed:
+            layout.addWidget(self.error(*blamed.split()))
+        return layout
 
-    def error(self, *parts: str) -> QLabel:
+    def error(self, *blamed: str) -> QLabel:
+        """Return a label, hidden for now, for the errors that blame any of these names."""
         error = label(role="error", wrap=True)
         error.hide()
-        self.errors |= dict.fromkeys(parts, error)
+        self.errors |= dict.fromkeys(blamed, error)
         return error
+
+
+def with_remark(choice: str, remark: str) -> str:
+    """Return an item for a list, whose remark `choice_in` will take off again."""
+    if not remark:
+        return choice
+    return f"{choice}{_REMARK_START}{remark})"
 
 
 def offer(box: QComboBox, items: Sequence[str]) -> None:
     """Replace a box's list, and keep what is typed in it."""
-    text = box.currentText()
+    typed = box.currentText()
+    chosen = choice_in(box)
     box.clear()
     box.addItems(items)
-    box.setCurrentIndex(
-        next((place for place, item in enumerate(items) if item.split()[:1] == text.split()[:1]), -1)
-    )
-    if box.currentIndex() < 0:
-        box.setEditText(text)
+    choices = [_without_remark(item) for item in items]
+    if chosen in choices:
+        box.setCurrentIndex(choices.index(chosen))
+    else:
+        box.setCurrentIndex(-1)
+        box.setEditText(typed)
 
 
 def choice_in(box: QComboBox) -> str | None:
-    """Without the remark in brackets that the list adds."""
-    return box.currentText().partition("  (")[0].strip() or None
+    """Return what is chosen or typed in a box, without the list's remark on it."""
+    return _without_remark(box.currentText()) or None
 
 
 def text_in(edit: QLineEdit) -> str | None:
     return edit.text().strip() or None
 
 
-def joined(words: Sequence[str]) -> str:
-    return shlex.join(word for word in words if HIDDEN not in word)
-
-
-def words_in(edit: QLineEdit, part: str) -> tuple[str, ...]:
-    text = edit.text().replace("\\", "\\\\") if sys.platform == "win32" else edit.text()
+def words_in(edit: QLineEdit, blamed: str) -> tuple[str, ...]:
+    """Return the words in a field, split as a shell would. It is the reverse of `shlex.join`."""
+    lexer = shlex.shlex(edit.text(), posix=True)
+    lexer.whitespace_split = True
+    lexer.commenters = ""
+    if sys.platform == "win32":
+        lexer.escape = ""  # there, a backslash is part of a path
     try:
-        return tuple(shlex.split(text))
+        return tuple(lexer)
     except ValueError:
-        raise Problem("a quotation mark is not closed", part) from None
+        raise request_problems.open_quotation(blamed) from None
 
 
-def number_in(edit: QLineEdit, kind: type[N], part: str) -> N | None:
+def number_in(edit: QLineEdit, kind: type[N], blamed: str) -> N | None:
+    """Return the number in a field, or None if it is empty. A decimal comma is accepted."""
     text = edit.text().strip()
+    if not text:
+        return None
     try:
-        number = kind(text.replace(",", ".") if kind is float else text) if text else None
+        number = kind(text.replace(",", "."))
     except ValueError:
-        number = kind(0)
+        raise request_problems.not_a_positive_number(text, blamed) from None
     if number == 0:
-        raise Problem(f"{text!r} is not a number above 0", part)
+        raise request_problems.not_a_positive_number(text, blamed)
     return number
+
+
+def _without_remark(item: str) -> str:
+    return item.partition(_REMARK_START)[0].strip()

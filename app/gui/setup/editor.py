@@ -1,5 +1,8 @@
 """The script editor: highlighted, with line numbers."""
 
+from collections import defaultdict
+from typing import NamedTuple
+
 from pygments.lexers.python import PythonLexer
 from pygments.styles import get_style_by_name
 from PySide6.QtCore import QEvent, QMimeData, QRect, Qt, QTimer
@@ -17,8 +20,19 @@ from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
 from app.gui.kit import theme
 
-_GUTTER = 46
+_GUTTER_WIDTH = 46
+_GUTTER_PADDING = 6
 _LONGEST_HIGHLIGHTED = 60_000  # characters; lexing more would make typing lag
+_HIGHLIGHT_PAUSE_MS = 80
+_BLOCK_INDENT = "    "
+
+
+class _Span(NamedTuple):
+    """A stretch of one line that has one colour."""
+
+    start: int
+    length: int
+    look: QTextCharFormat
 
 
 class Highlighter(QSyntaxHighlighter):
@@ -26,89 +40,121 @@ class Highlighter(QSyntaxHighlighter):
 
     def __init__(self, document: QTextDocument) -> None:
         super().__init__(document)
-        self._spans: dict[int, list[tuple[int, int, QTextCharFormat]]] = {}
-        self._lexed: tuple[str, str] | None = None
-        self._pause = QTimer(self, singleShot=True, interval=80)
+        self._spans: dict[int, list[_Span]] = {}
+        self._last_lexed: tuple[str, str] | None = None
+        self._pause = QTimer(self, singleShot=True, interval=_HIGHLIGHT_PAUSE_MS)
         self._pause.timeout.connect(self.refresh)
         document.contentsChanged.connect(self._pause.start)
 
     def refresh(self) -> None:
-        text, style_name = self.document().toPlainText()[:_LONGEST_HIGHLIGHTED], theme.colours().code_style
-        if self._lexed == (text, style_name):
+        text = self.document().toPlainText()[:_LONGEST_HIGHLIGHTED]
+        style_name = theme.colours().code_style
+        # Highlighting counts as a change of the document, so this is called again after each time.
+        if self._last_lexed == (text, style_name):
             return
-        self._lexed, self._spans, line, start = (text, style_name), {}, 0, 0
-        style = get_style_by_name(style_name)
-        for _, kind, value in PythonLexer().get_tokens_unprocessed(text):
-            look = QTextCharFormat()
-            if colour := style.style_for_token(kind)["color"]:
-                look.setForeground(QColor(f"#{colour}"))
-            for number, piece in enumerate(value.split("\n")):
-                line, start = (line + 1, 0) if number else (line, start)
-                length = len(piece.encode("utf-16-le", "surrogatepass")) // 2  # as Qt counts
-                self._spans.setdefault(line, []).append((start, length, look))
-                start += length
+        self._last_lexed = (text, style_name)
+        self._spans = _spans_by_line(text, style_name)
         self.rehighlight()
 
     def highlightBlock(self, text: str) -> None:
         for span in self._spans.get(self.currentBlock().blockNumber(), ()):
-            self.setFormat(*span)
+            self.setFormat(span.start, span.length, span.look)
+
+
+def _spans_by_line(text: str, style_name: str) -> dict[int, list[_Span]]:
+    style = get_style_by_name(style_name)
+    spans: dict[int, list[_Span]] = defaultdict(list)
+    line = 0
+    start = 0
+    for _, kind, token in PythonLexer().get_tokens_unprocessed(text):
+        look = QTextCharFormat()
+        colour = style.style_for_token(kind)["color"]
+        if colour:
+            look.setForeground(QColor(f"#{colour}"))
+        for number, piece in enumerate(token.split("\n")):
+            if number > 0:
+                line += 1
+                start = 0
+            length = _length_in_qt(piece)
+            spans[line].append(_Span(start, length, look))
+            start += length
+    return spans
+
+
+def _length_in_qt(text: str) -> int:
+    """Return the length in UTF-16 units, in which an emoji counts twice."""
+    return len(text.encode("utf-16-le", "surrogatepass")) // 2
 
 
 class Editor(QPlainTextEdit):
+    # Qt sends the first events before the constructor has made one.
+    _highlighter: Highlighter | None = None
+
     def __init__(self) -> None:
         super().__init__(tabChangesFocus=True, lineWrapMode=QPlainTextEdit.LineWrapMode.NoWrap)
         self.setAccessibleName("Script")
         self.setFont(theme.code_font())
         self.document().setDocumentMargin(10)
-        self.setViewportMargins(_GUTTER, 0, 0, 0)
+        self.setViewportMargins(_GUTTER_WIDTH, 0, 0, 0)
         self._highlighter = Highlighter(self.document())
         self._gutter = _Gutter(self)
         self.updateRequest.connect(lambda *_: self._gutter.update())
 
     @property
     def code(self) -> str:
-        """Unlike toPlainText, this leaves a non-breaking space in a string as it is."""
-        return self.document().toRawText().replace("\u2029", "\n").replace("\u2028", "\n")
+        """The text. Unlike `toPlainText`, this leaves a non-breaking space in a string as it is."""
+        raw = self.document().toRawText()
+        return raw.replace("\N{PARAGRAPH SEPARATOR}", "\n").replace("\N{LINE SEPARATOR}", "\n")
 
     def canInsertFromMimeData(self, source: QMimeData) -> bool:
-        return not source.hasUrls() and super().canInsertFromMimeData(
-            source
-        )  # the window opens a dropped file
+        # A dropped file is left to the window, which opens it.
+        return not source.hasUrls() and super().canInsertFromMimeData(source)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and not event.modifiers():
-            line = self.textCursor().block().text()[: self.textCursor().positionInBlock()]
-            indent = line[: len(line) - len(line.lstrip())]
-            self.insertPlainText("\n" + indent + "    " * line.rstrip().endswith(":"))
+        is_enter = event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+        if is_enter and not event.modifiers():
+            self._start_indented_line()
         else:
             super().keyPressEvent(event)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
-        self._gutter.setGeometry(
-            QRect(self.contentsRect().topLeft(), self.contentsRect().bottomLeft()).adjusted(0, 0, _GUTTER, 0)
-        )
+        contents = self.contentsRect()
+        self._gutter.setGeometry(contents.left(), contents.top(), _GUTTER_WIDTH, contents.height())
 
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)
-        if event.type() == QEvent.Type.PaletteChange and hasattr(self, "_highlighter"):
+        if event.type() == QEvent.Type.PaletteChange and self._highlighter:
             self._highlighter.refresh()
+
+    def _start_indented_line(self) -> None:
+        cursor = self.textCursor()
+        before_cursor = cursor.block().text()[: cursor.positionInBlock()]
+        indent = before_cursor.removesuffix(before_cursor.lstrip())
+        if before_cursor.rstrip().endswith(":"):
+            indent += _BLOCK_INDENT
+        self.insertPlainText("\n" + indent)
 
 
 class _Gutter(QWidget):
+    """The line numbers, to the left of the text."""
+
     def __init__(self, editor: Editor) -> None:
         super().__init__(editor)
         self._editor = editor
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        editor, block = self._editor, self._editor.firstVisibleBlock()
+        editor = self._editor
+        if editor.document().isEmpty():
+            return
         with QPainter(self) as painter:
             painter.setFont(editor.font())
             painter.setPen(QColor(theme.colours().border_strong))
-            while block.isValid() and not editor.document().isEmpty():
+            block = editor.firstVisibleBlock()
+            while block.isValid():
                 top = round(editor.blockBoundingGeometry(block).translated(editor.contentOffset()).top())
                 if top > self.height():
                     break
-                area = QRect(0, top, _GUTTER - 6, editor.fontMetrics().height())
+                area = QRect(0, top, _GUTTER_WIDTH - _GUTTER_PADDING, editor.fontMetrics().height())
                 painter.drawText(area, Qt.AlignmentFlag.AlignRight, str(block.blockNumber() + 1))
                 block = block.next()

@@ -1,50 +1,55 @@
-"""The fields of a request, each with a place for its error."""
+"""The fields of a request, each with a place for its error. Which of them are shown depends on the mode."""
 
+import shlex
 from collections.abc import Sequence
+from dataclasses import replace
 from enum import Enum
 from functools import partial
-from typing import Any
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QComboBox, QFileDialog, QLineEdit, QMenu, QPushButton, QWidget
+from PySide6.QtWidgets import QComboBox, QFileDialog, QLabel, QLineEdit, QMenu, QPushButton, QWidget
 
-from app.gui.kit.fields import Fields, choice_in, joined, offer, text_in, words_in
+from app.gui.kit.fields import FIELD_SPACING, Fields, choice_in, offer, text_in, with_remark, words_in
 from app.gui.kit.widgets import STRETCH, button, column, combo, panel, row, show_problem
+from app.gui.setup.criteria_field import CriteriaField
 from app.gui.setup.more_options import Options
+from app.hunt import restarting
 from app.inputs import scripts
+from app.inputs.request_checks import check_no_placeholders
 from bisect_core.candidates.releases import Release
-from bisect_core.evidence import metrics
 from bisect_core.model.errors import Problem
 from bisect_core.model.options import with_values
-from bisect_core.model.request import Indexes, Request, Script, name_without_extras
-
-# By the part of the request that it sets: what the choice is called, and what else it asks for.
-_MEANINGS = {
-    "": ("Whatever differs between the two", None),
-    "bad_if": ("The output matches a pattern", "A regular expression, such as nan|inf"),
-    "good_if": ("The output no longer matches a pattern", "A regular expression that good runs print"),
-    "time": ("It takes longer", None),
-    "memory": ("It uses more memory", None),
-    "gpu-memory": ("It uses more GPU memory", None),
-    "size": ("The install is larger", None),
-    "metric": ("A number that it prints has moved", "Its name: loss, for “loss: 1.23”"),
-    "by_hand": ("I will judge each release myself", None),
-}
-_MORE = "Python, GPU, index, more packages"
+from bisect_core.model.request import HuntKind, Request, Script, name_without_extras
+from bisect_core.telling.problems import request_problems
 
 
 class Mode(Enum):
+    """The entries of the menu "Search", one for each kind of hunt."""
+
     RELEASES = "The releases of a package"
     ENVIRONMENTS = "Two environments: I don't know what changed"
     COMMITS = "The commits of a repository"
     KERNELS = "Compare kernels across versions"
 
 
-_PLACEHOLDERS = {
-    Mode.RELEASES: ("I don't know", "The newest"),
-    Mode.ENVIRONMENTS: ("File, folder or date",) * 2,
-    Mode.COMMITS: ("A tag, hash or date", "HEAD"),
+_MODE_OF_KIND = {
+    HuntKind.RELEASES: Mode.RELEASES,
+    HuntKind.ENVIRONMENTS: Mode.ENVIRONMENTS,
+    HuntKind.COMMITS: Mode.COMMITS,
+    HuntKind.BENCHMARK: Mode.KERNELS,
 }
+_MODES_WITH_PACKAGE = (Mode.RELEASES, Mode.KERNELS)
+_MODES_WITH_ENDS = (Mode.RELEASES, Mode.ENVIRONMENTS, Mode.COMMITS)
+_END_HINTS = {
+    Mode.RELEASES: ("I don't know", "The newest"),
+    Mode.ENVIRONMENTS: ("File, folder or date", "File, folder or date"),
+    Mode.COMMITS: ("A tag, hash or date", "HEAD"),
+    Mode.KERNELS: ("", ""),
+}
+_MORE_OPTIONS = "Python, GPU, index, more packages"
+_ADD_VERSION = "Add…"
+_ADD_WHEEL = "A wheel file…"
+_LIST_PADDING = 30  # pixels, for the scroll bar of a list of releases
 
 
 class Form(QWidget):
@@ -53,43 +58,22 @@ class Form(QWidget):
     def __init__(self) -> None:
         super().__init__()
         fields = Fields()
-        self.errors, self.options = fields.errors, Options(fields)
+        self.errors = fields.errors
         self.search = combo([mode.value for mode in Mode])
         self.package = combo(placeholder="Suggested from the script's imports")
+        self.good = combo(placeholder="")
+        self.bad = combo(placeholder="")
+        self.versions = QLineEdit(placeholderText="The first is the baseline")
+        self.add_version = combo([_ADD_VERSION])
+        self.criteria = CriteriaField(fields)
         self.repo = QLineEdit(placeholderText="A folder or a URL")
-        self.good, self.bad = combo(placeholder=""), combo(placeholder="")
-        self.versions, self.add_version = (
-            QLineEdit(placeholderText="The first is the baseline"),
-            combo(["Add…"]),
-        )
-        self.meaning, self.detail = combo([title for title, _ in _MEANINGS.values()]), QLineEdit()
-        self.detail.setAccessibleName("Pattern or name")
-        self.more_button = button("", lambda: self._show_more(self.options.isHidden()), "link")
-        ends = row(fields.field("Worked in", None, self.good), fields.field("Broken in", None, self.bad))
-        hunts = (Mode.RELEASES, Mode.ENVIRONMENTS, Mode.COMMITS)
-        self._shown_in = {
-            panel(fields.field("Package", "package", self.package)): (Mode.RELEASES, Mode.KERNELS),
-            panel(column(ends, fields.error("good", "bad"))): hunts,
-            panel(row(self._chooser(self.good), self._chooser(self.bad))): (Mode.ENVIRONMENTS,),
-            panel(
-                fields.field(
-                    "Versions, wheel files or revisions", "versions", self.versions, beside=self.add_version
-                )
-            ): (Mode.KERNELS,),
-            panel(fields.field("Bad means", "metric bad_if good_if", self.meaning, self.detail)): hunts,
-        }
-        self._repo = panel(
-            fields.field("Repository", "repo", self.repo, beside=button("Choose…", self._choose_repository))
-        )
-        search = fields.field("Search", None, self.search)
-        self.setLayout(
-            column(search, *self._shown_in, self._repo, self.more_button, self.options, STRETCH, spacing=12)
-        )
-        self.meaning.currentIndexChanged.connect(self._ask_for_detail)
+        self.more_button = button("", self._toggle_more, "link")
+        self.options = Options(fields)
+        self._lay_out(fields)
+
         self.search.currentIndexChanged.connect(self._follow_mode)
         self.add_version.activated.connect(self._add_version)
         self._show_more(False)
-        self._ask_for_detail()
         self._follow_mode()
 
     @property
@@ -102,155 +86,182 @@ class Form(QWidget):
 
     @property
     def package_name(self) -> str:
-        return self.package.currentText().strip() if self.mode in (Mode.RELEASES, Mode.KERNELS) else ""
+        if self.mode not in _MODES_WITH_PACKAGE:
+            return ""
+        return self.package.currentText().strip()
 
     def request(self, script: Script) -> Request:
-        mode, values = self.mode, self.options.values()
-        values["repo"] = None if mode is Mode.ENVIRONMENTS else text_in(self.repo)
-        if mode is Mode.COMMITS and not values["repo"]:
-            raise Problem("name the repository to search", "repo")
-        if mode is Mode.KERNELS:
-            return self._benchmark(script, values)
-        if not (script.text.strip() or values["command"]):
-            raise Problem("paste, drop or open a script first", "script")
-        if mode is Mode.RELEASES and not self.package_name:
-            raise Problem("name the package to search", "package")
-        meaning, detail = list(_MEANINGS)[self.meaning.currentIndex()], self.detail.text().strip()
-        if _MEANINGS[meaning][1] and not detail:
-            raise Problem("this choice needs the field below it", "metric")
-        chosen = {
-            "package": self.package_name,
-            "script": None if values["command"] else script,
-            "good": choice_in(self.good),
-            "bad": choice_in(self.bad),
-            "bad_if": detail if meaning == "bad_if" else None,
-            "good_if": detail if meaning == "good_if" else None,
-            "metric": detail if meaning == "metric" else meaning if meaning in metrics.BUILT_IN else None,
-            "by_hand": meaning == "by_hand",
-        }
-        return with_values(Request(), chosen | values)
+        """Return what the form asks for, or raise a Problem that blames one of its fields."""
+        values = self.options.values()
+        values["package"] = self.package_name
+        if self.mode is not Mode.ENVIRONMENTS:
+            values["repo"] = text_in(self.repo)
+        request = with_values(Request(), values)
 
-    def fill(self, request: Request, configured: Indexes) -> None:
-        """The reverse of `request`."""
-        modes = (
-            (request.target.versions, Mode.KERNELS),
-            (request.target.package, Mode.RELEASES),
-            (request.commits.repo, Mode.COMMITS),
-        )
-        self.mode = next((mode for given, mode in modes if given), Mode.ENVIRONMENTS)
-        meaning = (
-            "metric"
-            if request.criteria.metric not in metrics.BUILT_IN and request.criteria.metric
-            else request.criteria.metric
-        )
-        meaning = meaning or next(
-            (part for part in ("bad_if", "good_if", "by_hand") if getattr(request.criteria, part)), ""
-        )
-        self.meaning.setCurrentIndex(list(_MEANINGS).index(meaning))
-        self.detail.setText(
-            request.criteria.bad_if or request.criteria.good_if or request.criteria.metric or ""
-        )
+        if self.mode is Mode.KERNELS:
+            request = self._as_benchmark(request, script)
+        else:
+            request = self._as_hunt(request, script)
+        check_no_placeholders(request)
+        return request
+
+    def fill(self, request: Request) -> None:
+        """Show a request, which may be a saved one. This is the reverse of `request`."""
+        request = restarting.without_url_logins(restarting.without_implied_indexes(request))
+        self.mode = _MODE_OF_KIND[request.kind]
+        self.package.setEditText(request.target.package)
+        self.good.setEditText(request.target.good or "")
+        self.bad.setEditText(request.target.bad or "")
+        self.versions.setText(shlex.join(request.target.versions))
+        self.criteria.fill(request.criteria)
         self.repo.setText(request.commits.repo or "")
-        self.versions.setText(joined(request.target.versions))
-        for box, text in (
-            (self.package, request.target.package),
-            (self.good, request.target.good),
-            (self.bad, request.target.bad),
-        ):
-            box.setEditText(text or "")
-        self.options.fill(request, configured)
+        self.options.fill(request)
         self._follow_mode()
 
     def offer_releases(self, releases: Sequence[Release]) -> None:
-        shown = [
-            _title(one)
-            for one in reversed(releases)
-            if self.options.pre.isChecked() or not one.version.is_prerelease
-        ]
+        if not self.options.plain.value("pre"):
+            releases = [release for release in releases if not release.version.is_prerelease]
+        titles = [_title(release) for release in reversed(releases)]
+        offer(self.good, titles)
+        offer(self.bad, titles)
         self.add_version.clear()
-        self.add_version.addItems(["Add…", "A wheel file…", *shown])
-        for box in (self.good, self.bad):
-            offer(box, shown)
+        self.add_version.addItems([_ADD_VERSION, _ADD_WHEEL, *titles])
         for box in (self.good, self.bad, self.add_version):
-            box.view().setMinimumWidth(box.view().sizeHintForColumn(0) + 30)
+            box.view().setMinimumWidth(box.view().sizeHintForColumn(0) + _LIST_PADDING)
 
-    def show_error(self, problem: Problem | None) -> bool:
-        """Put a problem beside its field, and clear the others. False if it has no field here."""
-        target = self.errors.get(problem.field or "") if problem else None
-        if target and any(part.isAncestorOf(target) and part.isHidden() for part in self._shown_in):
-            target = None
+    def show_error(self, problem: Problem | None) -> QLabel | None:
+        """Clear the errors, and put this one beside its field. Return its label, if it has a field here."""
         for error in self.errors.values():
-            show_problem(error, problem if error is target else None)
-        if target and not target.isVisibleTo(self):
-            self._show_more(True)
-        return target is not None
-
-    def _benchmark(self, script: Script, values: dict[str, Any]) -> Request:
-        if not (versions := words_in(self.versions, "versions")):
-            raise Problem("add the versions to compare", "versions")
-        if not (self.package_name or values["repo"]):
-            raise Problem("name the package to compare", "package")
-        file = script if script.text.strip() else scripts.suite(None, name_without_extras(self.package_name))
-        del values["command"]
-        return with_values(
-            Request(), {"package": self.package_name, "script": file, "versions": versions} | values
+            show_problem(error, None)
+        if problem is None or problem.field not in self.errors:
+            return None
+        target = self.errors[problem.field]
+        is_of_another_mode = any(
+            part.isHidden() and part.isAncestorOf(target) for part in self._modes_of_part
         )
+        if is_of_another_mode:
+            return None
+
+        show_problem(target, problem)
+        if not target.isVisibleTo(self):
+            self._show_more(True)
+        return target
+
+    def _as_hunt(self, request: Request, script: Script) -> Request:
+        has_command = request.workload.command is not None
+        if self.mode is Mode.COMMITS and not request.commits.repo:
+            raise request_problems.repository_missing()
+        if not has_command and not script.text.strip():
+            raise request_problems.script_missing()
+        if self.mode is Mode.RELEASES and not request.target.package:
+            raise request_problems.package_missing()
+
+        request = replace(
+            request,
+            target=replace(request.target, good=choice_in(self.good), bad=choice_in(self.bad)),
+            workload=replace(request.workload, script=None if has_command else script),
+        )
+        return with_values(request, self.criteria.values())
+
+    def _as_benchmark(self, request: Request, script: Script) -> Request:
+        versions = words_in(self.versions, "versions")
+        if not versions:
+            raise request_problems.versions_missing()
+        if not request.target.package and not request.commits.repo:
+            raise request_problems.compared_package_missing()
+        if not script.text.strip():
+            script = scripts.suite(None, name_without_extras(request.target.package))
+        return replace(
+            request,
+            target=replace(request.target, versions=versions),
+            workload=replace(request.workload, script=script, command=None),
+        )
+
+    def _lay_out(self, fields: Fields) -> None:
+        search = fields.field("Search", None, self.search)
+        package = fields.field("Package", "package", self.package)
+        ends = row(fields.field("Worked in", None, self.good), fields.field("Broken in", None, self.bad))
+        end_choosers = row(self._end_chooser(self.good), self._end_chooser(self.bad))
+        versions = fields.field(
+            "Versions, wheel files or revisions", "versions", self.versions, beside=self.add_version
+        )
+        self._modes_of_part = {
+            panel(package): _MODES_WITH_PACKAGE,
+            panel(column(ends, fields.error("good", "bad"))): _MODES_WITH_ENDS,
+            panel(end_choosers): (Mode.ENVIRONMENTS,),
+            panel(versions): (Mode.KERNELS,),
+            panel(self.criteria.layout): _MODES_WITH_ENDS,
+        }
+        choose_repo = button("Choose…", self._choose_repository)
+        self._repo_part = panel(fields.field("Repository", "repo", self.repo, beside=choose_repo))
+        parts = [*self._modes_of_part, self._repo_part, self.more_button, self.options]
+        self.setLayout(column(search, *parts, STRETCH, spacing=FIELD_SPACING))
 
     def _follow_mode(self) -> None:
-        for part, modes in self._shown_in.items():
+        for part, modes in self._modes_of_part.items():
             part.setVisible(self.mode in modes)
-        for box, text in zip((self.good, self.bad), _PLACEHOLDERS.get(self.mode, ("", "")), strict=True):
-            if edit := box.lineEdit():
-                edit.setPlaceholderText(text)
-        self._show_more(not self.options.isHidden())
+        for box, hint in zip((self.good, self.bad), _END_HINTS[self.mode], strict=True):
+            edit = box.lineEdit()
+            assert edit
+            edit.setPlaceholderText(hint)
+        self._show_repository()
         self.mode_changed.emit()
 
-    def _show_more(self, shown: bool) -> None:
-        self.options.setVisible(shown)
-        self._repo.setVisible(
-            self.mode is Mode.COMMITS
-            or (self.mode is not Mode.ENVIRONMENTS and (shown or bool(self.repo.text())))
-        )
-        self.more_button.setText(f"{'▾' if shown else '▸'} {_MORE}")
+    def _toggle_more(self) -> None:
+        self._show_more(self.options.isHidden())
 
-    def _ask_for_detail(self) -> None:
-        _, detail = list(_MEANINGS.values())[self.meaning.currentIndex()]
-        self.detail.setPlaceholderText(detail or "")
-        self.detail.setVisible(detail is not None)
+    def _show_more(self, is_shown: bool) -> None:
+        self.options.setVisible(is_shown)
+        arrow = "▾" if is_shown else "▸"
+        self.more_button.setText(f"{arrow} {_MORE_OPTIONS}")
+        self._show_repository()
 
-    def _add_version(self, place: int) -> None:
-        added = choice_in(self.add_version) if place > 1 else None
-        if place == 1:
-            added = QFileDialog.getOpenFileName(
+    def _show_repository(self) -> None:
+        """Show the repository where it is needed. Where it is optional, it folds away while it is empty."""
+        if self.mode in _MODES_WITH_PACKAGE:
+            is_unfolded = not self.options.isHidden()
+            self._repo_part.setVisible(is_unfolded or bool(self.repo.text()))
+        else:
+            self._repo_part.setVisible(self.mode is Mode.COMMITS)
+
+    def _add_version(self) -> None:
+        added = choice_in(self.add_version)
+        if added == _ADD_WHEEL:
+            added, _ = QFileDialog.getOpenFileName(
                 self, "A wheel", self.options.folder.text(), "Wheels (*.whl)"
-            )[0]
-        self.add_version.setCurrentIndex(0)
-        if added:
-            self.versions.setText(f"{self.versions.text()} {joined([added])}".strip())
+            )
+        self.add_version.setCurrentText(_ADD_VERSION)
+        if added and added != _ADD_VERSION:
+            self.versions.setText(f"{self.versions.text()} {shlex.quote(added)}".strip())
 
-    def _chooser(self, end: QComboBox) -> QPushButton:
-        made = QPushButton("Choose…")
-        made.setMenu(menu := QMenu(made))
-        menu.addAction("A file from pip freeze…", partial(self._choose_end, end, is_folder=False))
-        menu.addAction("An environment's folder…", partial(self._choose_end, end, is_folder=True))
-        return made
+    def _end_chooser(self, end: QComboBox) -> QPushButton:
+        chooser = QPushButton("Choose…")
+        menu = QMenu(chooser)
+        menu.addAction("A file from pip freeze…", partial(self._choose_freeze_file, end))
+        menu.addAction("An environment's folder…", partial(self._choose_environment, end))
+        chooser.setMenu(menu)
+        return chooser
 
-    def _choose_end(self, end: QComboBox, *, is_folder: bool) -> None:
-        start = self.options.folder.text()
-        path = (
-            QFileDialog.getExistingDirectory(self, "Environment", start)
-            if is_folder
-            else QFileDialog.getOpenFileName(self, "Freeze file", start)[0]
-        )
-        end.setEditText(path or end.currentText())
+    def _choose_freeze_file(self, end: QComboBox) -> None:
+        path, _ = QFileDialog.getOpenFileName(self, "Freeze file", self.options.folder.text())
+        if path:
+            end.setEditText(path)
+
+    def _choose_environment(self, end: QComboBox) -> None:
+        path = QFileDialog.getExistingDirectory(self, "Environment", self.options.folder.text())
+        if path:
+            end.setEditText(path)
 
     def _choose_repository(self) -> None:
-        self.repo.setText(
-            QFileDialog.getExistingDirectory(self, "Repository", self.options.folder.text())
-            or self.repo.text()
-        )
+        path = QFileDialog.getExistingDirectory(self, "Repository", self.options.folder.text())
+        if path:
+            self.repo.setText(path)
 
 
 def _title(release: Release) -> str:
-    facts = [*([f"{release.date:%Y-%m-%d}"] if release.date else []), *["yanked"] * release.yanked]
-    return f"{release.version}  ({', '.join(facts)})" if facts else str(release.version)
+    facts = []
+    if release.date:
+        facts.append(f"{release.date:%Y-%m-%d}")
+    if release.yanked:
+        facts.append("yanked")
+    return with_remark(str(release.version), ", ".join(facts))

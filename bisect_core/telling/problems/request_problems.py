@@ -77,9 +77,9 @@ def variable_not_saved(name: str) -> Problem:
     return Problem(f"the value of {name} was not saved; resume with --env {name}=…, or set it in the shell")
 
 
-def credential_left_out(flag: str, text: str) -> Problem:
+def credential_left_out(flag: str, text: str, field: str) -> Problem:
     line = _line_with_placeholder(text)
-    return Problem(f"a credential was left out of {flag} {line!r}; give it again in place of {HIDDEN}")
+    return Problem(f"a credential was left out of {flag} {line!r}; give it again in place of {HIDDEN}", field)
 
 
 def credential_left_out_of_script(hunt_id: str, text: str) -> Problem:

@@ -35,5 +35,5 @@ def test_the_cards_are_listed_live_and_a_variant_is_suggested(
     (folder / "on-gpus").write_text("1 1 2048")
     user.wait(lambda: "2048 of 49140 MiB, load 90%" in user.window.sidebar.gpus.text())
     user.paste("import torch")
-    assert user.form.options.variant.itemText(0) == "cu124  (suggested)"
+    assert user.form.options.plain.box("variant").itemText(0) == "cu124  (suggested)"
     user.window.close()

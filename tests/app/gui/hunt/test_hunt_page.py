@@ -73,7 +73,7 @@ def test_a_hunt_is_stopped_and_then_resumed_in_another_window(index, user, folde
 
 def test_a_hunt_judged_by_hand(index, user):
     index.history(GOOD, GOOD, GOOD)
-    user.start(meaning=user.form.meaning.findText("I will judge each release myself"))
+    user.start(meaning=user.form.criteria.menu.findText("I will judge each release myself"))
     for label, key in [("1.2", Qt.Key.Key_B), ("1.0", Qt.Key.Key_G), ("1.1", Qt.Key.Key_B)]:
         user.see(f"Is widget {label} good or bad?")
         user.press(key, CONTROL)
@@ -94,7 +94,7 @@ def test_another_difference_can_be_picked_and_the_hunt_edited(index, user):
 
 def test_numbers_are_charted_in_both_themes(index, user):
     index.history(GOOD, GOOD, f"{GOOD}\n#{'x' * 9000}")
-    user.start(meaning=user.form.meaning.findText("The install is larger"))
+    user.start(meaning=user.form.criteria.menu.findText("The install is larger"))
     user.see("widget 1.2 is the first bad release")
     assert user.page.tabs.currentWidget() is user.page.tabs.chart
     for name, colours in [("dark", theme.DARK), ("light", theme.LIGHT)]:

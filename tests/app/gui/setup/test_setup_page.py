@@ -31,7 +31,7 @@ def test_errors_appear_beside_their_fields(index, user):
     user.paste(SCRIPT)
     for edit, text, part, words in [
         (user.form.good.lineEdit(), "0.7", "good", "no release 0.7"),
-        (user.form.options.timeout, "soon", "timeout", "not a number"),
+        (user.form.options.plain.line("timeout"), "soon", "timeout", "not a number"),
         (user.form.package.lineEdit(), "widgte", "package", "did you mean widget"),
     ]:
         edit.setText(text)

@@ -1,0 +1,131 @@
+"""The button that starts a hunt, and the one that stops it while it is still getting ready."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QMessageBox, QWidget
+
+from app.gui.kit.tasks import Tasks
+from app.gui.kit.widgets import button, row
+from app.hunt.saved_hunts import Hunt
+from app.inputs import preparation
+from bisect_core.model.errors import MissingPython, Problem
+from bisect_core.model.request import Request
+from bisect_core.telling.problems import input_problems
+from envs.system.stopping import Stop
+
+_START_BUTTON_HEIGHT = 40
+
+
+class _DownloadQuestion(Problem):
+    """Breaks off the preparation, whose thread cannot itself ask whether to download an interpreter."""
+
+
+class _Attempt:
+    """One try at preparing a hunt, which may clone, connect or download."""
+
+    def __init__(self, request: Request, requirement_files: Sequence[Path], *, may_ask: bool) -> None:
+        self.request = request
+        self.requirement_files = requirement_files
+        self._may_ask = may_ask
+
+    def create_hunt(self, stop: Stop, _post: object) -> str:
+        """Prepare and save the hunt, and return its ID. This runs in the background."""
+        request, listing = preparation.prepare(self.request, self.requirement_files, self._offer, stop=stop)
+        stop.check()
+        with Hunt.create(request, listing) as hunt:
+            return hunt.id
+
+    def _offer(self, missing: MissingPython) -> bool:
+        if self._may_ask:
+            raise _DownloadQuestion(input_problems.download_question(missing))
+        return False
+
+
+class Starter(QWidget):
+    pressed = Signal()
+    created = Signal(str)  # the ID of the new hunt
+    failed = Signal(Problem)
+
+    def __init__(self, tasks: Tasks) -> None:
+        super().__init__()
+        self._tasks = tasks
+        self._title = ""
+        self._attempt: _Attempt | None = None
+        self._stop = Stop()
+
+        self.start_button = button("", self.pressed.emit, "primary", "Ctrl+Return")
+        self.stop_button = button("Stop", self.stop, keys="Esc")
+        self.start_button.setMinimumHeight(_START_BUTTON_HEIGHT)
+        self.stop_button.setMinimumHeight(_START_BUTTON_HEIGHT)
+        layout = row(self.start_button, self.stop_button)
+        layout.setStretch(0, 1)
+        self.setLayout(layout)
+        self._show_state()
+
+    def set_title(self, title: str) -> None:
+        """Set what the start button says while nothing is being prepared."""
+        self._title = title
+        self._show_state()
+
+    def start(self, request: Request, requirement_files: Sequence[Path]) -> None:
+        self._begin(_Attempt(request, requirement_files, may_ask=True))
+
+    def stop(self) -> None:
+        """Give up the attempt. The page is free at once, even if the work takes a moment to notice."""
+        self._stop.set()
+        self._end()
+
+    def _begin(self, attempt: _Attempt) -> None:
+        self._stop.set()
+        self._attempt = attempt
+        self._stop = self._tasks.start(
+            attempt.create_hunt,
+            partial(self._succeed, attempt),
+            partial(self._fail, attempt),
+            lambda _: None,
+        )
+        self._show_state()
+
+    def _end(self) -> None:
+        self._attempt = None
+        self._show_state()
+
+    def _succeed(self, attempt: _Attempt, hunt_id: str) -> None:
+        if attempt is self._attempt:
+            self._end()
+            self.created.emit(hunt_id)
+
+    def _fail(self, attempt: _Attempt, problem: Problem) -> None:
+        if attempt is not self._attempt:
+            return
+        self._end()
+        if isinstance(problem, _DownloadQuestion):
+            self._ask_about_download(attempt, str(problem))
+        else:
+            self.failed.emit(problem)
+
+    def _ask_about_download(self, attempt: _Attempt, question: str) -> None:
+        buttons = QMessageBox.StandardButton.Yes | QMessageBox.StandardButton.No
+        box = QMessageBox(QMessageBox.Icon.Question, "A missing Python", question, buttons, self)
+        box.setTextFormat(Qt.TextFormat.PlainText)
+        box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        box.finished.connect(partial(self._try_again, attempt))
+        box.open()
+
+    def _try_again(self, attempt: _Attempt, answer: int) -> None:
+        setup = replace(attempt.request.setup, fetch_python=answer == QMessageBox.StandardButton.Yes)
+        self._begin(_Attempt(replace(attempt.request, setup=setup), attempt.requirement_files, may_ask=False))
+
+    def _show_state(self) -> None:
+        self.start_button.setEnabled(self._attempt is None)
+        self.stop_button.setVisible(self._attempt is not None)
+        if self._attempt is None:
+            self.start_button.setText(self._title)
+        elif self._attempt.request.setup.fetch_python:
+            self.start_button.setText("Downloading Python…")
+        else:
+            self.start_button.setText("Getting ready…")
