@@ -11,15 +11,20 @@ def main() -> None:
     copy, original, folder = sys.argv[1:4]
     sys.argv[:4] = [original]
     sys.path[0] = folder
+
     script = types.ModuleType("__main__")
     script.__file__ = original
     # Python empties a module that nothing refers to, and this one is still running.
-    sys.modules["_firstbad_launcher"], sys.modules["__main__"] = sys.modules["__main__"], script
+    sys.modules["_firstbad_launcher"] = sys.modules["__main__"]
+    sys.modules["__main__"] = script
+
     try:
         with open(copy, encoding="utf-8") as source:
             exec(compile(source.read(), copy, "exec"), script.__dict__)
     except Exception as error:
-        below_us = error.__traceback__ and error.__traceback__.tb_next
+        # Leave this file out of the traceback, which must read as the script's own.
+        assert error.__traceback__
+        below_us = error.__traceback__.tb_next
         sys.excepthook(type(error), error.with_traceback(below_us), below_us)
         sys.exit(1)
 

@@ -2,6 +2,8 @@
 
 Jobs and reports are lines of JSON on the standard streams. When standard input closes, because firstbad
 stopped the job, exited or was killed, the warden ends everything below it and exits.
+
+This runs on firstbad's own interpreter. psutil is slow to import, so that waits until it is needed.
 """
 
 import codecs
@@ -20,125 +22,157 @@ TYPE_CHECKING = False  # importing typing would slow every start
 if TYPE_CHECKING:
     from typing import IO, Any
 
+    import psutil
+
 KEPT_BYTES = 256 * 1024  # of the head of a stream, and of its tail
 KEPT_MATCHES = 100
-LIVE_BYTES = 32 * 1024
+LIVE_BYTES = 32 * 1024  # how much of a stream is passed on while the job runs
 PR_SET_CHILD_SUBREAPER = 36
 
-speaking = threading.Lock()
+report_lock = threading.Lock()
 
 
-def say(**report: object) -> None:
-    with speaking:
+def report(**fields: object) -> None:
+    with report_lock:
         try:
-            sys.stdout.write(json.dumps(report) + "\n")
+            sys.stdout.write(json.dumps(fields) + "\n")
             sys.stdout.flush()
         except OSError:
-            pass  # firstbad is gone; the end of standard input will say so
+            pass  # firstbad is gone, and the end of standard input will say so
 
 
 class Capture(threading.Thread):
-    """Reads a stream to its end. Keeps its head, its tail, and the lines between that match a pattern."""
+    """Reads a stream to its end. It keeps the head, the tail, and the lines between that match a pattern."""
 
     def __init__(self, pipe: "IO[bytes]", patterns: "list[str]") -> None:
         super().__init__(daemon=True)
-        self.pipe, self.patterns = pipe, [re.compile(pattern, re.MULTILINE) for pattern in patterns]
-        self.head, self.tail = b"", bytearray()
+        self.pipe = pipe
+        self.patterns = [re.compile(pattern, re.MULTILINE) for pattern in patterns]
+        self.head = b""  # empty until something has been cut
         self.matches: collections.deque[str] = collections.deque(maxlen=KEPT_MATCHES)
+        self.tail = bytearray()
         self.start()
 
     def run(self) -> None:
-        live, read = codecs.getincrementaldecoder("utf-8")("replace"), 0
+        decoder = codecs.getincrementaldecoder("utf-8")("replace")
+        bytes_read = 0
         with self.pipe:
             while chunk := os.read(self.pipe.fileno(), 65536):
-                if read < LIVE_BYTES:
-                    say(output=live.decode(chunk[:LIVE_BYTES]))
-                read += len(chunk)
+                if bytes_read < LIVE_BYTES:
+                    report(output=decoder.decode(chunk[:LIVE_BYTES]))
+                bytes_read += len(chunk)
                 self.tail += chunk
-                if len(self.tail) > (2 if self.head else 3) * KEPT_BYTES:
-                    self.head = self.head or self.take(KEPT_BYTES)
-                    self.sift(self.take(len(self.tail) - KEPT_BYTES).decode(errors="replace"))
+                self.trim()
 
-    def take(self, most: int) -> bytes:
-        end = self.tail.rfind(b"\n", 0, most) + 1 or most
+    def trim(self) -> None:
+        """Cut the middle out. The tail may grow to twice its size first, so that this is seldom needed."""
+        if not self.head:
+            if len(self.tail) <= 3 * KEPT_BYTES:
+                return
+            self.head = self.take_lines(KEPT_BYTES)
+        if len(self.tail) > 2 * KEPT_BYTES:
+            middle = self.take_lines(len(self.tail) - KEPT_BYTES)
+            self.keep_matches(middle.decode(errors="replace"))
+
+    def take_lines(self, most: int) -> bytes:
+        """Remove and return up to `most` bytes from the start of the tail, in whole lines if possible."""
+        last_break = self.tail.rfind(b"\n", 0, most)
+        end = most if last_break == -1 else last_break + 1
         taken = bytes(self.tail[:end])
         del self.tail[:end]
         return taken
 
-    def sift(self, text: str) -> None:
+    def keep_matches(self, text: str) -> None:
         for pattern in self.patterns:
             for match in collections.deque(pattern.finditer(text), maxlen=KEPT_MATCHES):
-                line = text[text.rfind("\n", 0, match.start()) + 1 : match.end()]
-                self.matches.append(
-                    line[-1000:] + text[match.end() : match.end() + 200].partition("\n")[0] + "\n"
-                )
+                line_start = text.rfind("\n", 0, match.start()) + 1
+                up_to_match = text[line_start : match.end()][-1000:]
+                rest_of_line = text[match.end() : match.end() + 200].partition("\n")[0]
+                self.matches.append(up_to_match + rest_of_line + "\n")
 
-    def text(self, cut: str) -> str:
+    def text(self, cut_mark: str) -> str:
+        """Return what was kept. It waits only briefly, since an escaped process may hold the pipe open."""
         self.join(2)
-        head, tail = self.head.decode(errors="replace"), bytes(self.tail).decode(errors="replace")
-        return head.removesuffix("\n") + f"\n{cut}\n" + "".join(self.matches) + tail if head else tail
+        tail = bytes(self.tail).decode(errors="replace")
+        if not self.head:
+            return tail
+        head = self.head.decode(errors="replace").removesuffix("\n")
+        matches = "".join(self.matches)
+        return f"{head}\n{cut_mark}\n{matches}{tail}"
 
 
-class Tree:
+class ProcessTree:
     """A job's process and all that it starts."""
 
-    def __init__(self, process: "subprocess.Popen[bytes]") -> None:
+    def __init__(self, process: "subprocess.Popen[bytes]", adopts_orphans: bool) -> None:
         self.process = process
-        self.seen: set[Any] = set()
-        self.peak_memory = self.spike = 0
-        self.ended = 0.0
+        self.adopts_orphans = adopts_orphans
+        self.seen: set[psutil.Process] = set()
+        self.sampled_peak = 0
+        # Sampling can miss a spike. The kernel's figure cannot, though it starts at the warden's size.
+        self.kernels_peak = 0
+        self.ended_at = 0.0
         self.done = threading.Event()
         threading.Thread(target=self.wait, daemon=True).start()
 
     def wait(self) -> None:
         if sys.platform == "win32":
             self.process.wait()
-            self.ended = time.perf_counter()
+            self.ended_at = time.perf_counter()
         else:
             _, status, usage = os.wait4(self.process.pid, 0)
-            self.ended = time.perf_counter()
+            self.ended_at = time.perf_counter()
             self.process.returncode = os.waitstatus_to_exitcode(status)
-            # Sampling can miss a spike. The kernel's figure cannot, though it starts at the warden's size.
-            self.spike = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+            bytes_per_unit = 1 if sys.platform == "darwin" else 1024
+            self.kernels_peak = usage.ru_maxrss * bytes_per_unit
         self.done.set()
 
-    def look(self) -> None:
+    def sample(self) -> None:
+        """Note which processes there are, and how much memory they have together."""
         import psutil
 
-        members, memory = psutil.Process().children(recursive=True), 0
+        members = psutil.Process().children(recursive=True)
         self.seen.update(members)
+        memory = 0
         for member in members:
             try:
                 memory += member.memory_info().rss
             except psutil.Error:
-                pass
-        self.peak_memory = max(self.peak_memory, memory)
+                pass  # it has just ended
+        self.sampled_peak = max(self.sampled_peak, memory)
 
-    def end(self, adopts: bool) -> None:
+    def peak_memory(self) -> int:
+        return max(self.sampled_peak, self.kernels_peak)
+
+    def end(self) -> None:
+        """Kill whatever is left of the job."""
         if sys.platform != "win32":
             try:
                 os.killpg(self.process.pid, signal.SIGKILL)
             except OSError:
-                pass
+                pass  # the group is empty
             self.done.wait()
-        if not adopts:
-            self.kill_all()
-        # Orphans come to the warden, so once it has no child, nothing is left.
-        while adopts and has_children():
-            self.kill_all()
+
+        if self.adopts_orphans:
+            # Orphans come to the warden, so once it has no child, nothing is left.
+            while has_children():
+                self.kill_descendants()
+        else:
+            self.kill_descendants()
         self.done.wait()
 
-    def kill_all(self) -> None:
+    def kill_descendants(self) -> None:
         import psutil
 
         for member in self.seen.union(psutil.Process().children(recursive=True)):
             try:
                 member.kill()
             except psutil.Error:
-                pass
+                pass  # it has ended already
 
 
 def has_children() -> bool:
+    """Reap the children that have ended, and return whether any is left."""
     if sys.platform == "win32":
         return False
     try:
@@ -150,7 +184,7 @@ def has_children() -> bool:
 
 
 def adopt_orphans() -> bool:
-    """Only Linux can. Elsewhere, descendants are remembered by looking at them while they run."""
+    """Become the parent of every orphan below, and return whether that worked. Only Linux allows it."""
     if sys.platform != "linux":
         return False
     import ctypes
@@ -158,64 +192,88 @@ def adopt_orphans() -> bool:
     return bool(ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0) == 0)
 
 
-def carry_out(job: "dict[str, Any]", adopts: bool, dismissed: threading.Event) -> None:
-    if job["measure_memory"]:
-        import psutil  # noqa: F401 - a short job would be over before the import is
-    began, started = time.time(), time.perf_counter()
-    try:
-        process = subprocess.Popen(
-            job["command"],
-            shell=isinstance(job["command"], str),
-            cwd=job["folder"],
-            env=job["variables"],
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.PIPE,
-            start_new_session=True,
-        )
-    except (OSError, ValueError) as error:
-        say(error=str(error))
-        return
-    assert process.stdout and process.stderr
-    tree, timed_out = Tree(process), False
-    stdout, stderr = Capture(process.stdout, job["keep"]), Capture(process.stderr, job["keep"])
-    while not tree.done.wait(0.005 if job["measure_memory"] else 0.05) and not dismissed.is_set():
-        if job["measure_memory"] or not adopts:
-            tree.look()
-        if timed_out := time.perf_counter() - started > job["limit"]:
-            break
-    tree.end(adopts)
-    if not dismissed.is_set():
-        say(
+class Warden:
+    def __init__(self) -> None:
+        self.adopts_orphans = adopt_orphans()
+        self.dismissed = threading.Event()
+        self.lines: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+
+    def serve(self) -> None:
+        signal.signal(signal.SIGTERM, self.dismiss)
+        threading.Thread(target=self.listen, daemon=True).start()
+        while True:
+            line = self.lines.get()
+            is_whole = line.endswith(b"\n")
+            if self.dismissed.is_set() or not is_whole:
+                return
+            self.carry_out(json.loads(line))
+
+    def listen(self) -> None:
+        # Python cannot exit cleanly while a thread is reading sys.stdin itself.
+        with open(os.dup(0), "rb") as stdin:
+            for line in stdin:
+                self.lines.put(line)
+        self.dismiss()
+
+    def dismiss(self, *_: object) -> None:
+        self.dismissed.set()
+        self.lines.put(b"")
+
+    def carry_out(self, job: "dict[str, Any]") -> None:
+        if job["measure_memory"]:
+            import psutil  # noqa: F401 - a short job would be over before the import is
+
+        time_of_day = time.time()
+        started_at = time.perf_counter()
+        try:
+            process = start_process(job)
+        except (OSError, ValueError) as error:
+            report(error=str(error))
+            return
+        assert process.stdout and process.stderr
+        tree = ProcessTree(process, self.adopts_orphans)
+        stdout = Capture(process.stdout, job["keep"])
+        stderr = Capture(process.stderr, job["keep"])
+
+        timed_out = self.supervise(tree, started_at + job["limit"], job["measure_memory"])
+        tree.end()
+        if self.dismissed.is_set():
+            return
+        report(
             status=process.returncode,
             timed_out=timed_out,
-            started=began,
-            seconds=tree.ended - started,
+            started=time_of_day,
+            seconds=tree.ended_at - started_at,
             stdout=stdout.text(job["cut"]),
             stderr=stderr.text(job["cut"]),
-            peak_memory=max(tree.peak_memory, tree.spike) if job["measure_memory"] else None,
+            peak_memory=tree.peak_memory() if job["measure_memory"] else None,
         )
 
+    def supervise(self, tree: ProcessTree, deadline: float, measure_memory: bool) -> bool:
+        """Wait until the job ends or must be ended, and return whether its time ran out."""
+        interval = 0.005 if measure_memory else 0.05
+        while not tree.done.wait(interval) and not self.dismissed.is_set():
+            # Without adoption, a descendant can be found later only if it was seen while it ran.
+            if measure_memory or not self.adopts_orphans:
+                tree.sample()
+            if time.perf_counter() > deadline:
+                return True
+        return False
 
-def main() -> None:
-    sys.path += sys.argv[1:]  # where psutil is
-    adopts, dismissed = adopt_orphans(), threading.Event()
-    jobs: queue.SimpleQueue[bytes] = queue.SimpleQueue()
 
-    def dismiss(*_: object) -> None:
-        dismissed.set()
-        jobs.put(b"")
-
-    def listen() -> None:
-        for line in open(os.dup(0), "rb"):  # noqa: SIM115 - open until the end
-            jobs.put(line)
-        dismiss()
-
-    signal.signal(signal.SIGTERM, dismiss)
-    threading.Thread(target=listen, daemon=True).start()
-    while (line := jobs.get()).endswith(b"\n") and not dismissed.is_set():
-        carry_out(json.loads(line), adopts, dismissed)
+def start_process(job: "dict[str, Any]") -> "subprocess.Popen[bytes]":
+    return subprocess.Popen(
+        job["command"],
+        shell=isinstance(job["command"], str),
+        cwd=job["folder"],
+        env=job["variables"],
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        start_new_session=True,
+    )
 
 
 if __name__ == "__main__":
-    main()
+    sys.path += sys.argv[1:]  # the folder that holds psutil
+    Warden().serve()

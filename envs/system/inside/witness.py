@@ -12,51 +12,59 @@ MODULES = os.environ.get("FIRSTBAD_MODULES", "").split()
 REPORT = os.environ.get("FIRSTBAD_REPORT")
 
 
-def tell(fact: str) -> None:
-    if REPORT:
-        try:
-            with open(REPORT, "a", encoding="utf-8", errors="replace") as report:
-                report.write(fact + "\n")
-        except OSError:
-            pass
+def report(fact: str) -> None:
+    if not REPORT:
+        return
+    try:
+        with open(REPORT, "a", encoding="utf-8", errors="replace") as file:
+            file.write(fact + "\n")
+    except OSError:
+        pass  # the script must run as it would without us
 
 
 class Witness:
+    """An import hook that steps in only where Python would import another copy of the package."""
+
     @staticmethod
     def find_spec(name: str, path: "list[str] | None" = None, target: object = None) -> object:
         if name not in MODULES:
             return None
         from importlib.machinery import PathFinder
 
-        ours = PathFinder.find_spec(name, [os.path.join(SITE, *name.split(".")[:-1])])
-        usual = PathFinder.find_spec(name, path)
+        namespaces = name.split(".")[:-1]
+        ours = PathFinder.find_spec(name, [os.path.join(SITE, *namespaces)])
         if ours is None:
             return None
-        tell("imported")
-        if (
-            usual
-            and usual.origin
-            and ours.origin
-            and os.path.realpath(usual.origin) != os.path.realpath(ours.origin)
-        ):
-            folder = os.path.dirname(usual.origin)
-            tell("passed over " + (os.path.dirname(folder) if usual.submodule_search_locations else folder))
-            return ours
-        return None
+        report("imported")
+
+        usual = PathFinder.find_spec(name, path)
+        if usual is None or not usual.origin or not ours.origin:
+            return None
+        if os.path.realpath(usual.origin) == os.path.realpath(ours.origin):
+            return None
+
+        folder = os.path.dirname(usual.origin)
+        is_package = bool(usual.submodule_search_locations)
+        if is_package:
+            folder = os.path.dirname(folder)
+        report("passed over " + folder)
+        return ours
 
 
 def put_pythonpath_last() -> None:
-    """The user's own modules stay importable, but hide none of the environment's."""
-    theirs = [os.path.abspath(entry) for entry in os.environ.get("PYTHONPATH", "").split(os.pathsep) if entry]
-    sys.path.sort(key=lambda entry: entry in theirs)
+    """Keep the user's own modules importable, without letting them hide any of the environment's."""
+    entries = os.environ.get("PYTHONPATH", "").split(os.pathsep)
+    users_folders = [os.path.abspath(entry) for entry in entries if entry]
+    sys.path.sort(key=lambda entry: entry in users_folders)
 
 
 def show_warning(message: object, category: type, *_: object, **__: object) -> None:
-    """With the last line of the user's own code on the way there, to match it with a later failure."""
+    """Print a warning with the line of the user's code that led to it, to be matched with a later failure."""
     import json
 
-    frame, ours = sys._getframe(1), ("<", sys.prefix, os.path.dirname(os.__file__))
-    while frame.f_back and frame.f_code.co_filename.startswith(ours):
+    not_the_users = ("<", sys.prefix, os.path.dirname(os.__file__))
+    frame = sys._getframe(1)
+    while frame.f_back and frame.f_code.co_filename.startswith(not_the_users):
         frame = frame.f_back
     place = "%s:%d" % (os.path.basename(frame.f_code.co_filename), frame.f_lineno)
     sys.stderr.write("\nfirstbad-warning %s\n" % json.dumps([category.__name__, str(message), place]))
