@@ -1,6 +1,6 @@
 """Reads the files and the projects that a page of the simple API lists, in JSON or in HTML.
 
-pypi-simple is slow to import, so that happens only here, and only once a page has to be read.
+pypi-simple is slow to import, so that waits until there is a page to read.
 """
 
 import json

@@ -34,6 +34,9 @@ def list_releases(name: str, indexes: Indexes, config: PipConfig) -> list[Releas
     for url in indexes.find_links:
         listings.append(in_background(partial(_files_at_link, url, config)))
 
+    if index_urls(indexes):
+        import pypi_simple  # noqa: F401 - this takes about as long as the requests, so it overlaps them
+
     by_version: dict[Version, list[File]] = defaultdict(list)
     for listing in listings:
         for listed in listing.result():
