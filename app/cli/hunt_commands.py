@@ -187,8 +187,14 @@ def _is_interactive() -> bool:
 
 def _ask(question: str) -> str:
     """Return the first letter of the answer. The question goes to standard error, away from the result."""
-    print(question, end="", file=sys.stderr, flush=True)
-    return input().strip().lower()[:1]
+    try:
+        print(question, end="", file=sys.stderr, flush=True)
+        answer = input()
+    except (KeyboardInterrupt, EOFError):
+        # No Enter has ended the question's line.
+        print(file=sys.stderr)
+        raise
+    return answer.strip().lower()[:1]
 
 
 HUNT_COMMANDS: dict[str, Callable[[Arguments], int]] = {

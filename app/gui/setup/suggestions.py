@@ -26,7 +26,7 @@ from kernels_bench import SUITES
 
 logger = logging.getLogger(__name__)
 
-_TYPING_PAUSE_MS = 350
+_REFRESH_PAUSE_MS = 350
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,7 @@ class Suggestions(QObject):
         self._releases: list[Release] = []
         self.estimate = label(role="caption", wrap=True)
 
-        self._pause = QTimer(self, singleShot=True, interval=_TYPING_PAUSE_MS)
+        self._pause = QTimer(self, singleShot=True, interval=_REFRESH_PAUSE_MS)
         self._pause.timeout.connect(self.refresh)
         self._watch_form()
         tasks.call(pythons.installed, self._offer_pythons, self.complained.emit)

@@ -16,6 +16,7 @@ from bisect_core.model.options import Command, with_values
 from bisect_core.model.request import Request
 from bisect_core.model.secrets import HIDDEN
 from testbed import ENTRY_POINT
+from testbed.index import wheel
 from tests.support.options import AWKWARD, OPTIONS, sample
 from tests.support.platforms import posix
 from tests.support.widget import BAD, ENDS, GOOD, SCRIPT
@@ -229,3 +230,18 @@ def test_a_text_without_its_credential_is_refused(firstbad, index):
 )
 def test_unusable_new_options_are_refused_in_one_line(arguments, words, firstbad):
     assert words in firstbad.refusal("run", *arguments, *ENDS)
+
+
+@posix
+def test_a_benchmark_of_a_wheel_file_starts_anew_with_its_saved_script(firstbad, index, elsewhere):
+    index.history(GOOD)
+    name, data = wheel("widget", "1.1+mine", GOOD)
+    (firstbad.folder / name).write_bytes(data)
+    kernels = firstbad.folder / "kernels.py"
+    kernels.write_text("import widget\ndef bench_spin():\n    widget.spin()\n")
+    first = firstbad.json("bench", kernels.name, "--versions", "1.0", name, "--max-runs", "4")
+    kernels.unlink()
+
+    again = json.loads(elsewhere(line_to_start()).stdout)
+    assert again["id"] != first["id"]
+    assert saved(again["id"]) == saved(first["id"])

@@ -56,3 +56,11 @@ def test_the_built_wheel_works_beside_the_users_own_app_and_envs(index, folder, 
         capture_output=True,
     )
     assert done.stdout.startswith(b"widget 1.1 is the first bad release."), done.stderr
+
+
+@pytest.mark.parametrize("flag", ["--help", "--version"])
+def test_help_and_version_do_not_load_the_options(flag, firstbad, monkeypatch):
+    monkeypatch.setattr(firstbad, "command", (sys.executable, "-X", "importtime", firstbad.command[1]))
+    loaded = firstbad(flag).stderr
+    assert "app.cli.parser" in loaded
+    assert "bisect_core.model.request" not in loaded

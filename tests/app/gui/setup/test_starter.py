@@ -6,10 +6,13 @@ import threading
 
 import pytest
 from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QMessageBox
 
 from app.gui.setup.form import Mode
 from app.hunt import saved_hunts
+from envs.install import pythons
 from tests.support.widget import BAD, GOOD, SCRIPT
+from tests.support.window import dialog
 
 
 @pytest.fixture
@@ -71,3 +74,20 @@ def test_escape_stops_it_and_no_hunt_is_saved_once_the_index_answers(index, user
     user.wait(lambda: user.window.tasks.is_idle)
     assert user.page is user.setup
     assert saved_hunts.summaries() == []
+
+
+def test_a_download_is_asked_about_once_and_may_be_declined(index, user):
+    installed = {python.series for python in pythons.installed()}
+    missing = [python.series for python in pythons.fetchable() if python.series not in installed]
+    if not missing:
+        pytest.skip("every Python that could be downloaded is installed")
+    index.history(GOOD, BAD)
+    user.paste(SCRIPT)
+    user.form.options.plain.box("python").setEditText(missing[0])
+    user.click(user.setup.start_button)
+
+    question = dialog(user)
+    assert f"Download Python {missing[0]}?" in question.text()
+    user.click(question.button(QMessageBox.StandardButton.No))
+    user.wait(user.form.errors["python"].isVisible)
+    assert user.setup.start_button.isEnabled()
