@@ -4,7 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal, TypeAlias
 
+from bisect_core.evidence.log import Run
 from bisect_core.model.cards import Survey
+from bisect_core.model.environments import Build
 
 if TYPE_CHECKING:  # a worker on another machine does without the stages, and so without numpy
     from bisect_core.viewing.view import View
@@ -30,11 +32,15 @@ class Output:
 
 @dataclass(frozen=True)
 class Tested:
-    """A run has ended, or an install has failed."""
+    """A run has ended. `metric` is the number that the hunt measures, if any."""
 
-    label: str
-    outcome: str
-    seconds: float
+    run: Run
+    metric: str | None
+
+
+@dataclass(frozen=True)
+class InstallFailed:
+    build: Build
 
 
 @dataclass(frozen=True)
@@ -51,5 +57,5 @@ class Machine:
     doing: str
 
 
-Event: TypeAlias = "View | Activity | Output | Tested | Notice | Machine"
+Event: TypeAlias = "View | Activity | Output | Tested | InstallFailed | Notice | Machine"
 Listener = Callable[[Event], None]

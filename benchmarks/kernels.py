@@ -14,7 +14,7 @@ from pathlib import Path
 from statistics import median
 
 from bisect_core.model.runs import Timing
-from bisect_core.stages.numbers.benchmark import LOOKS
+from bisect_core.stages.numbers.timings import LOOKS
 from testbed.harness_runs import by_harness
 from testbed.simulation import Simulation
 

@@ -15,8 +15,9 @@ import psutil
 
 from app.hunt import loop
 from app.hunt.saved_hunts import Hunt
-from app.inputs.preparation import prepare
+from app.inputs.ranges.preparation import prepare
 from benchmarks.common import seconds_of
+from bisect_core.model.purposes import Purpose, Stage
 from bisect_core.model.request import Followups, Indexes, Request, Script, Target, Workload
 from bisect_core.model.runs import Probe
 from envs.system.stopping import Stop
@@ -35,11 +36,11 @@ def seconds_of_each_choice():
     seconds = []
     while True:
         began = time.perf_counter()
-        step = simulation.next_step()
+        plan = simulation.plan()
         seconds.append(time.perf_counter() - began)
-        if not isinstance(step, Probe):
+        if not plan.needs:
             return seconds
-        simulation.carry_out(step)
+        simulation.carry_out(plan.needs[0])
 
 
 def choosing():
@@ -73,12 +74,12 @@ def peak_memory(runs):
             loop.running(hunt, request, Stop(), lambda _: None) as running,
         ):
             while hunt.log.spent < runs:
-                step = running.plan()
-                if not isinstance(step, Probe):
+                if running.plan().needs:
+                    running.take_a_step()
+                else:
                     # No hunt lasts this long by itself, so its two releases are run on, in turns.
                     recipe = listing.candidates[hunt.log.spent % 2].recipe
-                    step = Probe("search", recipe, 60)
-                running.meet(step)
+                    running.run_once(Probe(Purpose(Stage.SEARCH), recipe, 60))
                 peak = max(peak, psutil.Process().memory_info().rss)
         return peak
 

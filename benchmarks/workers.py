@@ -14,6 +14,7 @@ from pathlib import Path
 from statistics import mean
 
 from app.hunt.saved_hunts import Hunt
+from bisect_core.model.purposes import Stage
 from testbed import ENTRY_POINT
 from testbed.index import Index
 from testbed.machines import ssh_hosts
@@ -44,11 +45,11 @@ def search_seconds(folder, hosts):
     subprocess.run(command, cwd=folder, check=True, capture_output=True)
     runs = []
     with Hunt.open("last") as hunt:
-        assert hunt.log.result.first_bad == f"1.{STEP}"
+        assert hunt.result.first_bad == f"1.{STEP}"
         for recipe in hunt.log.builds:
             runs += [run.load() for run in hunt.log.every_run(recipe)]
-    began = max(run.started + run.seconds for run in runs if run.stage.startswith(("ends", "qualify")))
-    ended = min(run.started for run in runs if run.stage.startswith("confirm"))
+    began = max(run.started + run.seconds for run in runs if run.purpose.stage in (Stage.ENDS, Stage.QUALIFY))
+    ended = min(run.started for run in runs if run.purpose.stage is Stage.CONFIRM)
     return ended - began
 
 

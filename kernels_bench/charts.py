@@ -10,7 +10,8 @@ from matplotlib.ticker import FuncFormatter, NullFormatter
 
 from bisect_core.model.runs import Verdict
 from bisect_core.telling import amounts
-from bisect_core.viewing.view import Cell, View
+from bisect_core.viewing.strips import Cell
+from bisect_core.viewing.view import View
 
 _LOG_SCALE_RATIO = 8
 _MOST_LEVEL_LABELS = 10  # more are slanted

@@ -7,13 +7,16 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
 from bisect_core.evidence.log import Log
+from bisect_core.findings.plan import Plan
 from bisect_core.model.environments import Build, Candidate, Listing, Recipe
-from bisect_core.model.lookups import Lookup, Reply
+from bisect_core.model.lookups import Lookup, ReleasesOf, Reply
 from bisect_core.model.options import with_values
+from bisect_core.model.purposes import Stage
 from bisect_core.model.request import Request
 from bisect_core.model.result import KernelResult, Result
 from bisect_core.model.runs import Observation, Probe, Timing
-from bisect_core.planner import Planner
+from bisect_core.planning.planner import Planner
+from bisect_core.viewing.view import Viewer
 
 RUN_SECONDS = 0.05
 RUNS_PER_INSTALL = 20
@@ -28,6 +31,7 @@ class Outcome:
     result: Result
     runs: int
     installs: int
+    plan: Plan
 
     @property
     def cost(self):
@@ -64,29 +68,35 @@ class Simulation:
         request = with_values(Request(), {"package": "demo", "folder": ".", "command": "demo", **options})
         self.log = Log(request, Listing(candidates))
         self._planner = Planner(self.log)
-        if self._slots > 1:
-            self._planner.slots = [f"worker {slot}" for slot in range(self._slots)]
 
-    def next_step(self) -> Probe | Lookup | Result:
-        return self._planner.next()
+    def plan(self) -> Plan:
+        # A hunt with one worker does not name it.
+        slots = [f"worker {slot}" for slot in range(self._slots)] if self._slots > 1 else []
+        return self._planner.plan(slots)
+
+    def take_a_step(self) -> Plan:
+        """Plan, and meet as many of the plan's needs as there are workers."""
+        plan = self.plan()
+        for need in plan.needs[: self._slots]:
+            if isinstance(need, Probe):
+                self.carry_out(need)
+            else:
+                self.log.add(self.look_up(need))
+        if plan.needs and isinstance(plan.needs[0], Probe):
+            self._stages.append(plan.needs[0].purpose.outermost)
+        return plan
 
     def finish(self) -> Outcome:
-        while True:
-            step = self.next_step()
-            if isinstance(step, Lookup):
-                self.log.add(self.look_up(step))
-            elif isinstance(step, Probe):
-                self._stages.append(step.stage.partition(" ")[0])
-                for probe in [step, *self._planner.alongside][: self._slots]:
-                    self.carry_out(probe)
-            else:
-                return Outcome(step, self._runs, len(self.log.builds))
+        plan = self.take_a_step()
+        while plan.needs:
+            plan = self.take_a_step()
+        return Outcome(Viewer(self.log, "").result(plan), self._runs, len(self.log.builds), plan)
 
     @property
     def search_rounds(self) -> int:
         """The rounds between the check of the ends and the first confirmation."""
-        before_confirming = self._stages[: self._stages.index("confirm")]
-        return before_confirming.count("search")
+        before_confirming = self._stages[: self._stages.index(Stage.CONFIRM)]
+        return before_confirming.count(Stage.SEARCH)
 
     def place_of(self, recipe: Recipe) -> int:
         return int(recipe.version)
@@ -108,9 +118,9 @@ class Simulation:
                 "limit": probe.limit,
                 "pair": pair,
                 "is_reference": is_reference,
-                "aside": probe.conditions is not None,
+                "has_conditions": probe.conditions is not None,
             }
-            self.log.add(Observation(recipe, probe.stage, **fields))
+            self.log.add(Observation(recipe, probe.purpose, **fields))
             self._runs += 1
 
     def _build(self, recipe: Recipe) -> Build:
@@ -144,7 +154,7 @@ class ReleaseHistory(Simulation):
         return self._versions.index(recipe.version)
 
     def look_up(self, lookup: Lookup) -> Reply:
-        if lookup.kind == "releases":
+        if isinstance(lookup, ReleasesOf):
             return Reply(lookup, listing=Listing(self._releases))
         return Reply(lookup)
 

@@ -1,84 +1,88 @@
-"""What can be asked of a hunt that has its answer. Each is a change to its request, and then it goes on."""
+"""What can be asked of a hunt that has begun. Each is a change to its request, after which it goes on."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from app.hunt.saved_hunts import Hunt
 from app.inputs.interpreters import Say
 from app.inputs.ranges import commit_range
 from bisect_core.candidates import links
-from bisect_core.model.errors import Problem
-from bisect_core.model.options import with_values
-from bisect_core.model.request import DEFAULT_MAX_RUNS, Request
-from bisect_core.model.result import Status
+from bisect_core.findings.remedies import Amendment
+from bisect_core.model.options import options_of, with_values
+from bisect_core.model.request import DEFAULT_MAX_RUNS, HuntKind, Request
 from bisect_core.model.secrets import is_secret
+from bisect_core.telling.problems import hunt_problems
 from bisect_core.viewing.view import View
 from envs import projects
-from envs.gpus.selection import find_cards
 from envs.indexes import pip_config
 from envs.install import pythons
 from envs.system.stopping import Stop
 
+Changes = Mapping[str, object]  # new values for a request, by the names of their options
 
-def amend(hunt: Hunt, changes: Mapping[str, Any], say: Say, stop: Stop) -> None:
-    request = with_values(hunt.log.request, changes)
-    if changes.keys() & {"grid", "shrink"}:
-        _require_step(hunt, request)
-    if changes.keys() & {"grid", "shrink", "repo", "thorough", "quick"}:
-        request = replace(
-            request,
-            limits=replace(
-                request.limits, max_runs=max(request.limits.max_runs, hunt.log.spent + DEFAULT_MAX_RUNS)
-            ),
-        )
-    if "repo" in changes:
-        if not request.target.package or request.target.versions:
-            raise Problem("only a hunt for a release can go on to the commits", "repo")
-        request = commit_range.with_clone(request, say, stop)
-    if "nightly_index" in changes and request.commits.nightly_index:
-        request = replace(
-            request,
-            commits=replace(request.commits, nightly_index=pip_config.as_url(request.commits.nightly_index)),
-        )
-    if "grid" in changes:
-        request = replace(
-            request,
-            followups=replace(
-                request.followups,
-                grid={
-                    name: _values(request, name, values) for name, values in request.followups.grid.items()
-                },
-            ),
-        )
-    hunt.amend(request)
+_ADDING_WORK = {"grid", "shrink", "repo", "thorough", "quick"}
+_CONDITIONS = ("python", "gpu", "index")
+
+
+def amend(hunt: Hunt, changes: Changes, say: Say, stop: Stop) -> None:
+    if not changes:
+        return
+    with hunt.exclusively():
+        request = with_values(hunt.log.request, changes)
+        if changes.get("thorough"):
+            request = replace(request, followups=replace(request.followups, quick=False))
+        if changes.keys() & {"grid", "shrink"}:
+            _require_two_sides(hunt, request)
+        # More work gets runs of its own, unless the user has said how many there may be.
+        if changes.keys() & _ADDING_WORK and "max_runs" not in changes:
+            max_runs = max(request.limits.max_runs, hunt.log.spent + DEFAULT_MAX_RUNS)
+            request = replace(request, limits=replace(request.limits, max_runs=max_runs))
+        if "repo" in changes:
+            if hunt.log.request.kind is not HuntKind.RELEASES:
+                raise hunt_problems.not_of_releases()
+            request = commit_range.with_clone(request, say, stop)
+        if "nightly_index" in changes and request.commits.nightly_index:
+            url = pip_config.as_url(request.commits.nightly_index)
+            request = replace(request, commits=replace(request.commits, nightly_index=url))
+        if "grid" in changes:
+            grid = {
+                name: _checked_values(request, name, values)
+                for name, values in request.followups.grid.items()
+            }
+            request = replace(request, followups=replace(request.followups, grid=grid))
+        hunt.amend(request)
+
+
+def changes_of(remedy: Amendment, request: Request) -> Changes:
+    """Return what a remedy changes in a request."""
+    changed = remedy.apply(request)
+    return {
+        one.name: one.value_in(changed)
+        for one in options_of(request)
+        if one.value_in(changed) != one.value_in(request)
+    }
 
 
 def parse_grid(settings: Iterable[str]) -> dict[str, tuple[str, ...]]:
+    """Read settings such as `python=3.10,3.11` and `env:NAME=,1`, where an empty value unsets a variable."""
     grid: dict[str, tuple[str, ...]] = {}
     for setting in settings:
-        name, equals, values = setting.partition("=")
-        if not equals or not (
-            name in ("python", "gpu", "index") or name.removeprefix("env:") not in ("", name)
-        ):
-            raise Problem(
-                "--vary takes python=…, gpu=…, index=… or env:NAME=…, with commas between the values", "grid"
-            )
-        given = (value.strip() for value in values.split(",") if value.strip() or name.startswith("env:"))
-        grid[name] = tuple(dict.fromkeys([*grid.get(name, ()), *given]))
+        name, equals, text = setting.partition("=")
+        is_variable = name.startswith("env:") and name != "env:"
+        if not equals or not (is_variable or name in _CONDITIONS):
+            raise hunt_problems.unknown_condition()
+        values = [value.strip() for value in text.split(",") if is_variable or value.strip()]
+        grid[name] = tuple(dict.fromkeys([*grid.get(name, ()), *values]))
         if not grid[name]:
-            raise Problem(f"{name} needs at least one value", "grid")
+            raise hunt_problems.condition_without_values(name)
     return grid
 
 
 def check_shrunk_path(request: Request, path: Path) -> None:
-    if (
-        request.workload.script
-        and request.workload.script.path
-        and path.resolve() == Path(request.workload.script.path)
-    ):
-        raise Problem(f"{path} is the original, which is never changed; choose another file")
+    script = request.workload.script
+    if script and script.path and path.resolve() == Path(script.path):
+        raise hunt_problems.would_overwrite_the_script(str(path))
 
 
 def save_shrunk(request: Request, shrunk: str, path: Path) -> None:
@@ -89,30 +93,46 @@ def save_shrunk(request: Request, shrunk: str, path: Path) -> None:
 
 def suggested_repository(view: View) -> str | None:
     name = view.request.name
-    return (view.sides and links.repository(view.sides[1].build, name)) or projects.known(name).repository
+    declared = links.repository(view.sides[1].build, name) if view.sides else None
+    return declared or projects.known(name).repository
 
 
-def _require_step(hunt: Hunt, request: Request) -> None:
+def _require_two_sides(hunt: Hunt, request: Request) -> None:
     result = hunt.view().result
-    if result is None or result.status not in (Status.FOUND, Status.RANGE):
-        raise Problem(f"hunt {hunt.id} has found no step, so there are no two sides to run")
+    if result is None or not result.has_step:
+        raise hunt_problems.no_step(hunt.id)
     if request.criteria.by_hand:
-        raise Problem(f"hunt {hunt.id} was judged by hand, so its runs cannot be judged without you")
+        raise hunt_problems.judged_by_hand(hunt.id)
     if request.followups.shrink and request.workload.script is None:
-        raise Problem(f"hunt {hunt.id} ran a command, so there is no script to shrink")
+        raise hunt_problems.no_script_to_shrink(hunt.id)
 
 
-def _values(request: Request, name: str, values: tuple[str, ...]) -> tuple[str, ...]:
-    is_local = not (request.machines.ssh or request.machines.cluster)
-    if name == "python" and is_local:
-        return tuple(series for value in values for series in pythons.available(value))
-    if name == "gpu" and is_local:
-        from envs import gpus
-
-        return tuple(str(find_cards(gpus.survey(), value)[0].index) for value in values)
+def _checked_values(request: Request, name: str, values: tuple[str, ...]) -> tuple[str, ...]:
+    """Return the values of one of a grid's conditions, as they are saved."""
+    if name.startswith("env:"):
+        variable = name.removeprefix("env:")
+        if any(is_secret(variable, value) for value in values):
+            raise hunt_problems.credential_in_a_grid(variable)
+        return values
     if name == "index":
         variants = projects.known(request.name).variants
         return tuple(value if value in variants else pip_config.as_url(value) for value in values)
-    if name.startswith("env:") and any(is_secret(name[4:], value) for value in values):
-        raise Problem(f"{name[4:]} looks like a credential, and the values of a grid are saved", "grid")
-    return values
+    # Another machine's interpreters and cards are looked up there.
+    if request.machines.are_remote:
+        return values
+    return _local_pythons(values) if name == "python" else _local_cards(values)
+
+
+def _local_pythons(values: Iterable[str]) -> tuple[str, ...]:
+    found: list[str] = []
+    for value in values:
+        found += pythons.available(value)
+    return tuple(found)
+
+
+def _local_cards(values: Iterable[str]) -> tuple[str, ...]:
+    from envs import gpus  # the driver's library takes a while to load
+    from envs.gpus.selection import find_cards
+
+    survey = gpus.survey()
+    return tuple(str(find_cards(survey, value)[0].index) for value in values)

@@ -129,9 +129,9 @@ def _link(view: View, result: Result, name: str) -> str | None:
 def _searched_versions(hunt: Hunt, name: str) -> list[Version]:
     """Return every release of a package that one of the hunt's searches has listed."""
     labels = []
-    for search in hunt.planner.inquiry.shared.searches:
+    for search in hunt.conclusion().searches:
         if search.name == name:
-            labels += [search.exact(place) for place in range(len(search.candidates))]
+            labels += [search.exact(place) for place in range(len(search.listing.candidates))]
     versions = {_as_version(label) for label in labels}
     return sorted(version for version in versions if version)
 

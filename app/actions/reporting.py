@@ -20,7 +20,7 @@ from bisect_core.model.runs import Conditions, Probe
 from bisect_core.model.secrets import redact, secrets_in, without_logins
 from bisect_core.report import issue
 from bisect_core.report.bundling import bundle
-from bisect_core.report.case import BUNDLED_HARNESS, COLLECTOR_STAGE, Case
+from bisect_core.report.case import BUNDLED_HARNESS, COLLECTING_FACTS, Case
 from bisect_core.report.forms import Form
 from bisect_core.report.issue import Issue
 from bisect_core.report.privacy import Scrubber
@@ -57,7 +57,7 @@ _MACHINE_ADDRESS = re.compile(r"(?:\w+://)?(?:(?P<user>.+)@)?(?P<host>[^:/]+)")
 def needs_collecting(hunt: Hunt) -> bool:
     """Tell whether the hunt has a bad environment that has not yet been asked about itself."""
     bad = _case(hunt).bad_side
-    return bad is not None and not hunt.log.runs(bad.build.recipe, COLLECTOR_STAGE)
+    return bad is not None and not hunt.log.runs(bad.build.recipe, COLLECTING_FACTS)
 
 
 def collect(hunt: Hunt, stop: Stop) -> None:
@@ -67,25 +67,15 @@ def collect(hunt: Hunt, stop: Stop) -> None:
     case = _case(hunt)
     _, bad = case.sides
     collector = _COLLECT + (projects.known(case.culprit).collector or "")
-    conditions = Conditions(errand=collector, slot=bad.seen.slot)
-    probe = Probe(COLLECTOR_STAGE, bad.build.recipe, _COLLECTING_SECONDS, conditions=conditions)
+    conditions = Conditions(inspection=collector, slot=bad.seen.slot)
+    probe = Probe(COLLECTING_FACTS, bad.build.recipe, _COLLECTING_SECONDS, conditions=conditions)
     logger.info("Asking the environment of %s about itself", bad.label)
     try:
-        _run_collector(hunt, probe, stop)
+        request = credentials.reveal(hunt.id, hunt.log.request, pip_config.load())
+        with loop.running(hunt, request, stop, lambda _: None) as running:
+            running.run_once(probe)
     except Problem as problem:
         logger.info("The environment could not be asked: %s", problem)
-
-
-def _run_collector(hunt: Hunt, probe: Probe, stop: Stop) -> None:
-    result = hunt.log.result
-    request = credentials.reveal(hunt.id, hunt.log.request, pip_config.load())
-    with loop.running(hunt, request, stop, lambda _: None) as running:
-        try:
-            running.carry_out([probe])
-        finally:
-            # Any new entry makes a hunt unfinished, though this one cannot change its answer.
-            if result and hunt.log.result is None:
-                hunt.record(result)
 
 
 def write(hunt: Hunt, template: Path | None = None, *, plain: bool = False, shrunk: bool = True) -> Issue:
@@ -120,12 +110,10 @@ def _case(hunt: Hunt, *, shrunk: bool = True) -> Case:
     view = hunt.view()
     assert view.result
     request = view.request
-    judge = hunt.planner.inquiry.progress.judge
     return Case(
         view=view,
         result=view.result,
         log=hunt.log,
-        symptom=judge.symptom if judge else None,
         scrub=_scrubber(request, hunt.log.slots),
         use_shrunk=shrunk,
         repository=_public_repository(request),

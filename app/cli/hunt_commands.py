@@ -7,13 +7,15 @@ from dataclasses import asdict
 from pathlib import Path
 
 from app.actions import amendments, shell
-from app.cli import option_flags, printing, requests
-from app.cli.parser import Arguments, ExitStatus
-from app.cli.progress import watching
+from app.cli.arguments import option_flags, requests
+from app.cli.arguments.parser import Arguments, ExitStatus
 from app.cli.saved_commands import show_result
+from app.cli.showing import output, printing
+from app.cli.showing.progress import watching
 from app.hunt import credentials, loop
 from app.hunt.saved_hunts import Hunt
-from app.inputs import demo, preparation
+from app.inputs import demo
+from app.inputs.ranges import preparation
 from app.inputs.request_checks import parse_variables
 from bisect_core.model.errors import MissingPython, Problem, Unavailable
 from bisect_core.model.request import Request
@@ -44,14 +46,12 @@ def run_demo(arguments: Arguments) -> int:
     request = requests.with_options(demo.request(Path.cwd()), arguments)
     assert request.workload.script
     script = request.workload.script.text
-    printing.note(command_notes.demo_introduction(demo.PACKAGE, demo.GOOD_VERSION, demo.BAD_VERSION, script))
+    output.note(command_notes.demo_introduction(demo.PACKAGE, demo.GOOD_VERSION, demo.BAD_VERSION, script))
     return _start(request, arguments)
 
 
 def resume(arguments: Arguments) -> int:
     changes = option_flags.given_values(arguments)
-    if changes.get("thorough"):
-        changes["quick"] = False
     with Hunt.open(arguments.id) as hunt:
         return _go_on(hunt, changes, arguments, show_result)
 
@@ -77,20 +77,20 @@ def rerun(arguments: Arguments) -> int:
 
 def open_shell(arguments: Arguments) -> int:
     with Hunt.open(arguments.id) as hunt:
-        return shell.enter(hunt, arguments.candidate, _revealed(hunt, arguments), printing.note)
+        return shell.enter(hunt, arguments.candidate, _revealed(hunt, arguments), output.note)
 
 
 def _start(request: Request, arguments: Arguments) -> int:
-    request, listing = preparation.prepare(request, arguments.files, _offer_python, printing.note)
+    request, listing = preparation.prepare(request, arguments.files, _offer_python, output.note)
     with Hunt.create(request, listing) as hunt:
-        printing.note(command_notes.hunt_started(hunt.id, listing, request.project))
+        output.note(command_notes.hunt_started(hunt.id, listing, request.project))
         return _drive(hunt, request, arguments, show_result)
 
 
 def _go_on(hunt: Hunt, changes: Mapping[str, object], arguments: Arguments, show: Show) -> int:
-    amendments.amend(hunt, changes, printing.note, Stop())
+    amendments.amend(hunt, changes, output.note, Stop())
     # A hunt that is still finished runs nothing, so it needs no credentials.
-    is_finished = hunt.log.result is not None
+    is_finished = hunt.result is not None
     request = hunt.log.request if is_finished else _revealed(hunt, arguments)
     return _drive(hunt, request, arguments, show)
 
@@ -109,7 +109,7 @@ def _drive(hunt: Hunt, request: Request, arguments: Arguments, show: Show) -> in
             # The interruption may have left the hunt in memory half updated.
             with Hunt.open(hunt.id) as saved:
                 printing.result(saved.view(), as_data=True)
-        printing.note(command_notes.hunt_interrupted(hunt.id))
+        output.note(command_notes.hunt_interrupted(hunt.id))
         return ExitStatus.INTERRUPTED
     except Unavailable as obstacle:
         raise command_problems.resume_later(obstacle, hunt.id) from None
@@ -143,11 +143,11 @@ def _show_grid(view: View, arguments: Arguments) -> int:
         raise Problem(result.message)
 
     if arguments.json:
-        printing.as_json({"id": result.id, "message": result.grid.summary, **asdict(result.grid)})
+        output.as_json({"id": result.id, "message": result.grid.summary, **asdict(result.grid)})
     else:
-        printing.table(tables.grid(result.grid))
+        output.table(tables.grid(result.grid))
         print()
-        print(printing.harmless(command_notes.grid_summary(result.grid.summary, result.id, result.grid.bad)))
+        print(output.harmless(command_notes.grid_summary(result.grid.summary, result.id, result.grid.bad)))
     return ExitStatus.SUCCESS
 
 
@@ -158,16 +158,16 @@ def _show_shrunk(view: View, arguments: Arguments) -> int:
     assert original
     shrunk = result.shrunk_script
     if shrunk is None:
-        printing.note(result.message)
+        output.note(result.message)
         return ExitStatus.NO_ANSWER
 
     if arguments.out:
         amendments.save_shrunk(view.request, shrunk, arguments.out)
     lines_before = len(original.text.splitlines())
     lines_after = len(shrunk.splitlines())
-    printing.note(command_notes.script_shrunk(lines_before, lines_after))
+    output.note(command_notes.script_shrunk(lines_before, lines_after))
     if arguments.json:
-        printing.as_json(
+        output.as_json(
             {"id": result.id, "script": shrunk, "lines": lines_after, "original_lines": lines_before}
         )
     elif not arguments.out:

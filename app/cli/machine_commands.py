@@ -3,8 +3,9 @@
 from collections.abc import Callable
 
 from app.actions import doctor
-from app.cli import printing, requests
-from app.cli.parser import Arguments, ExitStatus
+from app.cli.arguments import requests
+from app.cli.arguments.parser import Arguments, ExitStatus
+from app.cli.showing import output, printing
 from bisect_core.model.request import Request
 from bisect_core.telling.notes import command_notes
 from envs.cache import environment_cache
@@ -25,15 +26,15 @@ def run_doctor(arguments: Arguments) -> int:
     request = requests.with_options(Request(), arguments)
     checks = doctor.checks(request.indexes) + doctor.machines(request.machines.ssh, request.machines.cluster)
     if arguments.json:
-        printing.as_json(checks)
+        output.as_json(checks)
     else:
-        printing.table([_check_cells(check) for check in checks])
+        output.table([_check_cells(check) for check in checks])
     return ExitStatus.SUCCESS
 
 
 def _prune(size_limit: int) -> None:
     evicted = doctor.prune(size_limit)
-    printing.note(command_notes.environments_removed(len(evicted)))
+    output.note(command_notes.environments_removed(len(evicted)))
 
 
 def _check_cells(check: doctor.Check) -> list[str]:

@@ -13,8 +13,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from app.cli import parser
-from app.cli.parser import Arguments, ExitStatus
+from app.cli.arguments import parser
+from app.cli.arguments.parser import Arguments, ExitStatus
 from bisect_core.model.errors import Problem
 from bisect_core.model.secrets import redact
 from bisect_core.telling.problems import command_problems

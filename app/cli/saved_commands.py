@@ -4,8 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
 
-from app.cli import printing
-from app.cli.parser import Arguments, ExitStatus
+from app.cli.arguments.parser import Arguments, ExitStatus
+from app.cli.showing import output, printing
 from app.hunt import saved_hunts
 from app.hunt.saved_hunts import Hunt, Summary
 from bisect_core.model.errors import Problem
@@ -14,7 +14,7 @@ from bisect_core.model.result import Status
 from bisect_core.model.runs import Verdict
 from bisect_core.telling import wording
 from bisect_core.telling.notes import command_notes
-from bisect_core.viewing.view import View, history
+from bisect_core.viewing.view import View
 from envs.system.stopping import Stop
 
 _SCRIPT_COLUMN_WIDTH = 40
@@ -41,9 +41,9 @@ def list_hunts(arguments: Arguments) -> int:
     summaries = saved_hunts.summaries()
     hunts = [_listed(summary, summary.request) for summary in summaries if summary.request]
     if arguments.json:
-        printing.as_json(hunts)
+        output.as_json(hunts)
     elif hunts:
-        printing.table([hunt.cells() for hunt in hunts])
+        output.table([hunt.cells() for hunt in hunts])
     elif not summaries:
         print(command_notes.no_hunts())
 
@@ -104,11 +104,11 @@ def pin(arguments: Arguments) -> int:
     if arguments.write:
         plan.apply()
 
-    print(printing.harmless(plan.diff), end="")
+    print(output.harmless(plan.diff), end="")
     for warning in plan.warnings:
-        printing.note(warning)
+        output.note(warning)
     if not plan.diff and not plan.warnings:
-        printing.note(command_notes.pinned_already(str(arguments.file)))
+        output.note(command_notes.pinned_already(str(arguments.file)))
     return ExitStatus.SUCCESS
 
 
@@ -127,7 +127,7 @@ def _listed(summary: Summary, request: Request) -> _ListedHunt:
 def _show_candidate(hunt: Hunt, arguments: Arguments) -> int:
     view = hunt.view()
     label = hunt.label(arguments.candidate)
-    printing.candidate(view, label, history(hunt.planner.inquiry, label), arguments.json)
+    printing.candidate(view, label, hunt.history(label), arguments.json)
     return ExitStatus.SUCCESS
 
 
@@ -135,7 +135,7 @@ def _show_diff(hunt: Hunt) -> int:
     diff = hunt.diff()
     if not diff:
         return ExitStatus.NO_ANSWER
-    print(printing.harmless(diff))
+    print(output.harmless(diff))
     return ExitStatus.SUCCESS
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TextIO
 
-from app.cli.printing import harmless
+from app.cli.showing.output import harmless
 from app.hunt import credentials
 from bisect_core.model.secrets import redact
 

@@ -1,6 +1,6 @@
 """The one loop that drives a hunt, for the terminal and the window alike."""
 
-import os
+import logging
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -8,204 +8,175 @@ from dataclasses import replace
 from functools import partial
 from queue import SimpleQueue
 
-from app.events import Activity, Listener, Machine, Notice, Output, Tested
-from app.hunt.replies import Lookups
+from app.events import Activity, InstallFailed, Listener, Machine, Notice, Output, Tested
+from app.hunt import scheduling
+from app.hunt.replies import Replier
 from app.hunt.saved_hunts import Hunt
-from app.workers import Lost, Task, Worker, builder, pool
-from bisect_core.evidence import metrics
+from app.workers import Lost, Task, Worker, pool
+from bisect_core.findings.plan import Plan, Question
 from bisect_core.model.environments import Build, Recipe
 from bisect_core.model.errors import Unavailable
-from bisect_core.model.lookups import Lookup
+from bisect_core.model.purposes import Purpose, Stage
 from bisect_core.model.request import Request
 from bisect_core.model.runs import Observation, Probe
-from bisect_core.telling import amounts
-from bisect_core.viewing.view import View, outcome, view_of
+from bisect_core.telling import progress_words
+from bisect_core.viewing.view import View
 from envs.system.stopping import Stop, in_background
 
-_LARGEST_GUESS = 100_000_000  # bytes; half of what is built ahead is never used
-_LONGEST_GUESS = 8  # seconds to build a commit
-_VIEW_INTERVAL = 0.05
+logger = logging.getLogger(__name__)
+
+_VIEW_INTERVAL = 0.05  # seconds
+
+# What a worker reports. None says that it has finished its task, and an exception that it could not.
+_Report = Build | Observation | Activity | Output | Exception | None
 
 
 def drive(hunt: Hunt, request: Request, stop: Stop, listener: Listener) -> View:
     """Go on until there is a result or a question. `request` is the hunt's own, with its credentials."""
-    if hunt.log.result:
+    if hunt.result:
         return hunt.view()
     with running(hunt, request, stop, listener) as loop:
         try:
-            while isinstance(step := loop.plan(), Probe | Lookup):
-                loop.meet(step)
+            while hunt.result is None and loop.take_a_step():
+                pass
         except Unavailable as problem:
-            if hunt.planner.answer is None:
+            if not hunt.plan().findings.has_answer:
                 raise
-            listener(Notice(f"The later stages are not finished: {problem}."))
-        return hunt.settle()
+            listener(Notice(progress_words.later_stages_unfinished(problem)))
+        return hunt.view()
 
 
 def rerun(hunt: Hunt, candidate: str, request: Request, stop: Stop, listener: Listener) -> View:
     """Run one candidate once more. If it did not install, that is tried again too."""
     with running(hunt, request, stop, listener) as loop:
-        loop.plan()
-        loop.carry_out([Probe("rerun", hunt.recipe(candidate), hunt.planner.inquiry.limit())])
+        loop.run_once(Probe(Purpose(Stage.RERUN), hunt.recipe(candidate), loop.plan().time_limit))
         return hunt.settle()
 
 
 @contextmanager
 def running(hunt: Hunt, request: Request, stop: Stop, listener: Listener) -> Iterator["Loop"]:
-    with (
-        hunt.exclusively(),
-        pool.workers(request, hunt.log.listing, stop, lambda text: listener(Notice(text))) as workers,
-    ):
+    def say(text: str) -> None:
+        listener(Notice(text))
+
+    with hunt.exclusively(), pool.workers(request, hunt.log.listing, stop, say) as workers:
         yield Loop(hunt, request, list(workers), stop, listener)
 
 
 class Loop:
-    """Works in rounds: each free slot gets one probe, and the next round is chosen from all their results."""
+    """Works in rounds: each free slot gets one probe, and the next is planned from all their results."""
 
     def __init__(
         self, hunt: Hunt, request: Request, workers: list[Worker], stop: Stop, listener: Listener
     ) -> None:
-        self._hunt, self._workers, self._stop, self._listener = hunt, workers, stop, listener
-        self._lookups = Lookups(request, hunt.log.listing, workers[0].pythons, stop)
-        self._shown, self._headline = 0.0, ""
+        self._hunt = hunt
+        self._workers = workers
+        self._stop = stop
+        self._listener = listener
+        self._replier = Replier(request, hunt.log.listing, workers[0].pythons, stop)
+        self._shown_at = 0.0
+        self._saved_headline = ""
         for worker in workers:
-            self._tell(worker, "idle")
+            self._announce(worker, progress_words.IDLE)
 
-    def plan(self) -> object:
+    def plan(self) -> Plan:
         self._stop.check()
         self._hunt.sync()
-        planner = self._hunt.planner
-        planner.slots = [worker.name for worker in self._workers]
-        return planner.next({recipe for worker in self._workers for recipe in worker.ready})
+        ready: set[Recipe] = set()
+        for worker in self._workers:
+            ready.update(worker.ready)
+        return self._hunt.plan([worker.name for worker in self._workers], ready)
 
-    def meet(self, need: Probe | Lookup) -> None:
-        hunt, answer = self._hunt, self._hunt.planner.answer
-        is_news = answer is not None and answer.headline != self._headline
-        if answer and is_news:
-            self._headline = answer.headline
-            hunt.record(replace(answer, id=hunt.id))
-        is_slow = (
-            isinstance(need, Lookup)
-            or need.recipe not in hunt.log.builds
-            or hunt.log.mean_run_seconds > _VIEW_INTERVAL
-        )
-        if is_news or is_slow or time.monotonic() - self._shown > _VIEW_INTERVAL:
-            self._listener(view_of(hunt.planner.inquiry, answer and replace(answer, id=hunt.id)))
-            self._shown = time.monotonic()
-        if isinstance(need, Lookup):
-            hunt.record(self._lookups.answer(need))
+    def take_a_step(self) -> bool:
+        """Plan, and then meet the needs or save the answer. Return False if only the user can go on."""
+        plan = self.plan()
+        if not plan.needs:
+            self._hunt.save(plan)
+            return True
+        need = plan.needs[0]
+        if isinstance(need, Question):
+            return False
+
+        self._show(plan)
+        if isinstance(need, Probe):
+            self._carry_out([one for one in plan.needs if isinstance(one, Probe)], plan)
         else:
-            self.carry_out([need, *hunt.planner.alongside], hunt.planner.likely)
+            self._hunt.record(self._replier.reply(need))
+        return True
 
-    def carry_out(self, probes: Sequence[Probe], likely: Sequence[Recipe] = ()) -> None:
-        news, stop = SimpleQueue[tuple[Worker, object]](), Stop()
-        busy = self._assign(probes)
+    def run_once(self, probe: Probe) -> None:
+        """Carry out a probe that no stage has asked for."""
+        self._carry_out([probe], replace(self.plan(), likely=()))
+
+    def _show(self, plan: Plan) -> None:
+        """Show the hunt before any wait, and otherwise not too often. A first answer is saved as it comes."""
+        log = self._hunt.log
+        need = plan.needs[0]
+        is_quick = (
+            isinstance(need, Probe) and need.recipe in log.builds and log.mean_run_seconds <= _VIEW_INTERVAL
+        )
+        is_news = plan.findings.has_answer and not self._saved_headline
+        if is_quick and not is_news and time.monotonic() - self._shown_at <= _VIEW_INTERVAL:
+            return
+        view = self._hunt.running_view(plan)
+        if view.result and view.result.headline != self._saved_headline and self._hunt.save(plan):
+            self._saved_headline = view.result.headline
+        self._listener(view)
+        self._shown_at = time.monotonic()
+
+    def _carry_out(self, probes: Sequence[Probe], plan: Plan) -> None:
+        reports = SimpleQueue[tuple[Worker, _Report]]()
+        stop = Stop()
 
         def work(worker: Worker, task: Task) -> None:
             try:
-                worker.carry_out(task, stop, lambda item: news.put((worker, item)))
-                news.put((worker, None))
+                worker.carry_out(task, stop, lambda report: reports.put((worker, report)))
+                reports.put((worker, None))
             except Exception as error:
-                news.put((worker, error))
+                reports.put((worker, error))
 
-        futures = [
-            in_background(partial(work, worker, self._task(probe, likely))) for worker, probe in busy.items()
-        ]
+        tasks = scheduling.assign(probes, self._workers, plan, self._hunt.log)
+        for task in tasks.values():
+            logger.info("Probing %s, for the stage “%s”", task.probe.recipe.label, task.probe.purpose)
+        futures = [in_background(partial(work, worker, task)) for worker, task in tasks.items()]
+        busy = set(tasks)
         try:
             with self._stop.reacting(stop.set):
                 while busy:
-                    worker, item = news.get()
-                    if item is None or isinstance(item, Exception):
-                        del busy[worker]
-                    self._take(worker, item)
+                    worker, report = reports.get()
+                    if report is None or isinstance(report, Exception):
+                        busy.remove(worker)
+                    self._take(worker, report, plan)
         finally:
             stop.set()
             for future in futures:
                 future.result()
 
-    def _assign(self, probes: Sequence[Probe]) -> dict[Worker, Probe]:
-        """A probe goes where its environment is, if that slot is free."""
-        log, trusted = self._hunt.log, self._hunt.planner.inquiry.shared.trusted
-        busy: dict[Worker, Probe] = {}
-        for probe in probes:
-            slot = probe.conditions.slot if probe.conditions else None
-            needed = {
-                log.builds[one].python_series if one in log.builds else "".join(one.pythons[:1])
-                for one, _ in probe.turns
-            }
-            allowed = [
-                one for one in self._workers if one.name in (trusted if slot is None else [slot])
-            ] or self._workers[:1]
-            able = [
-                one for one in allowed if needed - {""} <= {python.series for python in one.pythons}
-            ] or allowed[:1]
-            free = [worker for worker in able if worker not in busy]
-            # Two slots must not both make an environment for the first time, or the log would hold two.
-            is_awaited = probe.recipe not in log.builds and any(
-                probe.recipe == other.recipe for other in busy.values()
-            )
-            if free and not is_awaited:
-                busy[max(free, key=lambda worker: probe.recipe in worker.ready)] = probe
-        return busy
-
-    def _task(self, probe: Probe, likely: Sequence[Recipe]) -> Task:
+    def _take(self, worker: Worker, report: _Report, plan: Plan) -> None:
         log = self._hunt.log
-        builds = tuple(log.builds[recipe] for recipe, _ in probe.turns if recipe in log.builds)
-        # A timed run waits for every install, so guesses are built only while it has to wait anyway.
-        may_guess = len(builds) < len(probe.turns) or not (
-            metrics.is_timed(log.request.criteria.metric) or log.request.target.versions
-        )
-        is_alone = len(self._hunt.planner.inquiry.shared.trusted) < 2
-        return Task(
-            probe, builds, tuple(filter(self._is_worth_a_guess, likely)) if may_guess and is_alone else ()
-        )
-
-    def _take(self, worker: Worker, item: object) -> None:
-        log = self._hunt.log
-        match item:
+        match report:
             case Build():
-                self._hunt.record(item)
-                if item.error:
-                    self._listener(Tested(item.recipe.label, item.error, item.seconds))
+                self._hunt.record(report)
+                if report.error:
+                    self._listener(InstallFailed(report))
             case Observation():
-                self._hunt.record(item)
-                run, name = log.every_run(item.recipe)[-1], log.request.criteria.metric
-                number = f", {name} {amounts.show(name, run.value)}" if name and run.value is not None else ""
-                where = f", on {worker.name}" * bool(worker.name)
-                self._listener(Tested(item.recipe.label, outcome(run) + number + where, item.seconds))
+                self._hunt.record(report)
+                self._listener(Tested(log.latest_run(report.recipe), log.request.criteria.metric))
             case Activity(label, doing):
-                size = self._download_size(label) if doing == "installing" else None
+                size = scheduling.download_size(plan, label) if doing == "installing" else None
                 self._listener(Activity(label, doing, size, worker.name))
-                self._tell(worker, f"{doing} {label}")
+                self._announce(worker, progress_words.activity(doing, label))
             case Output():
-                self._listener(item)
+                self._listener(report)
             case Lost() if len(self._workers) > 1:
                 self._workers.remove(worker)
-                self._listener(Notice(f"Going on without a worker: {item}."))
-                self._tell(worker, "lost")
+                self._listener(Notice(progress_words.worker_lost(report)))
+                self._announce(worker, progress_words.LOST)
             case Exception():
-                raise item
+                raise report
             case None:
-                self._tell(worker, "idle")
+                self._announce(worker, progress_words.IDLE)
 
-    def _tell(self, worker: Worker, doing: str) -> None:
+    def _announce(self, worker: Worker, doing: str) -> None:
+        """Only where there is a choice of workers do they have names."""
         if worker.name:
             self._listener(Machine(worker.name, worker.gpus, doing))
-
-    def _download_size(self, label: str) -> int | None:
-        search = self._hunt.planner.inquiry.shared.searches[-1]
-        return search.candidates[search.positions[label]].download_size if label in search.positions else None
-
-    def _is_worth_a_guess(self, recipe: Recipe) -> bool:
-        if recipe.commit and recipe.from_source:
-            built = [
-                build for build in self._hunt.log.builds.values() if build.recipe.commit and not build.error
-            ]
-            # A build keeps a core busy, so without spare ones a guess slows what is needed.
-            has_spare_cores = (os.cpu_count() or 1) > builder.SLOTS
-            are_quick = all(not one.incremental and one.seconds < _LONGEST_GUESS for one in built)
-            return has_spare_cores and bool(built) and are_quick
-        is_bad_end = recipe.label == self._hunt.log.listing.candidates[-1].label
-        return is_bad_end or (
-            (self._download_size(recipe.label) or 0) <= _LARGEST_GUESS and not recipe.from_source
-        )

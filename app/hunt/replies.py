@@ -1,5 +1,6 @@
 """Answers the stages' questions about an index or a repository."""
 
+import logging
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -10,9 +11,10 @@ from app.inputs.ranges import commit_range
 from bisect_core.candidates import recipes
 from bisect_core.candidates.recipes import Python
 from bisect_core.candidates.releases import Release, commit_in, one_build_each
+from bisect_core.model import lookups
 from bisect_core.model.environments import Listing, Noun
 from bisect_core.model.errors import Problem, Unavailable
-from bisect_core.model.lookups import Lookup, Reply
+from bisect_core.model.lookups import NO_CANDIDATES, Lookup, Naming, Reply, Selection
 from bisect_core.model.request import Indexes, Request
 from bisect_core.model.secrets import redact
 from envs import projects
@@ -20,100 +22,118 @@ from envs.git.repository import Repository
 from envs.indexes import pip_config, simple_api
 from envs.system.stopping import Stop
 
+logger = logging.getLogger(__name__)
 
-class Lookups:
+
+class Replier:
+    """`own` is the hunt's own list, whose bad end says which variant the other releases should be."""
+
     def __init__(self, request: Request, own: Listing, pythons: Sequence[Python], stop: Stop) -> None:
-        self._request, self._pythons, self._stop = request, pythons, stop
-        version = own.candidates[-1].recipe.version
-        self._variant = request.target.variant or (Version(version).local if version else None)
+        self._request = request
+        self._pythons = pythons
+        self._stop = stop
+        bad_end = own.candidates[-1].recipe.version
+        self._variant = request.target.variant or (Version(bad_end).local if bad_end else None)
         self._releases: dict[str, list[Release]] = {}
 
-    def answer(self, lookup: Lookup) -> Reply:
-        match lookup.kind:
-            case "releases":
-                return Reply(lookup, listing=self._listing(self._releases_of(lookup.terms[0])))
-            case "nightlies":
+    def reply(self, lookup: Lookup) -> Reply:
+        logger.info("Looking up %s", lookup)
+        match lookup:
+            case lookups.ReleasesOf(name):
+                return Reply(lookup, listing=self._listing(self._releases_of(name)))
+            case lookups.Nightlies():
                 return self._nightlies(lookup)
-            case "project":
-                return Reply(lookup, text=projects.known(lookup.terms[0]).commit)
+            case lookups.CommitScript(name):
+                return Reply(lookup, script=projects.known(name).commit)
+
         repository = Repository(self._request.commits.repo or "")
         repository.open(self._stop)
         try:
-            return (self._commit if lookup.kind == "commit" else self._commits)(lookup, repository)
+            if isinstance(lookup, lookups.CommitNamed):
+                return self._commit(lookup, repository)
+            return self._commits(lookup, repository)
         except Problem as problem:
-            return Reply(lookup, str(problem))
+            return Reply(lookup, problem=str(problem))
 
     def _releases_of(self, name: str) -> list[Release]:
         if name not in self._releases:
             self._releases[name] = simple_api.list_releases(name, self._request.indexes, pip_config.load())
-        variant = self._request.target.variant if name == self._request.name else None
-        return [one for one in self._releases[name] if variant in (None, one.version.local)]
+        variant = self._request.target.variant
+        if variant is None or name != self._request.name:
+            return self._releases[name]
+        return [release for release in self._releases[name] if release.version.local == variant]
 
     def _listing(self, releases: Sequence[Release]) -> Listing:
-        each = one_build_each(releases, self._variant)
-        return (
-            recipes.make_listing(each, self._request, fitting(self._request, self._pythons))
-            if each
-            else Listing(())
-        )
+        chosen = one_build_each(releases, self._variant)
+        if not chosen:
+            return NO_CANDIDATES
+        return recipes.make_listing(chosen, self._request, fitting(self._request, self._pythons))
 
     def _nightlies(self, lookup: Lookup) -> Reply:
-        request, problem, elsewhere = self._request, None, list[Release]()
-        usual = None if request.indexes.no_index else projects.known(request.name).nightly_index
-        url = request.commits.nightly_index or (
-            usual and pip_config.as_url(usual.replace("{variant}", self._variant or "cpu"))
-        )
+        url = self._nightly_index()
+        problem = None
+        elsewhere = []
         if url:
-            path = pip_config.local_path(url)
-            source = Indexes(find_links=(url,)) if path and any(path.glob("*.whl")) else Indexes(url)
             try:
-                elsewhere = simple_api.list_releases(request.name, source, pip_config.load())
+                elsewhere = simple_api.list_releases(self._request.name, _as_source(url), pip_config.load())
             except Unavailable as unavailable:
                 problem = str(unavailable)
-        theirs = {str(one.version) for one in elsewhere}
-        found = [
-            one
-            for one in [*self._releases_of(request.name), *elsewhere]
-            if one.version.is_devrelease or commit_in(one.version)
-        ]
-        candidates = (
-            replace(one, recipe=replace(one.recipe, index=redact(url or ""))) if one.label in theirs else one
-            for one in self._listing(found).candidates
-        )
+
+        releases = [*self._releases_of(self._request.name), *elsewhere]
+        nightlies = [one for one in releases if one.version.is_devrelease or commit_in(one.version)]
+        labels_elsewhere = {str(release.version) for release in elsewhere}
+        candidates = []
+        for candidate in self._listing(nightlies).candidates:
+            if url and candidate.label in labels_elsewhere:
+                candidate = replace(candidate, recipe=replace(candidate.recipe, index=redact(url)))
+            candidates.append(candidate)
         return Reply(lookup, problem, Listing(tuple(candidates), noun=Noun.NIGHTLY))
 
-    def _commit(self, lookup: Lookup, repository: Repository) -> Reply:
-        match lookup.terms[2:]:
-            case (version, "release"):
-                sha = repository.tagged(self._request.name, version)
-            case (recorded, "recorded"):
-                sha = repository.real_commit(recorded)
-            case terms:
-                sha = repository.resolve(terms[0])
-        listing = Listing(
-            commit_range.candidates(
-                [repository.dated(sha)],
-                self._request,
-                lookup.terms[1:2],
-                built=not self._request.commits.no_build,
-            ),
-            noun=Noun.COMMIT,
-        )
-        return Reply(lookup, None, listing, repository.commit(sha), repository.diff(sha))
+    def _nightly_index(self) -> str | None:
+        request = self._request
+        if request.commits.nightly_index:
+            return request.commits.nightly_index
+        usual = projects.known(request.name).nightly_index
+        if usual is None or request.indexes.no_index:
+            return None
+        return pip_config.as_url(usual.replace("{variant}", self._variant or "cpu"))
 
-    def _commits(self, lookup: Lookup, repository: Repository) -> Reply:
-        _, python, old, new, which = lookup.terms
-        dated, base = commit_range.path_between(
-            repository, old, new, self._request.commits.paths if which == "paths" else ()
+    def _commit(self, lookup: lookups.CommitNamed, repository: Repository) -> Reply:
+        match lookup.naming:
+            case Naming.RELEASE:
+                sha = repository.tagged(self._request.name, lookup.name)
+            case Naming.RECORDED:
+                sha = repository.real_commit(lookup.name)
+            case Naming.REVISION:
+                sha = repository.resolve(lookup.name)
+        may_build = not self._request.commits.no_build
+        candidates = commit_range.candidates(
+            [repository.dated(sha)], self._request, (lookup.python,), built=may_build
         )
-        listing = Listing(
-            commit_range.candidates(dated, self._request, (python,), built=which == "built"), noun=Noun.COMMIT
+        return Reply(
+            lookup=lookup,
+            listing=Listing(candidates, noun=Noun.COMMIT),
+            commit=repository.commit(sha),
+            diff=repository.diff(sha),
         )
+
+    def _commits(self, lookup: lookups.CommitsBetween, repository: Repository) -> Reply:
+        paths = self._request.commits.paths if lookup.selection is Selection.IN_PATHS else ()
+        dated, base = commit_range.path_between(repository, lookup.old, lookup.new, paths)
+        built = lookup.selection is Selection.BUILT
+        candidates = commit_range.candidates(dated, self._request, (lookup.python,), built=built)
         page = repository.page
         return Reply(
-            lookup,
-            None,
-            listing,
-            repository.commit(base) if base else None,
-            f"{page}/compare/{old}...{new}" if page else "",
+            lookup=lookup,
+            listing=Listing(candidates, noun=Noun.COMMIT),
+            commit=repository.commit(base) if base else None,
+            link=f"{page}/compare/{lookup.old}...{lookup.new}" if page else "",
         )
+
+
+def _as_source(url: str) -> Indexes:
+    """A folder may hold wheels, or be laid out as an index."""
+    path = pip_config.local_path(url)
+    if path and any(path.glob("*.whl")):
+        return Indexes(find_links=(url,))
+    return Indexes(index_url=url)

@@ -1,38 +1,46 @@
-"""A saved hunt, opened: its store, the log read from it, and the planner over that."""
+"""A saved hunt, opened: its store, the log that is read from it, and the planner over that."""
 
 import re
-import shlex
-from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
 from functools import partial
 from typing import Self
 
 from packaging.version import InvalidVersion, Version
 
 from app.hunt import credentials
+from app.hunt.entries import LEAVE_A_RESULT_STANDING, Kind
 from app.hunt.store import Store, resolve_id, saved_ids
 from app.inputs.request_checks import check_request
-from bisect_core.evidence.log import Entry, Log
-from bisect_core.model.environments import Listing, Recipe
+from bisect_core.evidence.log import Evidence, Log
+from bisect_core.findings.plan import Conclusion, Plan
+from bisect_core.migration.old_conclusions import conclusion_of
+from bisect_core.model.environments import Candidate, Listing, Recipe
 from bisect_core.model.errors import Problem
+from bisect_core.model.purposes import Purpose
 from bisect_core.model.request import Request
 from bisect_core.model.result import Result, Status
 from bisect_core.model.runs import Mark, Verdict
-from bisect_core.planner import Planner
-from bisect_core.stages.inquiry import Question
-from bisect_core.telling import wording
-from bisect_core.viewing.view import View, view_of
+from bisect_core.planning.planner import Planner
+from bisect_core.telling import progress_words
+from bisect_core.telling.problems import hunt_problems
+from bisect_core.telling.run_words import History
+from bisect_core.viewing.view import View, Viewer
 from envs.system.file_locks import try_lock
 
 
 class Hunt:
     def __init__(self, store: Store) -> None:
         self.id = store.id
+        self.log = Log(store.first_request(), store.listing())
+        self.result: Result | None = None  # as it was given; None unless the hunt is finished
         self._store = store
-        self._read = 0
-        self.log = Log(store.first(Request)[0], store.first(Listing)[0])
-        self.planner = Planner(self.log)
+        self._planner = Planner(self.log)
+        self._viewer = Viewer(self.log, self.id)
+        self._last_read = 0
+        self._conclusion_entry: int | None = None
+        self._saved_conclusion: Conclusion | None = None
         self.sync()
 
     @classmethod
@@ -51,43 +59,49 @@ class Hunt:
     def __exit__(self, *_: object) -> None:
         self._store.close()
 
+    # Writing
+
     def sync(self) -> None:
         """Catch up with the store, where a mark may have come from the window or another terminal."""
-        for number, entry in self._store.entries(self._read):
-            self.log.add(entry, partial(self._store.observation, number))
-            self._read = number
+        for number, kind, entry in self._store.entries(self._last_read):
+            self._last_read = number
+            if kind is Kind.CONCLUSION:
+                self._conclusion_entry = number
+            elif isinstance(entry, Result):
+                self.result = None if entry.provisional else entry
+            elif isinstance(entry, Evidence):
+                self.log.add(entry, partial(self._store.observation, number))
+                if kind not in LEAVE_A_RESULT_STANDING:
+                    self.result = None
+                    self._conclusion_entry = None
+                    self._saved_conclusion = None
 
-    def record(self, entry: Entry) -> None:
-        self._store.append(entry)
+    def record(self, entry: Evidence) -> None:
+        self._store.append([entry])
         self.sync()
 
-    @contextmanager
-    def exclusively(self) -> Iterator[None]:
-        lock = try_lock(self._store.path.with_suffix(".lock"))
-        if lock is None:
-            raise Problem(f"hunt {self.id} is running already, in another window or terminal")
-        try:
-            yield
-        finally:
-            lock.release()
-
-    def view(self) -> View:
-        """The hunt as it stands, without running anything."""
-        step = self.planner.next()
-        question = step.label if isinstance(step, Question) else None
-        result = self.log.result or (step if isinstance(step, Result) else self._unfinished(question))
-        return view_of(self.planner.inquiry, replace(result, id=self.id), question)
+    def save(self, plan: Plan) -> bool:
+        """Save a plan's answer, unless anything has been logged since it was made. Return whether it was."""
+        result = self._viewer.result(plan)
+        is_saved = self._store.append(
+            [plan.conclusion, result] if plan.findings.is_final else [result], unless_after=self._last_read
+        )
+        self.sync()
+        return is_saved
 
     def settle(self) -> View:
-        """Save the result, if the log as it stands is enough for one."""
-        if self.log.result is None and isinstance(step := self.planner.next(), Result):
-            self.record(replace(step, id=self.id))
+        """Finish the hunt if the log as it stands is enough for that, and return the view of it."""
+        while self.result is None:
+            plan = self.plan()
+            if plan.needs:
+                return self._viewer.view(plan)
+            self.save(plan)
         return self.view()
 
     def mark(self, candidate: str, verdict: Verdict | None) -> View:
         label = self.label(candidate)
         if verdict is None and label not in self.log.marks:
-            raise Problem(f"{label} has no mark to undo")
+            raise hunt_problems.no_mark(label)
         self.record(Mark(label, verdict))
         return self.settle()
 
@@ -98,50 +112,74 @@ class Hunt:
         if request != self.log.request:
             self.record(request)
 
+    @contextmanager
+    def exclusively(self) -> Iterator[None]:
+        """Keep others from running the hunt or changing its request. They may still mark and read it."""
+        lock = try_lock(self._store.path.with_suffix(".lock"))
+        if lock is None:
+            raise hunt_problems.running_already(self.id)
+        try:
+            self.sync()
+            yield
+        finally:
+            lock.release()
+
+    # Reading
+
+    def plan(self, slots: Sequence[str] = (), ready: Collection[Recipe] = ()) -> Plan:
+        return self._planner.plan(slots, ready)
+
+    def conclusion(self) -> Conclusion:
+        """Return what the hunt has found. A finished one has saved that, and is not planned again."""
+        if self.result is None:
+            return self.plan()
+        if self._saved_conclusion is None:
+            if self._conclusion_entry is None:
+                self._saved_conclusion = conclusion_of(self.log, self.result)
+            else:
+                self._saved_conclusion = self._store.conclusion(self._conclusion_entry)
+        return self._saved_conclusion
+
+    def view(self) -> View:
+        """Return the hunt as it stands, without running anything."""
+        return self._viewer.view(self.conclusion(), self.result)
+
+    def running_view(self, plan: Plan) -> View:
+        return self._viewer.view(plan, is_running=True)
+
+    def history(self, label: str, purpose: Purpose | None = None) -> History:
+        return self._viewer.history(self.conclusion(), label, purpose)
+
     def label(self, candidate: str) -> str:
-        """The candidate's own spelling of a version or a hash."""
-        self.planner.next()
-        searches = self.planner.inquiry.shared.searches
-        known = self.log.candidates() | {one.label: one for search in searches for one in search.candidates}
+        """Return a candidate's own spelling of the version or the hash that the user has given."""
+        known = self.log.candidates()
+        for search in self.conclusion().searches:
+            known |= {one.label: one for one in search.listing.candidates}
         if candidate in known:
             return candidate
-        is_hash = re.fullmatch(r"[0-9a-f]{4,40}", candidate)
-        for label, one in known.items():
-            with suppress(InvalidVersion):
-                if (is_hash and one.recipe.commit.startswith(candidate)) or Version(label) == Version(
-                    candidate
-                ):
-                    return label
-        tested = list(dict.fromkeys(recipe.label for recipe in self.log.builds)) or list(known)
-        raise Problem(f"hunt {self.id} has no candidate {candidate}; it has {wording.join(tested, 12)}")
-
-    def diff(self) -> str | None:
-        """Of the commit that was found."""
-        result = self.view().result
-        commit = result.commit if result else None
-        replies = (reply for reply in self.log.replies.values() if reply.lookup.kind == "commit")
-        return next(
-            (reply.text for reply in replies if commit and reply.commit and reply.commit.sha == commit.sha),
-            None,
-        )
+        for one in known.values():
+            if _is_named(one, candidate):
+                return one.label
+        tested = list(dict.fromkeys(recipe.label for recipe in self.log.builds))
+        raise hunt_problems.no_such_candidate(self.id, candidate, tested or list(known))
 
     def recipe(self, candidate: str) -> Recipe:
-        """As the stages last used it."""
+        """Return a candidate's recipe, as the stages last used it."""
         label = self.label(candidate)
-        for search in self.planner.inquiry.shared.searches:
+        for search in self.conclusion().searches:
             if label in search.positions:
                 return search.recipe(search.positions[label])
         return self.log.candidates()[label].recipe
 
-    def _unfinished(self, question: str | None) -> Result:
-        result = self.planner.unfinished()
-        if question is None:
-            more = "The later stages are not finished; go" if result.provisional else "Go"
-            return replace(result, message=f"{result.message} {more} on with: firstbad resume {self.id}")
-        headline = f"Is {self.log.request.project} {question} good or bad?"
-        mark = f"firstbad mark {self.id} {shlex.quote(question)} good|bad|skip"
-        message = f"{headline} Answer with `{mark}`, and then `firstbad resume {self.id}`."
-        return replace(result, status=Status.INCONCLUSIVE, headline=headline, message=message)
+    def diff(self) -> str | None:
+        """Return the diff of the commit that was found."""
+        result = self.result or self._viewer.result(self.plan())
+        if result.commit is None:
+            return None
+        for reply in self.log.replies.values():
+            if reply.diff and reply.commit and reply.commit.sha == result.commit.sha:
+                return reply.diff
+        return None
 
 
 @dataclass(frozen=True)
@@ -160,21 +198,11 @@ class Summary:
 
     @property
     def outcome(self) -> str:
+        if self.request is None:
+            return progress_words.DAMAGED
         if self.result is None:
-            return "damaged" if self.damage else "not finished"
-        result, blame = self.result, self.result.blame
-        if blame and blame.package != (self.request and self.request.name):
-            return f"cause: {blame.package} {blame.first_bad or ''}"
-        if result.first_bad:
-            return f"first bad: {wording.short(result.first_bad)}"
-        if result.first_fixed:
-            return f"first fixed: {wording.short(result.first_fixed)}"
-        if self.status is Status.RANGE:
-            return f"one of {wording.short(result.suspects[0])} to {wording.short(result.suspects[-1])}"
-        if self.status is Status.MEASURED:
-            slower = sum(one.verdict == "slower" for kernel in result.kernels for one in kernel.results)
-            return f"{wording.count(len(result.kernels), 'kernel')}, {slower or 'none'} slower"
-        return self.status.replace("-", " ")
+            return progress_words.NOT_FINISHED
+        return progress_words.in_brief(self.result, self.request.name)
 
 
 def summaries() -> list[Summary]:
@@ -182,7 +210,16 @@ def summaries() -> list[Summary]:
     for hunt_id in saved_ids():
         try:
             with closing(Store(hunt_id)) as store:
-                found.append(Summary(hunt_id, *store.first(Request), store.result()))
+                found.append(Summary(hunt_id, store.first_request(), store.started(), store.result()))
         except Problem as problem:
             found.append(Summary(hunt_id, damage=str(problem)))
     return found
+
+
+def _is_named(candidate: Candidate, text: str) -> bool:
+    if re.fullmatch(r"[0-9a-f]{4,40}", text) and candidate.recipe.commit.startswith(text):
+        return True
+    try:
+        return Version(candidate.label) == Version(text)
+    except InvalidVersion:
+        return False

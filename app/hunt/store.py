@@ -1,41 +1,31 @@
-"""Saved hunts: one SQLite file each, holding an append-only list of entries."""
+"""Saved hunts: one SQLite file each, which holds an append-only list of entries."""
 
+import logging
 import secrets
 import sqlite3
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from functools import lru_cache
 from pathlib import Path
-from typing import TypeVar, cast
+from typing import TypeVar
 
 import msgspec
 
-from bisect_core.evidence.log import Entry
-from bisect_core.model.environments import Build, Listing
-from bisect_core.model.errors import Problem, Unavailable
-from bisect_core.model.lookups import Reply
-from bisect_core.model.options import declared, options_of, with_values
+from app.hunt import entries
+from app.hunt.entries import FORMAT, LEAVE_A_RESULT_STANDING, Entry, Kind
+from bisect_core.findings.plan import Conclusion
+from bisect_core.model.environments import Listing
 from bisect_core.model.request import Request
 from bisect_core.model.result import Result
-from bisect_core.model.runs import Mark, Observation
-from bisect_core.telling import wording
+from bisect_core.model.runs import Observation
+from bisect_core.telling.problems import hunt_problems
 from envs.system.home import data_folder
+
+logger = logging.getLogger(__name__)
 
 E = TypeVar("E", bound=Entry)
 
-FORMAT = 1
-# These names and the fields of these classes are the format. A new field needs a default.
-_KINDS: dict[str, type[Entry]] = {
-    "request": Request,
-    "listing": Listing,
-    "reply": Reply,
-    "build": Build,
-    "observation": Observation,
-    "mark": Mark,
-    "result": Result,
-}
-_NAMES: dict[type, str] = {kind: name for name, kind in _KINDS.items()}
 _SCHEMA = f"""
     PRAGMA user_version = {FORMAT};
     CREATE TABLE entries (
@@ -46,6 +36,9 @@ _SCHEMA = f"""
     );
 """
 _APPEND = "INSERT INTO entries (kind, body) VALUES (?, ?)"
+_SECONDS_TO_WAIT_FOR_A_WRITER = 30
+# These say nothing against the file itself.
+_PASSING_ERRORS = ("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_BUSY", "SQLITE_READONLY", "SQLITE_CANTOPEN")
 
 
 def hunts_folder() -> Path:
@@ -53,130 +46,165 @@ def hunts_folder() -> Path:
 
 
 def saved_ids() -> list[str]:
-    """The newest first."""
-
-    # A hunt's own file changes with every mark, so an empty one beside it keeps the order of creation.
-    def created(path: Path) -> int:
-        stamp = path.with_suffix(".created")
-        return (stamp if stamp.exists() else path).stat().st_mtime_ns
-
-    return [path.stem for path in sorted(hunts_folder().glob("*.sqlite"), key=created, reverse=True)]
+    """Return the IDs of all the hunts, the newest first."""
+    return [path.stem for path in sorted(hunts_folder().glob("*.sqlite"), key=_created, reverse=True)]
 
 
 def resolve_id(prefix: str) -> str:
     ids = saved_ids()
-    matches = ids[:1] if prefix == "last" else [known for known in ids if known.startswith(prefix.lower())]
     if not ids:
-        raise Problem("there are no saved hunts yet; start one with `firstbad run` or `firstbad demo`")
+        raise hunt_problems.no_hunts()
+    if prefix == "last":
+        return ids[0]
+    matches = [known for known in ids if known.startswith(prefix.lower())]
     if not matches:
-        raise Problem(f"no hunt's ID starts with {prefix!r}; `firstbad list` shows them")
+        raise hunt_problems.unknown_id(prefix)
     if len(matches) > 1:
-        raise Problem(f"{prefix!r} could be {wording.join(matches)}; give more of the ID")
+        raise hunt_problems.ambiguous_id(prefix, matches)
     return matches[0]
 
 
 class Store:
+    """One hunt's file. Several processes may read it and append to it at once."""
+
     def __init__(self, hunt_id: str) -> None:
         self.id = hunt_id
         self.path = hunts_folder() / f"{hunt_id}.sqlite"
+        # The same few outputs are asked for again and again while two runs are compared.
         self.observation = lru_cache(maxsize=4)(self._observation)
         with self._explained():
             self._db = sqlite3.connect(
                 f"{self.path.as_uri()}?mode=rw",
                 uri=True,
-                timeout=30,
+                timeout=_SECONDS_TO_WAIT_FOR_A_WRITER,
                 isolation_level=None,
                 check_same_thread=False,
             )
-            (version,) = self._db.execute("PRAGMA user_version").fetchone()
-            if version > FORMAT:
-                raise Problem(
-                    f"hunt {hunt_id} was saved by a newer firstbad (format {version}); upgrade to open it"
-                )
-            if version < 1:
-                raise sqlite3.DatabaseError("it has no format version")
+            (self._format,) = self._db.execute("PRAGMA user_version").fetchone()
+            if self._format > FORMAT:
+                raise hunt_problems.newer_format(hunt_id, self._format)
+            if self._format < 1:
+                raise hunt_problems.without_format(str(self.path))
             self._db.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;")
 
     @classmethod
     def create(cls, request: Request, listing: Listing) -> "Store":
-        hunts_folder().mkdir(parents=True, exist_ok=True)
-        while (path := hunts_folder() / f"{secrets.token_hex(3)}.sqlite").exists():
-            pass
-        # Written aside and then renamed, so that no hunt is ever seen without its request.
+        path = _unused_path()
+        # It is written aside and then renamed, so that no hunt is ever seen without its request.
         draft = path.with_suffix(".draft")
         try:
             with closing(sqlite3.connect(draft)) as db, db:
                 db.executescript(_SCHEMA)
-                db.executemany(_APPEND, [_row(request), _row(listing)])
+                db.executemany(_APPEND, [entries.encode(request), entries.encode(listing)])
         except sqlite3.Error as error:
             draft.unlink(missing_ok=True)
-            raise Unavailable(f"cannot save a hunt in {hunts_folder()}: {error}") from None
+            raise hunt_problems.cannot_save(str(hunts_folder()), error) from None
         path.with_suffix(".created").touch()
         draft.replace(path)
+        logger.info("Saving the hunt in %s", path)
         return cls(path.stem)
 
-    def append(self, entry: Entry) -> None:
-        with self._explained():
-            self._db.execute(_APPEND, _row(entry))
+    def append(self, added: Sequence[Entry], *, unless_after: int | None = None) -> bool:
+        """Append all of these entries or none, and return whether they were appended.
 
-    def entries(self, after: int = 0) -> Iterator[tuple[int, Entry]]:
-        with self._explained():
-            query = "SELECT number, kind, body FROM entries WHERE number > ? ORDER BY number"
-            for number, kind, body in self._db.execute(query, (after,)):
-                yield number, _decode(body, _KINDS[kind])
+        With `unless_after`, they are not if another writer has appended anything after that entry. That
+        is for a result, which must not be saved over a mark that it has not seen.
+        """
+        rows = list(map(entries.encode, added))
+        with self._explained(), self._db:
+            self._db.execute("BEGIN IMMEDIATE")
+            (last,) = self._db.execute("SELECT max(number) FROM entries").fetchone()
+            if unless_after is not None and last > unless_after:
+                return False
+            if self._format < FORMAT:
+                # A release that knows only the old format could not read on from here.
+                self._db.execute(f"PRAGMA user_version = {FORMAT}")
+            self._db.executemany(_APPEND, rows)
+        self._format = FORMAT
+        return True
 
-    def first(self, kind: type[E]) -> tuple[E, float]:
-        """The first entry of a kind, and when it was saved."""
+    def entries(self, after: int = 0) -> Iterator[tuple[int, Kind, Entry | None]]:
+        """Yield the entries with their numbers. Conclusions are left unread: only the last is needed."""
+        query = "SELECT number, kind, body FROM entries WHERE number > ? ORDER BY number"
         with self._explained():
-            query = "SELECT body, saved FROM entries WHERE kind = ? ORDER BY number LIMIT 1"
-            body, saved = self._db.execute(query, (_NAMES[kind],)).fetchone()
-            return _decode(body, kind), saved
+            for number, name, body in self._db.execute(query, (after,)):
+                kind = Kind(name)
+                yield number, kind, None if kind is Kind.CONCLUSION else entries.decode(kind, body)
+
+    def first_request(self) -> Request:
+        return self._read(1, Request)
+
+    def listing(self) -> Listing:
+        return self._read(2, Listing)
+
+    def conclusion(self, number: int) -> Conclusion:
+        return self._read(number, Conclusion)
+
+    def started(self) -> float:
+        with self._explained():
+            (saved,) = self._db.execute("SELECT saved FROM entries WHERE number = 1").fetchone()
+        return float(saved)
 
     def result(self) -> Result | None:
-        """The result as given, unless the hunt has been reopened since. A first answer stands meanwhile."""
+        """Return the result as it was given, without reading the log, unless the hunt has been reopened.
+
+        A first answer stands while the follow-ups go on, until the user marks a candidate.
+        """
         with self._explained():
-            (last,) = self._db.execute("SELECT max(number) FROM entries").fetchone()
-            query = (
-                "SELECT number, kind, body FROM entries WHERE kind IN ('result', 'mark') ORDER BY number DESC"
-            )
-            number, kind, body = self._db.execute(query + " LIMIT 1").fetchone() or (0, "", b"")
-            result = _decode(body, Result) if kind == "result" else None
-            return result if result and (number == last or result.provisional) else None
+            kinds = self._db.execute("SELECT number, kind FROM entries ORDER BY number DESC").fetchall()
+        is_followed = False
+        for number, kind in kinds:
+            if kind == Kind.RESULT:
+                result = self._read(number, Result)
+                return result if result.provisional or not is_followed else None
+            if kind == Kind.MARK:
+                return None
+            is_followed = is_followed or kind not in LEAVE_A_RESULT_STANDING
+        return None
 
     def close(self) -> None:
         self._db.close()
 
     def _observation(self, number: int) -> Observation:
+        return self._read(number, Observation)
+
+    def _read(self, number: int, expected: type[E]) -> E:
         with self._explained():
-            (body,) = self._db.execute("SELECT body FROM entries WHERE number = ?", (number,)).fetchone()
-            return _decode(body, Observation)
+            kind, body = self._db.execute(
+                "SELECT kind, body FROM entries WHERE number = ?", (number,)
+            ).fetchone()
+            entry = entries.decode(Kind(kind), body)
+            if not isinstance(entry, expected):
+                raise TypeError(kind)
+        return entry
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
         try:
             yield
-        except (sqlite3.DatabaseError, msgspec.DecodeError, zlib.error, KeyError, TypeError) as error:
-            code = getattr(error, "sqlite_errorname", "")
-            if code.startswith(
-                ("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_BUSY", "SQLITE_READONLY", "SQLITE_CANTOPEN")
-            ):
-                raise Unavailable(f"cannot use {self.path}: {error}") from None
-            raise Problem(
-                f"the saved hunt {self.path} is damaged ({error}); move it away, the others are safe"
-            ) from None
+        except (
+            sqlite3.DatabaseError,
+            msgspec.DecodeError,
+            zlib.error,
+            KeyError,
+            TypeError,
+            ValueError,
+        ) as error:
+            logger.debug("%s cannot be used", self.path, exc_info=True)
+            if getattr(error, "sqlite_errorname", "").startswith(_PASSING_ERRORS):
+                raise hunt_problems.cannot_use(str(self.path), error) from None
+            raise hunt_problems.damaged(str(self.path), str(error)) from None
 
 
-def _row(entry: Entry) -> tuple[str, bytes]:
-    body: object = entry
-    if isinstance(entry, Request):
-        body = {one.name: one.value_in(entry) for one in options_of(entry)} | {"indexes": entry.indexes}
-    return _NAMES[type(entry)], zlib.compress(msgspec.json.encode(body), 1)
+def _created(path: Path) -> int:
+    """A hunt's own file changes with every mark, so an empty one beside it keeps the order of creation."""
+    stamp = path.with_suffix(".created")
+    return (stamp if stamp.exists() else path).stat().st_mtime_ns
 
 
-def _decode(body: bytes, kind: type[E]) -> E:
-    if kind is Request:
-        saved = msgspec.json.decode(zlib.decompress(body))
-        saved |= saved.pop("indexes")
-        values = {name: msgspec.convert(value, declared(Request)[name].type) for name, value in saved.items()}
-        return cast(E, with_values(Request(), values))
-    return msgspec.json.decode(zlib.decompress(body), type=kind)
+def _unused_path() -> Path:
+    hunts_folder().mkdir(parents=True, exist_ok=True)
+    while True:
+        path = hunts_folder() / f"{secrets.token_hex(3)}.sqlite"
+        if not path.exists():
+            return path

@@ -12,6 +12,7 @@ from bisect_core.candidates.recipes import Python
 from bisect_core.evidence import metrics
 from bisect_core.model.cards import Card
 from bisect_core.model.environments import Build, Recipe
+from bisect_core.model.purposes import Purpose, Stage
 from bisect_core.model.request import HuntKind, Request
 from bisect_core.model.runs import Conditions, Probe
 from bisect_core.model.secrets import redact
@@ -84,7 +85,9 @@ class LocalWorker:
         """Run once and discard the result, since a first run also compiles bytecode and fills caches."""
         logger.debug("Warming up %s", recipe.label)
         conditions = probe.conditions or Conditions()
-        warm_up = Probe(stage="", recipe=recipe, limit=probe.limit, conditions=conditions)
+        warm_up = Probe(
+            purpose=Purpose(Stage.WARM_UP), recipe=recipe, limit=probe.limit, conditions=conditions
+        )
         list(self._runner.run(warm_up, builds, stop, lambda _: None))
 
     def _relay(self, recipe: Recipe, emit: Emit) -> OnOutput:

@@ -1,95 +1,139 @@
 """Ways from one environment to another that break no package's requirements on the way."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
-from bisect_core.model.environments import Build, Package, Recipe
+from bisect_core.findings.finding import PackageChange, PackageChanges
+from bisect_core.model.environments import Build, Candidate, Listing, Noun, Package, Recipe
+from bisect_core.telling import labels
 
 Group = frozenset[str]
 
 
-class Moves:
+def joined(groups: Iterable[Group]) -> Group:
+    return Group().union(*groups)
+
+
+class Mixes:
+    """The environments in which some packages have moved from their old versions to their new ones."""
+
     def __init__(self, old: Build, new: Build) -> None:
         self.pythons = (new.python_series,)
-        self._recipe = Recipe("", self.pythons, index=new.recipe.index)
-        self._builds = old, new
-        self.old, self.new = ({package.name: package for package in build.packages} for build in (old, new))
-        self.names = sorted(name for name in self.old | self.new if self.old.get(name) != self.new.get(name))
-        self._direct: dict[str, set[str]] = {name: set() for name in self.names}
-        for name, other in self._conflicts(new, self.new, self.old):
-            self._direct[name].add(other)
-        for name, other in self._conflicts(old, self.old, self.new):
-            self._direct[other].add(name)
+        self.old = {package.name: package for package in old.packages}
+        self.new = {package.name: package for package in new.packages}
+        self._every_name = sorted(self.old | self.new)
+        self.names = [name for name in self._every_name if self.old.get(name) != self.new.get(name)]
+        self._old_build = old
+        self._new_build = new
+
+        # A new package needs what it requires to move first. An old one holds back what it requires.
+        self._direct_needs: dict[str, set[str]] = {name: set() for name in self.names}
+        for name, required in self._conflicts(new, self.new, self.old):
+            self._direct_needs[name].add(required)
+        for name, required in self._conflicts(old, self.old, self.new):
+            self._direct_needs[required].add(name)
         self._needs = {name: self._reach(name) for name in self.names}
 
     def needs(self, name: str) -> Group:
-        """All that must have moved once this package has, itself included."""
+        """Return all that must have moved once this package has, itself included."""
         return self._needs[name]
 
     def groups(self, first: str = "") -> list[Group]:
-        """Packages that can only move together, in an order that is possible. `first` moves when it can."""
-        early = self._needs.get(first, frozenset())
-        names = sorted(self.names, key=lambda name: (name not in early, len(self.needs(name))))
-        return list(
-            dict.fromkeys(
-                frozenset(other for other in self.needs(name) if name in self.needs(other)) for name in names
-            )
-        )
+        """Return the packages that can only move together, in a possible order. `first` moves when it can."""
+        early = self._needs.get(first, Group())
+        groups = []
+        for name in sorted(self.names, key=lambda name: (name not in early, len(self.needs(name)))):
+            groups.append(Group(other for other in self.needs(name) if name in self.needs(other)))
+        return list(dict.fromkeys(groups))
 
     def by_ties(self, group: Group) -> list[str]:
-        """First the one that is tied to most others, as torch is to torchvision and its CUDA libraries."""
-        pairs = {
-            (name, other)
-            for name in group
-            for one in self._builds
-            for other in self._required(name, one) & group
-        }
-        return sorted(sorted(group), key=lambda name: -sum(name in pair for pair in pairs))
+        """Put first the one that is tied to most others, as torch is to torchvision and to CUDA."""
+        ties = set()
+        for name in group:
+            required = _required(self._old_build, name) | _required(self._new_build, name)
+            ties |= {(name, other) for other in required & group}
+        return sorted(group, key=lambda name: (-sum(name in tie for tie in ties), name))
 
     def dependants(self, name: str, group: Group) -> tuple[str, ...]:
-        """Those of its group that pin it, as torchvision does torch."""
-        return tuple(other for other in sorted(group) if name in self._required(other, self._builds[1]))
-
-    def _required(self, name: str, build: Build) -> set[str]:
-        return {canonicalize_name(requirement.name) for requirement in _requirements(build, name)}
+        """Return those of its group that pin it, as torchvision does torch."""
+        return tuple(other for other in sorted(group) if name in _required(self._new_build, other))
 
     def mix(self, moved: Collection[str], title: str) -> Recipe:
-        sides = ((self.new if name in moved else self.old).get(name) for name in sorted(self.old | self.new))
-        return replace(self._recipe, title=title, held=tuple(filter(None, sides)))
+        held = []
+        for name in self._every_name:
+            side = self.new if name in moved else self.old
+            if name in side:
+                held.append(side[name])
+        empty = Recipe("", self.pythons, index=self._new_build.recipe.index)
+        return replace(empty, title=title, held=tuple(held))
 
-    def versions(self, name: str) -> tuple[str | None, str | None]:
-        old, new = (side[name].version if name in side else None for side in (self.old, self.new))
-        return old, new
+    def way(
+        self,
+        groups: Sequence[Group],
+        ends: tuple[Recipe, Recipe],
+        start: Group = frozenset(),
+        subject: str = "",
+    ) -> Listing:
+        """Return the two ends, and between them environments in which one more group has moved each time.
 
-    def describe(self, name: str) -> str:
-        old, new = self.versions(name)
-        return f"{name} {old or '(absent)'} → {new or '(absent)'}"
+        `start` has moved from the beginning. Each mix is named after the version of `subject` in it.
+        """
+        moved = set(start)
+        recipes = [ends[0]]
+        for group in groups[:-1]:
+            moved |= group
+            title = labels.mix(len(moved), len(self.names), is_second_way=bool(start))
+            if subject:
+                change = self.change(subject)
+                title = labels.version_in_mix(change.new if subject in moved else change.old, title)
+            recipes.append(self.mix(moved, title))
+        recipes.append(ends[1])
+        return Listing(tuple(map(Candidate, recipes)), noun=Noun.ENVIRONMENT)
+
+    def change(self, name: str) -> PackageChange:
+        old = self.old.get(name)
+        new = self.new.get(name)
+        return PackageChange(name, old.version if old else None, new.version if new else None)
+
+    def changes(self, names: Iterable[str]) -> PackageChanges:
+        return tuple(map(self.change, sorted(names)))
 
     def _conflicts(
         self, build: Build, own: dict[str, Package], other: dict[str, Package]
     ) -> Iterator[tuple[str, str]]:
-        """Each package, with one that it accepts as its own side has it, and not as the other side has."""
+        """Yield each package with one that it accepts as its own side has it, but not as the other has."""
         for name in self.names:
             for requirement in _requirements(build, name):
-                needed = canonicalize_name(requirement.name)
-                if _accepts(requirement, own.get(needed)) and not _accepts(requirement, other.get(needed)):
-                    yield name, needed
+                required = canonicalize_name(requirement.name)
+                if _accepts(requirement, own.get(required)) and not _accepts(
+                    requirement, other.get(required)
+                ):
+                    yield name, required
 
     def _reach(self, name: str) -> Group:
-        reached, edge = {name}, {name}
-        while edge := {other for one in edge for other in self._direct[one]} - reached:
-            reached |= edge
-        return frozenset(reached)
+        reached = {name}
+        waiting = [name]
+        while waiting:
+            new = self._direct_needs[waiting.pop()] - reached
+            reached |= new
+            waiting += new
+        return Group(reached)
 
 
 def _requirements(build: Build, name: str) -> list[Requirement]:
-    return list(map(Requirement, build.metadata[name].requires)) if name in build.metadata else []
+    if name not in build.metadata:
+        return []
+    return list(map(Requirement, build.metadata[name].requires))
+
+
+def _required(build: Build, name: str) -> set[str]:
+    return {canonicalize_name(requirement.name) for requirement in _requirements(build, name)}
 
 
 def _accepts(requirement: Requirement, package: Package | None) -> bool:
-    return package is not None and (
-        not package.version or requirement.specifier.contains(package.version, prereleases=True)
-    )
+    if package is None:
+        return False
+    return not package.version or requirement.specifier.contains(package.version, prereleases=True)

@@ -6,31 +6,29 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from bisect_core.evidence import metrics
-from bisect_core.evidence.failures import Failure, failure_of
+from bisect_core.evidence.tracebacks import failure_of
 from bisect_core.model.environments import Build, Candidate, Listing, Recipe
+from bisect_core.model.failures import Failure, FailureKind
 from bisect_core.model.lookups import Lookup, Reply
+from bisect_core.model.purposes import Purpose, Stage
 from bisect_core.model.request import Request
-from bisect_core.model.result import Result
 from bisect_core.model.runs import Mark, Observation, Timing, Verdict
 
-QUALIFY = "qualify"
-_ERRANDS = ("shrink", "environment", "recorded-commit")  # stages that do not run the user's script
-WITHIN = " › "  # a stage "a › b" counts for "a" too
-Entry = Request | Listing | Reply | Build | Observation | Mark | Result
+Evidence = Request | Listing | Reply | Build | Observation | Mark
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Run:
     """The gist of an observation. Its output stays in the store, so a long hunt does not grow with it."""
 
-    stage: str
+    purpose: Purpose
+    build: Build
+    load: Callable[[], Observation]
     seconds: float
     limit: float
     failure: Failure | None
-    value: float | None
+    value: float | None  # of the hunt's metric
     output_size: int
-    build: Build
-    load: Callable[[], Observation]
     slot: str
     cards: tuple[int, ...]
     gpu_memory: int | None
@@ -40,7 +38,11 @@ class Run:
 
     @property
     def timed_out(self) -> bool:
-        return self.failure is not None and self.failure.kind == "hang"
+        return self.failure is not None and self.failure.kind is FailureKind.HANG
+
+    @property
+    def has_number(self) -> bool:
+        return self.failure is None and self.value is not None
 
 
 class Log:
@@ -48,31 +50,33 @@ class Log:
         self.request = request
         self.listing = listing
         self.replies: dict[Lookup, Reply] = {}
-        self.slots: set[str] = set()  # where the runs that count were made
-        self.notes: set[str] = set()
         self.builds: dict[Recipe, Build] = {}
-        self.result: Result | None = None  # as given, until anything else is logged
         self.spent = 0  # runs and failed installs, which count against the limit
+        self.revision = 0  # grows when anything changes other than by a run being added
+
+        # These sum up the runs that were made under the request's own conditions.
+        self.slots: set[str] = set()
+        self.notes: set[str] = set()
         self.slowest_pass: float | None = None
         self.imported: bool | None = None
         self.passed_over: str | None = None
-        self.revision = 0  # grows when anything changes other than by a run being added
+
         self._marks: dict[str, list[Verdict]] = defaultdict(list)
-        self._runs: dict[tuple[Recipe, str | None], list[Run]] = defaultdict(list)
-        self._pairs: dict[tuple[Recipe, str], list[tuple[Run, Run]]] = defaultdict(list)
-        self._half_pairs: dict[str, tuple[Recipe, Run]] = {}
         self._every_run: dict[Recipe, list[Run]] = defaultdict(list)
+        self._runs: dict[tuple[Recipe, Purpose | None], list[Run]] = defaultdict(list)
+        self._pairs: dict[tuple[Recipe, Purpose], list[tuple[Run, Run]]] = defaultdict(list)
+        self._half_pairs: dict[str, Run] = {}
         self._run_seconds = 0.0
 
-    def add(self, entry: Entry, load: Callable[[], Observation] | None = None) -> None:
-        """`load` fetches an observation again. Without it, the log holds on to the output itself."""
-        self.result = entry if isinstance(entry, Result) and not entry.provisional else None
+    def add(self, entry: Evidence, load: Callable[[], Observation] | None = None) -> None:
+        """Take in an entry. `load` fetches an observation again; without it, the log holds the output."""
         match entry:
             case Observation():
                 self._add_run(entry, load or (lambda: entry))
             case Build():
                 self.builds[entry.recipe] = entry
-                self.spent += entry.error is not None
+                if entry.error is not None:
+                    self.spent += 1
             case Reply():
                 self.replies[entry.lookup] = entry
             case Mark(label, None):
@@ -82,33 +86,39 @@ class Log:
             case Request():
                 self.request = entry
                 self.revision += 1
+                # The new request may have put right what a lookup failed on.
                 self.replies = {lookup: reply for lookup, reply in self.replies.items() if not reply.problem}
 
     def candidates(self) -> dict[str, Candidate]:
-        """Those of every list so far, by label."""
-        listings = [*(reply.listing for reply in self.replies.values()), self.listing]
-        built = {recipe.label: Candidate(recipe) for recipe in self.builds}
-        return built | {
-            candidate.label: candidate for listing in listings for candidate in listing.candidates
-        }
+        """Return the candidates of every list so far, by their labels."""
+        found = {recipe.label: Candidate(recipe) for recipe in self.builds}
+        listings = [reply.listing for reply in self.replies.values()]
+        for listing in [*listings, self.listing]:
+            found |= {candidate.label: candidate for candidate in listing.candidates}
+        return found
+
+    def runs(self, recipe: Recipe, purpose: Purpose | None = None) -> Sequence[Run]:
+        """Return the runs for one purpose or, with none, all under the request's own conditions."""
+        return self._runs.get((recipe, purpose), ())
 
     def every_run(self, recipe: Recipe) -> Sequence[Run]:
-        """Also those under other conditions."""
+        """Return all the runs, also those under other conditions."""
         return self._every_run.get(recipe, ())
 
+    def latest_run(self, recipe: Recipe) -> Run:
+        return self._every_run[recipe][-1]
+
     def script_runs(self, recipe: Recipe) -> Sequence[Run]:
-        return [run for run in self.every_run(recipe) if not run.stage.startswith(_ERRANDS)]
+        """Return the runs of the user's script, under any conditions."""
+        return [run for run in self.every_run(recipe) if run.purpose.outermost.runs_the_users_script]
 
     def usual_runs(self, recipe: Recipe) -> Sequence[Run]:
-        """Those of the first search, or else of a later one."""
-        return self.runs(recipe) or [run for run in self.every_run(recipe) if WITHIN in run.stage]
+        """Return the runs of the first search, or else those of a later one."""
+        return self.runs(recipe) or [run for run in self.every_run(recipe) if run.purpose.within]
 
-    def runs(self, recipe: Recipe, stage: str | None = None) -> Sequence[Run]:
-        return self._runs.get((recipe, stage), ())
-
-    def pairs(self, recipe: Recipe, stage: str) -> Sequence[tuple[Run, Run]]:
-        """Runs of the reference and of the recipe that were made back to back."""
-        return self._pairs.get((recipe, stage), ())
+    def pairs(self, recipe: Recipe, purpose: Purpose) -> Sequence[tuple[Run, Run]]:
+        """Return the runs of a reference and of the recipe that were made back to back."""
+        return self._pairs.get((recipe, purpose), ())
 
     def build_error(self, recipe: Recipe) -> str | None:
         build = self.builds.get(recipe)
@@ -123,25 +133,45 @@ class Log:
         return self._run_seconds / max(self.spent, 1)
 
     def _add_run(self, seen: Observation, load: Callable[[], Observation]) -> None:
-        build, metric = self.builds[seen.recipe], self.request.criteria.metric
-        value = metrics.read(metric, seen, build) if metric else None
-        failure = failure_of(seen)
-        if failure is None and value is not None and not math.isfinite(value):
-            failure = Failure("metric", f"{metric}: {value}")
-        size = len(seen.stdout) + len(seen.stderr)
-        where = (seen.slot, seen.cards, seen.gpu_memory, seen.timings, seen.notes, seen.imported)
-        run = Run(seen.stage, seen.seconds, seen.limit, failure, value, size, build, load, *where)
-        self._runs[seen.recipe, seen.stage].append(run)
+        run = self._gist_of(seen, load)
         self._every_run[seen.recipe].append(run)
-        if not seen.stage.startswith(QUALIFY):  # or a large cluster would use up the limit before it began
+        self._runs[seen.recipe, seen.purpose].append(run)
+        # A large cluster would use up the limit before the search began.
+        if seen.purpose.stage is not Stage.QUALIFY:
             self.spent += 1
             self._run_seconds += seen.seconds
         if seen.pair is not None:
             self._pair_up(seen.pair, seen, run)
-        if seen.aside:
-            scope, is_scoped, _ = seen.stage.partition(WITHIN)
-            self._runs[seen.recipe, scope].extend([run] if is_scoped else [])
-            return
+        if seen.purpose.within:
+            self._runs[seen.recipe, seen.purpose.within].append(run)
+        if not seen.has_conditions:
+            self._add_usual_run(seen, run)
+
+    def _gist_of(self, seen: Observation, load: Callable[[], Observation]) -> Run:
+        build = self.builds[seen.recipe]
+        metric = self.request.criteria.metric
+        value = metrics.read(metric, seen, build) if metric else None
+        failure = failure_of(seen)
+        if failure is None and value is not None and not math.isfinite(value):
+            failure = Failure(FailureKind.METRIC, f"{metric}: {value}")
+        return Run(
+            purpose=seen.purpose,
+            build=build,
+            load=load,
+            seconds=seen.seconds,
+            limit=seen.limit,
+            failure=failure,
+            value=value,
+            output_size=len(seen.stdout) + len(seen.stderr),
+            slot=seen.slot,
+            cards=seen.cards,
+            gpu_memory=seen.gpu_memory,
+            timings=seen.timings,
+            notes=seen.notes,
+            imported=seen.imported,
+        )
+
+    def _add_usual_run(self, seen: Observation, run: Run) -> None:
         self._runs[seen.recipe, None].append(run)
         self.slots.add(seen.slot)
         self.notes.update(seen.notes)
@@ -149,30 +179,29 @@ class Log:
         self.passed_over = self.passed_over or seen.passed_over
         if not seen.timed_out:
             self._forgive_slowness(seen)
-        if failure is None:
+        if run.failure is None:
             self.slowest_pass = max(self.slowest_pass or 0, seen.seconds)
 
     def _forgive_slowness(self, finished: Observation) -> None:
-        """A run that finishes after an earlier limit shows that those timeouts were no hangs."""
+        """Forget the timeouts that were no hangs, as a run shows that finished after their limit."""
 
         def was_only_slow(run: Run) -> bool:
             return run.timed_out and run.limit < finished.seconds
 
-        if finished.seconds > (self.slowest_pass or 0) and any(
-            map(was_only_slow, self.runs(finished.recipe))
-        ):
-            self.revision += 1
-            for (recipe, _), runs in self._runs.items():
-                if recipe == finished.recipe:
-                    runs[:] = [run for run in runs if not was_only_slow(run)]
+        is_slowest = finished.seconds > (self.slowest_pass or 0)
+        if not (is_slowest and any(map(was_only_slow, self.runs(finished.recipe)))):
+            return
+        self.revision += 1
+        for (recipe, _), runs in self._runs.items():
+            if recipe == finished.recipe:
+                runs[:] = [run for run in runs if not was_only_slow(run)]
 
     def _pair_up(self, pair: str, seen: Observation, run: Run) -> None:
         # A half whose partner never came, because the hunt was stopped between them, is left out.
-        if pair not in self._half_pairs:
-            self._half_pairs[pair] = seen.recipe, run
-            return
-        other, other_run = self._half_pairs.pop(pair)
-        if seen.is_reference:
-            self._pairs[other, seen.stage].append((run, other_run))
+        partner = self._half_pairs.pop(pair, None)
+        if partner is None:
+            self._half_pairs[pair] = run
+        elif seen.is_reference:
+            self._pairs[partner.build.recipe, seen.purpose].append((run, partner))
         else:
-            self._pairs[seen.recipe, seen.stage].append((other_run, run))
+            self._pairs[seen.recipe, seen.purpose].append((partner, run))

@@ -1,1 +1,1 @@
-"""The stages after the first answer. Each adds to the story of the step."""
+"""The stages after the first answer. Each adds findings to the story of the step."""

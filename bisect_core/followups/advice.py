@@ -1,22 +1,29 @@
-"""What to do next."""
+"""What to do about the step."""
 
+from bisect_core.findings.sequels import Advice, Announced, FileIssue, Fix, Migrate, Upgrade
 from bisect_core.model.environments import Noun
-from bisect_core.model.runs import Verdict
 from bisect_core.stages.story import Story
 
 
-def next_step(story: Story) -> str | None:
-    result, name = story.result, story.search.name
-    culprit = result.blame.package if result.blame else name
-    is_back = result.newest and result.newest[1] is Verdict.BAD
-    if result.first_fixed and not is_back and story.search.listing.noun is not Noun.COMMIT:
-        return f"Upgrade to {name} {result.first_fixed} or later."
-    if story.search.listing.seeks_fix:
+def advise(story: Story) -> Advice | None:
+    step = story.step
+    name = story.search.name
+    fix = story.found(Fix)
+    fixed_in = fix.first_fixed if fix and not fix.is_back else step.first_fixed
+    if fixed_in and step.noun is not Noun.COMMIT:
+        return Upgrade(name, fixed_in)
+    if step.seeks_fix:
         return None
-    pin = f"{name}{result.specifier}" if result.specifier else None
-    if result.blame and result.blame.first_bad and (culprit != name or not pin):
-        pin = f"{culprit}<{result.blame.first_bad}" if result.blame.last_good else pin
-    meanwhile = f", and pin {pin} meanwhile" if pin else ""
-    if result.deprecation:
-        return f"Migrate the script rather than file an issue{meanwhile}."
-    return f"File an issue against {culprit}{meanwhile}."
+    if story.found(Announced):
+        return Migrate(_pin(story))
+    return FileIssue(story.culprit, _pin(story))
+
+
+def _pin(story: Story) -> str | None:
+    """Return a requirement that keeps off the bad releases of the package to blame."""
+    name = story.search.name
+    own = f"{name}{story.specifier}" if story.specifier else None
+    blame = story.blame
+    if blame and blame.last_good and blame.first_bad and (blame.package != name or own is None):
+        return f"{blame.package}<{blame.first_bad}"
+    return own

@@ -1,42 +1,38 @@
 """Cuts the script down to what shows the bug."""
 
 import hashlib
-from collections.abc import Generator
-from dataclasses import dataclass
 
+from bisect_core.findings.sequels import Shrunk
+from bisect_core.model.purposes import Purpose, Stage
 from bisect_core.stages.story import Story
 
 
-@dataclass
-class _Search:
+class _Cutting:
     """Kept between passes, since parsing every cut again each time would take longer than the runs."""
 
-    cuts: Generator[str, bool, str]
-    on_trial: str
-    shrunk: str | None = None
+    def __init__(self, script: str) -> None:
+        from bisect_core.editing import reduction  # libcst takes a while to load
+
+        self.cuts = reduction.cuts(script)
+        self.on_trial = next(self.cuts)
+        self.shortest: str | None = None
 
 
 def shrink(story: Story) -> None:
-    from bisect_core.editing import reduction
-
     script = story.search.request.workload.script
     if script is None or not _keeps(story, script.text):
-        story.say("shrink", "The script could not be shrunk, since it did not show the symptom again.")
+        story.add(Shrunk(None))
         return
-
-    def begin() -> _Search:
-        cuts = reduction.cuts(script.text)
-        return _Search(cuts, next(cuts))
-
-    search = story.search.memo(("shrink", story.sides), begin)
-    while search.shrunk is None:
-        is_kept = _keeps(story, search.on_trial)
+    cutting = story.search.shared.remember((_Cutting, story.sides), lambda: _Cutting(script.text))
+    while cutting.shortest is None:
+        is_kept = _keeps(story, cutting.on_trial)
         try:
-            search.on_trial = search.cuts.send(is_kept)
+            cutting.on_trial = cutting.cuts.send(is_kept)
         except StopIteration as stop:
-            search.shrunk = stop.value
-    story.update(shrunk_script=search.shrunk)
+            cutting.shortest = stop.value
+    story.add(Shrunk(cutting.shortest))
 
 
-def _keeps(story: Story, text: str) -> bool:
-    return story.oracle.keeps(f"shrink {hashlib.sha256(text.encode()).hexdigest()[:10]}", text)
+def _keeps(story: Story, script: str) -> bool:
+    digest = hashlib.sha256(script.encode()).hexdigest()[:10]
+    return story.oracle.keeps(Purpose(Stage.SHRINK, digest), script)

@@ -1,43 +1,22 @@
-"""A symptom turns a run into good, bad or unrelated."""
+"""A symptom turns a run into a verdict: good, bad, or neither."""
 
 import re
 from collections.abc import Hashable
 from dataclasses import dataclass
-from typing import NamedTuple, Protocol
+from typing import Protocol
 
-from bisect_core.evidence.failures import Failure
 from bisect_core.evidence.log import Run
-from bisect_core.model.result import SymptomSummary
-from bisect_core.model.runs import Verdict
-from bisect_core.telling import wording
-
-
-class Judgement(NamedTuple):
-    verdict: Verdict
-    reason: str | None = None
-
-
-GOOD, BAD = Judgement(Verdict.GOOD), Judgement(Verdict.BAD)
+from bisect_core.findings.reasons import BAD, GOOD, FailedOtherwise, Judgement, Obstacle, OtherCards, skipped
+from bisect_core.findings.signs import Fails, MatchesPattern, RunsElsewhere, Sign
+from bisect_core.judging.same_failure import is_expected, is_same
+from bisect_core.model.failures import Failure
 
 
 class Symptom(Hashable, Protocol):
     @property
-    def description(self) -> SymptomSummary: ...
+    def sign(self) -> Sign: ...
 
     def judge(self, run: Run) -> Judgement: ...
-
-
-def unrelated(failure: Failure) -> Judgement:
-    if failure.kind == "unfit":
-        return Judgement(Verdict.SKIP, f"this build {failure.summary}")
-    if failure.declines:
-        return Judgement(Verdict.SKIP, "the script says that it cannot test this one (exit 125)")
-    return Judgement(Verdict.SKIP, f"fails in another way: it {failure.summary}")
-
-
-def is_expected(run: Run, *accepted: Failure | None) -> bool:
-    """Whether the run finished, or failed in one of the accepted ways."""
-    return run.failure is None or any(map(run.failure.is_like, accepted))
 
 
 @dataclass(frozen=True)
@@ -48,14 +27,15 @@ class Crash:
     baseline: Failure | None = None
 
     @property
-    def description(self) -> SymptomSummary:
-        before = f", where the good side {self.baseline.summary}" if self.baseline else ""
-        return SymptomSummary(self.failure.kind, self.failure.summary + before, "crash")
+    def sign(self) -> Fails:
+        return Fails(self.failure, self.baseline)
 
     def judge(self, run: Run) -> Judgement:
-        if self.failure.is_like(run.failure):
+        if is_same(self.failure, run.failure):
             return BAD
-        return unrelated(run.failure) if run.failure and not is_expected(run, self.baseline) else GOOD
+        if run.failure and not is_expected(run, self.baseline):
+            return skipped(FailedOtherwise(run.failure))
+        return GOOD
 
 
 @dataclass(frozen=True)
@@ -68,22 +48,22 @@ class Pattern:
     bad_failure: Failure | None = None
 
     @property
-    def description(self) -> SymptomSummary:
-        summary = f"prints /{self.bad_if}/" if self.bad_if else f"does not print /{self.good_if}/"
-        return SymptomSummary("output", summary, "pattern")
+    def sign(self) -> MatchesPattern:
+        return MatchesPattern(self.bad_if, self.good_if)
 
     def judge(self, run: Run) -> Judgement:
         if run.failure and run.failure.declines:
-            return unrelated(run.failure)
-        seen = run.load()
-        streams = [stream.replace("\r\n", "\n") for stream in (seen.stdout, seen.stderr)]
-        for pattern, judgement in ((self.bad_if, BAD), (self.good_if, GOOD)):
-            if pattern and any(re.search(pattern, stream, re.MULTILINE) for stream in streams):
-                return judgement
-        if run.failure and not is_expected(run, self.good_failure if self.bad_if else self.bad_failure):
-            return unrelated(run.failure)
+            return skipped(FailedOtherwise(run.failure))
+        if self.bad_if and _prints(run, self.bad_if):
+            return BAD
+        if self.good_if and _prints(run, self.good_if):
+            return GOOD
+
+        failure_of_the_silent_side = self.good_failure if self.bad_if else self.bad_failure
+        if run.failure and not is_expected(run, failure_of_the_silent_side):
+            return skipped(FailedOtherwise(run.failure))
         if self.bad_if and self.good_if:
-            return Judgement(Verdict.SKIP, "prints neither of the two patterns")
+            return skipped(Obstacle.NEITHER_PATTERN)
         return GOOD if self.bad_if else BAD
 
 
@@ -95,17 +75,20 @@ class WrongCard:
     bad: tuple[int, ...]
 
     @property
-    def description(self) -> SymptomSummary:
-        return SymptomSummary("output", f"runs on {_cards(self.bad)}, not {_cards(self.good)}", "gpu")
+    def sign(self) -> RunsElsewhere:
+        return RunsElsewhere(self.good, self.bad)
 
     def judge(self, run: Run) -> Judgement:
         if run.failure:
-            return unrelated(run.failure)
-        known = {self.good: GOOD, self.bad: BAD}
-        return known.get(
-            run.cards, Judgement(Verdict.SKIP, f"is like neither end: it runs on {_cards(run.cards)}")
-        )
+            return skipped(FailedOtherwise(run.failure))
+        if run.cards == self.good:
+            return GOOD
+        if run.cards == self.bad:
+            return BAD
+        return skipped(OtherCards(run.cards))
 
 
-def _cards(cards: tuple[int, ...]) -> str:
-    return wording.join([f"card {card}" for card in cards]) or "the CPU alone"
+def _prints(run: Run, pattern: str) -> bool:
+    seen = run.load()
+    streams = (stream.replace("\r\n", "\n") for stream in (seen.stdout, seen.stderr))
+    return any(re.search(pattern, stream, re.MULTILINE) for stream in streams)

@@ -4,20 +4,28 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Self
 
-from bisect_core.evidence.log import Log
-from bisect_core.judging.symptoms import Judgement, Symptom
+from bisect_core.evidence.log import Log, Run
+from bisect_core.findings.reasons import Judgement, Quoted, Reason
+from bisect_core.judging.symptoms import Symptom
 from bisect_core.model.environments import Recipe
+from bisect_core.model.purposes import Purpose
 from bisect_core.model.runs import Verdict
 
-_UNRELATED_PER_VERDICT = 5  # beyond this, the few verdicts of a candidate are not worth more runs
+_SKIPS_PER_VERDICT = 5  # beyond this, the few verdicts of a candidate are not worth more runs
+
+
+def install_failure(log: Log, recipe: Recipe) -> Quoted | None:
+    """Return why the recipe has no environment, if its install has failed."""
+    error = log.build_error(recipe)
+    return Quoted(error) if error else None
 
 
 @dataclass
 class Tally:
     good: int = 0
     bad: int = 0
-    unrelated: int = 0
-    reason: str | None = None
+    skipped: int = 0
+    reason: Reason | None = None
 
     @classmethod
     def of(cls, judgements: Iterable[Judgement]) -> Self:
@@ -32,7 +40,7 @@ class Tally:
 
     @property
     def runs(self) -> int:
-        return self.judged + self.unrelated
+        return self.judged + self.skipped
 
     @property
     def rate(self) -> float:
@@ -40,12 +48,16 @@ class Tally:
 
     @property
     def untestable(self) -> bool:
-        return self.reason is not None and self.unrelated >= _UNRELATED_PER_VERDICT * self.judged
+        return self.reason is not None and self.skipped >= _SKIPS_PER_VERDICT * self.judged
 
     def add(self, judgement: Judgement) -> None:
-        self.good += judgement.verdict is Verdict.GOOD
-        self.bad += judgement.verdict is Verdict.BAD
-        self.unrelated += judgement.verdict is Verdict.SKIP
+        match judgement.verdict:
+            case Verdict.GOOD:
+                self.good += 1
+            case Verdict.BAD:
+                self.bad += 1
+            case Verdict.SKIP:
+                self.skipped += 1
         self.reason = judgement.reason or self.reason
 
 
@@ -55,12 +67,18 @@ class Judge:
     def __init__(self, log: Log, symptom: Symptom) -> None:
         self.symptom = symptom
         self._log = log
-        self._tallies: dict[tuple[Recipe, str | None], Tally] = {}
+        self._judgements: dict[Run, Judgement] = {}
+        self._tallies: dict[tuple[Recipe, Purpose | None], Tally] = {}
 
-    def tally(self, recipe: Recipe, stage: str | None = None) -> Tally:
-        if error := self._log.build_error(recipe):
-            return Tally(reason=error)
-        tally = self._tallies.setdefault((recipe, stage), Tally())
-        for run in self._log.runs(recipe, stage)[tally.runs :]:
-            tally.add(self.symptom.judge(run))
+    def judgement(self, run: Run) -> Judgement:
+        if run not in self._judgements:
+            self._judgements[run] = self.symptom.judge(run)
+        return self._judgements[run]
+
+    def tally(self, recipe: Recipe, purpose: Purpose | None = None) -> Tally:
+        if failure := install_failure(self._log, recipe):
+            return Tally(reason=failure)
+        tally = self._tallies.setdefault((recipe, purpose), Tally())
+        for run in self._log.runs(recipe, purpose)[tally.runs :]:
+            tally.add(self.judgement(run))
         return tally

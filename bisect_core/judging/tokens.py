@@ -8,14 +8,15 @@ import re
 from datetime import UTC, datetime
 from typing import NamedTuple
 
+from bisect_core.findings.signs import Stream
 from bisect_core.model.environments import Build
 from bisect_core.model.runs import Observation
 
-FOLDER = "<folder>"
+OUR_FOLDER = "<folder>"
 CUT = "[… output cut …]"
 
 _TOKEN = re.compile(
-    rf"""(?P<path>{FOLDER}[^\s'"():,<>]*(?::\d+|",\ line\ \d+)?)
+    rf"""(?P<path>{OUR_FOLDER}[^\s'"():,<>]*(?::\d+|",\ line\ \d+)?)
       | (?P<address>(?<=at\ )0x[0-9a-fA-F]+|\b0x(?:0000)?[57][0-9a-f]{{11}}\b)
       | (?P<date>\d{{4}}[-/]\d\d[-/]\d\d)T?
       | (?P<clock>\d?\d:(?P<minute>\d\d):(?P<second>\d\d)(?:[.,]\d+)?)
@@ -32,6 +33,7 @@ _VERSION_LABEL = re.compile(r"(?i)(?:version|cuda|cudnn|rocm|gcc|clang)\w*\W{1,4
 _COMMIT_LABEL = re.compile(r"(?i)(?:git|commit|revision)[\w-]*\W{1,4}$")
 _TIME_LABEL = re.compile(r"(?i)(?:\btime|elapsed|\btook|duration|seconds)\W{1,4}$")
 _PID_LABEL = re.compile(r"(?i)\bpid\W{1,3}$")
+_LONGEST_LABEL = 24
 _CLOCK_SLACK = 2
 _TIME_ZONE_STEP = 15 * 60
 
@@ -55,6 +57,10 @@ def are_alike(first: Tokens, second: Tokens) -> bool:
     return len(first) == len(second) and all(map(Token.is_like, first, second))
 
 
+def is_one_number(tokens: Tokens) -> bool:
+    return len(tokens) == 1 and tokens[0].is_number
+
+
 def text_of(tokens: Tokens) -> str:
     return "".join(token.text for token in tokens)
 
@@ -62,32 +68,34 @@ def text_of(tokens: Tokens) -> str:
 class Printed:
     """One stream of one run, as lines."""
 
-    def __init__(self, seen: Observation, build: Build, stream: str) -> None:
-        text: str = getattr(seen, stream)
+    def __init__(self, seen: Observation, build: Build, stream: Stream) -> None:
+        text = seen.stdout if stream is Stream.STDOUT else seen.stderr
         for folder in sorted(seen.folders, key=len, reverse=True):
-            text = text.replace(folder, FOLDER)
+            text = text.replace(folder, OUR_FOLDER)
         self.lines = text.splitlines()
-        self._started, self._seconds = seen.started, seen.seconds
-        self._versions: dict[str, set[str]] = {}
-        known = [(package.name, package.version) for package in build.packages]
-        for name, version in [*known, ("python", build.python or ""), ("python", build.python_series)]:
-            self._versions.setdefault(_plain_version(version), set()).add(name)
+        self._started = seen.started
+        self._seconds = seen.seconds
+        self._owners = _owners_of_versions(build)
         self._tokens: dict[int, Tokens] = {}
 
     def tokens(self, line: int) -> Tokens:
         if line not in self._tokens:
-            found = list(_TOKEN.finditer(self.lines[line]))
-            tags = [self._tags(match) for match in found]
-            # Columns are padded to fit, so what surrounds a tagged token moves with it.
-            padding = {"padding"} if any(tags) else set()
-            self._tokens[line] = tuple(
-                Token(match[0], frozenset(padding if match["padding"] else own))
-                for match, own in zip(found, tags, strict=True)
-            )
+            self._tokens[line] = self._split(self.lines[line])
         return self._tokens[line]
 
+    def _split(self, line: str) -> Tokens:
+        matches = list(_TOKEN.finditer(line))
+        tags = [self._tags(match) for match in matches]
+        has_tags = any(tags)
+        tokens = []
+        for match, own in zip(matches, tags, strict=True):
+            # Columns are padded to fit, so what surrounds a tagged token moves with it.
+            if has_tags and match["padding"]:
+                own = {"padding"}
+            tokens.append(Token(match[0], frozenset(own)))
+        return tuple(tokens)
+
     def _tags(self, match: re.Match[str]) -> set[str]:
-        text, before = match[0], match.string[max(match.start() - 24, 0) : match.start()]
         match match.lastgroup:
             case "path" | "address" | "duration" as kind:
                 return {kind}
@@ -97,35 +105,55 @@ class Printed:
             case "clock" if self._is_now(int(match["minute"]) * 60 + int(match["second"]), _TIME_ZONE_STEP):
                 return {"clock"}
             case "tuple":
-                return self._versions.get(_plain_version(text[1:].replace(", ", ".")), set())
+                version = match[0][1:].replace(", ", ".")
+                return self._owners.get(_plain_version(version), set())
             case "dotted" | "number" | "word":
-                return self._number_tags(text, before)
+                label = match.string[max(match.start() - _LONGEST_LABEL, 0) : match.start()]
+                return self._number_tags(match[0], label)
         return set()
 
-    def _number_tags(self, text: str, before: str) -> set[str]:
-        if re.fullmatch(r"[0-9a-f]{7,40}", text) and _COMMIT_LABEL.search(before):
+    def _number_tags(self, text: str, label: str) -> set[str]:
+        if re.fullmatch(r"[0-9a-f]{7,40}", text) and _COMMIT_LABEL.search(label):
             return {"commit"}
         if not text.lstrip("v")[:1].isdigit():
             return set()
-        tags = set(self._versions.get(_plain_version(text), ())) if "." in text else set()
-        if ("." in text or len(text) > 3) and _VERSION_LABEL.search(before):
+
+        tags: set[str] = set()
+        is_dotted = "." in text
+        if is_dotted:
+            tags |= self._owners.get(_plain_version(text), set())
+        if (is_dotted or len(text) > 3) and _VERSION_LABEL.search(label):
             tags.add("version")
-        if "." in text and _TIME_LABEL.search(before):
+        if is_dotted and _TIME_LABEL.search(label):
             tags.add("duration")
-        if _PID_LABEL.search(before):
+        if _PID_LABEL.search(label):
             tags.add("pid")
         if re.fullmatch(r"\d{10}(\.\d+)?", text) and self._is_now(float(text), 1e10):
             tags.add("clock")
         return tags
 
     def _is_today(self, date: str) -> bool:
+        """Return whether it was that day, in any time zone, when the run began."""
         days = (datetime.fromtimestamp(self._started + hours * 3600, UTC) for hours in (-12, 0, 14))
         return date.replace("/", "-") in {f"{day:%Y-%m-%d}" for day in days}
 
     def _is_now(self, moment: float, period: float) -> bool:
-        return (moment - self._started + _CLOCK_SLACK) % period <= self._seconds + 2 * _CLOCK_SLACK
+        """Return whether a clock that starts again after `period` showed this moment during the run."""
+        since_start = (moment - self._started + _CLOCK_SLACK) % period
+        return since_start <= self._seconds + 2 * _CLOCK_SLACK
+
+
+def _owners_of_versions(build: Build) -> dict[str, set[str]]:
+    """Return the names of what has each version in this environment."""
+    versions = [(package.name, package.version) for package in build.packages]
+    versions += [("python", build.python or ""), ("python", build.python_series)]
+    owners: dict[str, set[str]] = {}
+    for name, version in versions:
+        owners.setdefault(_plain_version(version), set()).add(name)
+    return owners
 
 
 def _plain_version(text: str) -> str:
     """`v1.11.0+cu113` and `1.11` are spellings of one version."""
-    return re.sub(r"(\.0)+$", "", text.removeprefix("v").partition("+")[0])
+    public = text.removeprefix("v").partition("+")[0]
+    return re.sub(r"(\.0)+$", "", public)

@@ -41,10 +41,12 @@ class Recipe:
         return self.title or self.commit[:SHORT_HASH] or self.version
 
     def preferring(self, python: str) -> "Recipe":
-        return replace(self, pythons=tuple(sorted(self.pythons, key=python.__ne__)))
+        """Return the recipe with this interpreter first, if it can use that one."""
+        pythons = sorted(self.pythons, key=lambda series: series != python)
+        return replace(self, pythons=tuple(pythons))
 
     def on(self, python: str) -> "Recipe":
-        """Bound to this interpreter, if it can use that one."""
+        """Return the recipe bound to this interpreter, if it can use that one."""
         return replace(self, pythons=(python,)) if python in self.pythons else self
 
 
@@ -59,6 +61,10 @@ class Candidate:
     @property
     def label(self) -> str:
         return self.title or self.recipe.label
+
+    def exact(self, name: str) -> str:
+        """Return what the JSON calls it: a commit's whole hash, or a version of the package `name`."""
+        return self.recipe.commit or self.label.removeprefix(f"{name} ")
 
 
 class Noun(StrEnum):

@@ -1,6 +1,9 @@
 """The errors that the user is told about, each in one line."""
 
-from bisect_core.model.environments import Package
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:  # `firstbad --help` loads this module, and should load little else
+    from bisect_core.model.environments import Package
 
 
 class Problem(Exception):
@@ -24,7 +27,7 @@ class MissingPython(Problem):
         version: str,
         *,
         essential: bool,
-        release: Package | None = None,
+        release: "Package | None" = None,
         has_wheel: bool = False,
     ) -> None:
         super().__init__(message, "python")

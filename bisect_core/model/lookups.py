@@ -1,7 +1,9 @@
 """The questions that a stage can put to an index or a repository, and their replies."""
 
 from dataclasses import dataclass
-from typing import Literal
+from enum import StrEnum
+
+import msgspec
 
 from bisect_core.model.environments import Listing
 
@@ -20,12 +22,58 @@ class Commit:
     link: str | None = None
 
 
-@dataclass(frozen=True)
-class Lookup:
-    """A question for an index or a repository."""
+class ReleasesOf(msgspec.Struct, frozen=True, tag=True):
+    """Which releases does this package have?"""
 
-    kind: Literal["releases", "nightlies", "project", "commit", "commits"]
-    terms: tuple[str, ...] = ()
+    name: str
+
+
+class Nightlies(msgspec.Struct, frozen=True, tag=True):
+    """Which nightly builds does the searched package have?"""
+
+
+class CommitScript(msgspec.Struct, frozen=True, tag=True):
+    """Which script prints the commit that a build of this package was made from?"""
+
+    name: str
+
+
+class Naming(StrEnum):
+    """How a commit is named."""
+
+    REVISION = "revision"  # by anything that git takes
+    RELEASE = "release"  # by a version, which stands for its tag
+    RECORDED = "recorded"  # by the hash in a build, which for a nightly is of a generated commit
+
+
+class CommitNamed(msgspec.Struct, frozen=True, tag=True):
+    """Which commit has this name?"""
+
+    repo: str
+    python: str
+    name: str
+    naming: Naming = Naming.REVISION
+
+
+class Selection(StrEnum):
+    """Which commits of a range are wanted."""
+
+    ALL = "all"
+    IN_PATHS = "paths"  # those that touch the request's paths, if it names any
+    BUILT = "built"  # all, to be built from source even where wheels of them can be downloaded
+
+
+class CommitsBetween(msgspec.Struct, frozen=True, tag=True):
+    """Which commits lead from `old` to `new`?"""
+
+    repo: str
+    python: str
+    old: str
+    new: str
+    selection: Selection
+
+
+Lookup = ReleasesOf | Nightlies | CommitScript | CommitNamed | CommitsBetween
 
 
 @dataclass(frozen=True)
@@ -33,5 +81,7 @@ class Reply:
     lookup: Lookup
     problem: str | None = None
     listing: Listing = NO_CANDIDATES
-    commit: Commit | None = None
-    text: str = ""  # a commit's diff, a range's link, or a script that prints a build's commit
+    commit: Commit | None = None  # the one that was named, or the merge base of two that have diverged
+    diff: str = ""  # of the commit that was named
+    link: str = ""  # to a page that shows the range
+    script: str = ""

@@ -123,6 +123,7 @@ class Option:
     metavar: str = ""
     help: str = ""
     commands: Command = Command.NONE
+    undo_flag: str = ""  # for a switch that `resume` can turn off again
     _: KW_ONLY
     help_in: Mapping[Command, str] = field(default_factory=dict)  # where a command needs other words
     section: Section | None = None  # if it is not the section of its group

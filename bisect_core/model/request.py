@@ -359,6 +359,7 @@ class Followups:
             "",
             "stop at the first answer: is it fixed, and whose fault, stay open",
             _SEARCHING,
+            undo_flag="--no-quick",
             help_in={Command.RESUME: "settle for the first answer"},
         ),
     ] = False

@@ -38,6 +38,12 @@ class Deprecation:
     changelog: str | None = None
 
 
+class Suspicion(StrEnum):
+    SUSPECT = "suspect"
+    CLEARED = "cleared"
+    CULPRIT = "culprit"
+
+
 @dataclass(frozen=True)
 class Difference:
     """A package that is not the same in two environments."""
@@ -45,7 +51,7 @@ class Difference:
     package: str
     good: str | None
     bad: str | None
-    state: str = "suspect"  # or cleared, culprit
+    state: Suspicion = Suspicion.SUSPECT
 
 
 @dataclass(frozen=True)
@@ -68,13 +74,22 @@ class Grid:
     rows: tuple[GridRow, ...]
 
 
+class KernelVerdict(StrEnum):
+    BASELINE = "baseline"
+    SLOWER = "slower"
+    FASTER = "faster"
+    SAME = "same"
+    UNSURE = "unsure"
+    FAILED = "failed"
+
+
 @dataclass(frozen=True)
 class KernelResult:
     candidate: str
     seconds: float | None
     ratio: float | None
     interval: tuple[float, float] | None
-    verdict: str  # baseline, slower, faster, same, unsure or failed
+    verdict: KernelVerdict
     notes: tuple[str, ...] = ()
     reason: str | None = None
     first_call: float | None = None
@@ -158,7 +173,7 @@ class Result:
     probes: tuple[ProbeSummary, ...] = ()
 
     def as_benchmark(self) -> dict[str, object]:
-        """The JSON of `bench`, which has no status."""
+        """Return the JSON of `bench`, which has no status."""
         return {
             "id": self.id,
             "message": self.message,
@@ -167,5 +182,5 @@ class Result:
         }
 
     @property
-    def details(self) -> str:
-        return self.message.removeprefix(self.headline).strip()
+    def has_step(self) -> bool:
+        return self.status in (Status.FOUND, Status.RANGE)

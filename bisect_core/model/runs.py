@@ -5,6 +5,7 @@ from enum import StrEnum
 from typing import Any
 
 from bisect_core.model.environments import Recipe
+from bisect_core.model.purposes import Purpose
 
 CANNOT_TEST = 125  # the exit status by which a script declines, as with `git bisect run`
 
@@ -22,7 +23,7 @@ class Conditions:
     variables: tuple[tuple[str, str], ...] = ()
     gpu: str | None = None
     script: str | None = None  # in place of the user's
-    errand: str | None = None  # a script of our own, which asks the environment for a fact
+    inspection: str | None = None  # a script of our own, which asks the environment for a fact
     skipped_kernels: tuple[str, ...] = ()
     checks_kernels: bool = False
     slot: str | None = None
@@ -32,7 +33,7 @@ class Conditions:
 class Probe:
     """A job: run once in this recipe, and back to back with that, once in the reference if there is one."""
 
-    stage: str
+    purpose: Purpose
     recipe: Recipe
     limit: float
     reference: Recipe | None = None
@@ -80,7 +81,7 @@ class Observation:
     """What one run did. It holds no verdict."""
 
     recipe: Recipe
-    stage: str
+    purpose: Purpose
     seconds: float
     limit: float
     exit_status: int | None = 0
@@ -95,7 +96,7 @@ class Observation:
     passed_over: str | None = None  # another copy of the package that Python would have taken
     pair: str | None = None  # shared by the two runs of a probe that has a reference
     is_reference: bool = False
-    aside: bool = False  # it ran under other conditions than the request's
+    has_conditions: bool = False  # it ran under other conditions than the request's
     slot: str = ""  # the machine or card that took the probe, where there is a choice
     cards: tuple[int, ...] = ()  # the GPUs that its processes used
     gpus: tuple[str, ...] = ()  # those, or else the ones it was pinned to, in words

@@ -5,16 +5,16 @@ import shlex
 from dataclasses import dataclass, field
 
 from bisect_core.evidence.log import Log
-from bisect_core.judging.symptoms import Symptom
 from bisect_core.model.environments import Build, Package
+from bisect_core.model.purposes import Purpose, Stage
 from bisect_core.model.request import Request
 from bisect_core.model.result import Kernel, KernelResult, Result, Status
 from bisect_core.report.privacy import Scrubber
 from bisect_core.viewing.view import Side, View
 
-# The stage in which the bad environment is asked about itself.
-COLLECTOR_STAGE = "environment"
-_FIRST_BENCHMARK_ROUND = "round 0"
+# The purpose of the run in which the bad environment is asked about itself.
+COLLECTING_FACTS = Purpose(Stage.ENVIRONMENT)
+_FIRST_BENCHMARK_ROUND = Purpose.of(Stage.ROUND, 0)
 
 # What the script and the benchmark harness are called in the bundle.
 BUNDLED_SCRIPT = "repro.py"
@@ -44,7 +44,6 @@ class Case:
     view: View
     result: Result
     log: Log
-    symptom: Symptom | None
     scrub: Scrubber
     use_shrunk: bool = True
     # The address from which other people can install a commit.
@@ -129,7 +128,7 @@ class Case:
         bad = self.bad_side
         if bad is None:
             return ""
-        runs = self.log.runs(bad.build.recipe, COLLECTOR_STAGE)
+        runs = self.log.runs(bad.build.recipe, COLLECTING_FACTS)
         if not runs:
             return ""
         seen = runs[-1].load()

@@ -37,12 +37,7 @@ def verdict(case: Case) -> str:
         items.insert(place, _item("Pull request", f"#{result.commit.pull_request}"))
     if result.advice:
         items.append(_item("What to do", inert(case.scrub(result.advice))))
-    return paragraphs(inert(case.scrub(_story(result))), "\n".join(items))
-
-
-def _story(result: Result) -> str:
-    """Return the hunt's message without its tips, and without the advice, which the list has."""
-    return wording.without_tips(result.message).removesuffix(result.advice or "").strip()
+    return paragraphs(inert(case.scrub(case.view.account.issue_story)), "\n".join(items))
 
 
 def _item(label: str, value: str) -> str:

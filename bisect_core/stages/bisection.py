@@ -1,20 +1,25 @@
-"""The one search: it serves sure, flaky and numeric symptoms, and verdicts given by hand."""
+"""The one search: it serves sure, flaky and numeric symptoms, and verdicts that are given by hand."""
 
+import logging
 from functools import partial
 from itertools import pairwise
 from typing import NoReturn, Protocol
 
+from bisect_core.findings.stops import DeadEnd
 from bisect_core.judging.tally import Tally
 from bisect_core.model.runs import Verdict
 from bisect_core.search.belief import Belief, Gap
-from bisect_core.stages import answers
-from bisect_core.stages.inquiry import Finished, Inquiry, together
+from bisect_core.stages import outcomes
+from bisect_core.stages.needs import together
+from bisect_core.stages.state import Search
+
+logger = logging.getLogger(__name__)
 
 _WORTH_CONFIRMING = 0.7  # confirming runs are evidence too, so they need not wait for full confidence
 _CAUTION = 3  # real rates are not drawn from the prior, so the search stops at a fraction of the allowed risk
 
 
-class Evidence(Protocol):
+class Verdicts(Protocol):
     """Where the search gets its verdicts."""
 
     def tally(self, position: int) -> Tally: ...
@@ -22,76 +27,107 @@ class Evidence(Protocol):
     def probe(self, position: int) -> NoReturn: ...
 
     def confirm(self, gap: Gap) -> None:
-        """Return once the two sides of the gap have been rerun."""
+        """Return once the two sides of the gap have been run again."""
 
 
-def search(inquiry: Inquiry, evidence: Evidence, good: int, bad: int, confidence: float) -> Gap | None:
-    """Find the step between two positions, or None if nothing changed between them."""
-    marks = {place: verdict for place, verdict in inquiry.marks.items() if good <= place <= bad}
-    tallies = {
-        place: evidence.tally(place) for place in {good, bad, *inquiry.positions_of(inquiry.log.builds)}
-    }
-    belief = _believe(tallies, marks, *_narrow(marks, good, bad))
-    inquiry.progress.belief, inquiry.progress.tally = belief, evidence.tally
+def bisect(search: Search, verdicts: Verdicts, good: int, bad: int, confidence: float) -> Gap | None:
+    """Find the step between two positions, or return None if nothing changed between them."""
+    marks = {place: verdict for place, verdict in search.marks.items() if good <= place <= bad}
+    tested = {good, bad, *search.positions_of(search.log.builds)}
+    tallies = {place: verdicts.tally(place) for place in tested}
+    belief = _believe(tallies, marks, *narrowed_by_marks(marks, good, bad))
+    search.belief = belief
+    search.tally = verdicts.tally
     if belief.unchanged >= confidence:
         return None
 
     gap = belief.likeliest
     if belief.is_closed(gap) and gap.chance >= min(_WORTH_CONFIRMING, confidence):
-        inquiry.progress.likely = []
+        search.likely = []
         for skipped in range(gap.good + 1, gap.bad):
             # One odd run is not enough to leave a suspect untested.
             if skipped not in marks and tallies[skipped].runs == 1:
-                evidence.probe(skipped)
-        evidence.confirm(gap)
+                verdicts.probe(skipped)
+        verdicts.confirm(gap)
         if 1 - gap.chance <= (1 - confidence) / _CAUTION:
-            _require_own_evidence(evidence, gap, marks)
+            _require_own_evidence(verdicts, gap, marks)
             return gap
 
-    barred = [place for place, tally in tallies.items() if tally.untestable]
-    place = belief.best_probe(inquiry.costs(), inquiry.positions_of(inquiry.shared.ready), [*marks, *barred])
-    if place is None:
-        raise Finished(answers.inconclusive(inquiry, "None of the suspects can be run again."))
-    if (slots := len(inquiry.shared.trusted)) > 1:
-        places = belief.shared_out(slots, {*marks, *barred}) or [place]
-        # Shares of the belief alone could leave out the one release that would settle it.
-        places[0] = place if belief.is_noisy else places[0]
-        together(partial(evidence.probe, one) for one in places)
-    edges = [gap.good, place, gap.bad] if gap.good < place < gap.bad else [gap.good, gap.bad]
-    # Among untestable candidates the next probe is no midpoint, and a guess would likely not install.
-    inquiry.progress.likely = [
-        (low + high) // 2
-        for low, high in pairwise(edges)
-        if high - low > 1 and not any(low < skipped < high for skipped in barred)
-    ]
-    evidence.probe(place)
+    untestable = [place for place, tally in tallies.items() if tally.untestable]
+    _probe_next(search, verdicts, belief, list(marks), untestable)
 
 
-def _narrow(marks: dict[int, Verdict], good: int, bad: int) -> tuple[int, int]:
+def narrowed_by_marks(marks: dict[int, Verdict], good: int, bad: int) -> tuple[int, int]:
     """The user's word is final: the step is up to the first bad mark, after the good ones before that."""
-    bad = min((place for place in marks if marks[place] is Verdict.BAD and place > good), default=bad)
-    return max((place for place in marks if marks[place] is Verdict.GOOD and place < bad), default=good), bad
+    marked_bad = (place for place in marks if marks[place] is Verdict.BAD and place > good)
+    bad = min(marked_bad, default=bad)
+    marked_good = (place for place in marks if marks[place] is Verdict.GOOD and place < bad)
+    return max(marked_good, default=good), bad
+
+
+def _probe_next(
+    search: Search, verdicts: Verdicts, belief: Belief, marked: list[int], untestable: list[int]
+) -> NoReturn:
+    barred = {*marked, *untestable}
+    ready = search.positions_of(search.shared.ready)
+    place = belief.best_probe(search.costs(), ready, barred)
+    if place is None:
+        outcomes.stop(search, DeadEnd.NOTHING_LEFT_TO_RUN)
+    gap = belief.likeliest
+    logger.debug(
+        "%s teaches most per second: the step is after %s and by %s, with a chance of %.3f",
+        search.label(place),
+        search.label(gap.good),
+        search.label(gap.bad),
+        gap.chance,
+    )
+
+    slots = len(search.shared.trusted_slots)
+    if slots > 1:
+        places = belief.shared_out(slots, barred) or [place]
+        # Shares of the belief alone could leave out the one release that would settle it.
+        if belief.is_noisy:
+            places[0] = place
+        together(partial(verdicts.probe, one) for one in places)
+    search.likely = _next_midpoints(gap, place, untestable)
+    verdicts.probe(place)
+
+
+def _next_midpoints(gap: Gap, place: int, untestable: list[int]) -> list[int]:
+    """Return where the probe after this one will be, for either verdict."""
+    edges = [gap.good, gap.bad]
+    if gap.good < place < gap.bad:
+        edges.insert(1, place)
+    midpoints = []
+    for low, high in pairwise(edges):
+        # Among untestable candidates the next probe is no midpoint, and a guess would likely not install.
+        has_untestable = any(low < skipped < high for skipped in untestable)
+        if high - low > 1 and not has_untestable:
+            midpoints.append((low + high) // 2)
+    return midpoints
 
 
 def _believe(tallies: dict[int, Tally], marks: dict[int, Verdict], good: int, bad: int) -> Belief:
     counts = {good: (0, 0), bad: (0, 0)}
     untestable = {place for place in marks if marks[place] is Verdict.SKIP and good < place < bad}
     for place, tally in tallies.items():
-        if good <= place <= bad and place not in marks:
-            if tally.untestable and good < place < bad:
-                untestable.add(place)
-            elif tally.judged:
-                counts[place] = tally.good, tally.bad
+        if place in marks or not good <= place <= bad:
+            continue
+        if tally.untestable and good < place < bad:
+            untestable.add(place)
+        elif tally.judged:
+            counts[place] = tally.good, tally.bad
     # A mark says which side a release is on, but not how often that side fails.
-    overruled = good in marks or bad in marks
-    sure = overruled and not any(tally.good and tally.bad for tally in tallies.values())
-    return Belief(counts, untestable, sure=sure, changed=overruled)
+    is_overruled = good in marks or bad in marks
+    is_flaky = any(tally.good and tally.bad for tally in tallies.values())
+    return Belief(counts, untestable, sure=is_overruled and not is_flaky, changed=is_overruled)
 
 
-def _require_own_evidence(evidence: Evidence, gap: Gap, marks: dict[int, Verdict]) -> None:
+def _require_own_evidence(verdicts: Verdicts, gap: Gap, marks: dict[int, Verdict]) -> None:
     """Whatever the belief infers from other releases, the two neighbours must differ themselves."""
-    good, bad = evidence.tally(gap.good), evidence.tally(gap.bad)
+    good = verdicts.tally(gap.good)
+    bad = verdicts.tally(gap.bad)
     if gap.good in marks or gap.bad in marks or good.untestable or bad.untestable:
         return
     if not good.judged or good.rate >= bad.rate:
-        evidence.probe(gap.good if good.runs <= bad.runs else gap.bad)
+        verdicts.probe(gap.good if good.runs <= bad.runs else gap.bad)

@@ -3,80 +3,92 @@
 from dataclasses import dataclass
 from typing import NoReturn
 
-from bisect_core.judging.symptoms import Judgement
-from bisect_core.judging.tally import Tally
+from bisect_core.findings import stops
+from bisect_core.findings.plan import Question
+from bisect_core.findings.reasons import Judgement, Obstacle, skipped
+from bisect_core.judging.tally import Tally, install_failure
 from bisect_core.model.environments import Recipe
-from bisect_core.model.result import Result
+from bisect_core.model.purposes import Purpose, Stage
 from bisect_core.model.runs import Conditions, Probe, Verdict
 from bisect_core.search.belief import Gap
 from bisect_core.search.spacing import strides
-from bisect_core.stages import answers
-from bisect_core.stages.bisection import search
-from bisect_core.stages.inquiry import Inquiry, Pending, Question
-from bisect_core.stages.story import Sides
+from bisect_core.stages import outcomes
+from bisect_core.stages.bisection import bisect
+from bisect_core.stages.needs import Pending
+from bisect_core.stages.state import Search, Sides
+from bisect_core.stages.story import Story
 
-STAGE = "by-hand"
 _A_DAY = 86_400.0  # the script may wait for as long as the person looks
 
 
+def hunt(search: Search) -> Story:
+    person = _Person(search)
+    search.tally = person.tally
+    bad = search.last
+    looks_back = search.request.target.good is None
+    places = strides(bad, 0) if looks_back else [0]
+    search.likely = places[:1]
+    if person.verdict(bad) is not Verdict.BAD:
+        outcomes.stop(search, stops.BadEndNotBad(search.label(bad)))
+
+    good = next((place for place in places if person.verdict(place) is Verdict.GOOD), None)
+    if good is not None and (gap := bisect(search, person, good, bad, search.request.limits.confidence)):
+        return outcomes.step(search, gap, ByEye(search))
+    outcomes.stop(search, stops.DeadEnd.NONE_JUDGED_GOOD)
+
+
 @dataclass
-class Person:
-    inquiry: Inquiry
+class _Person:
+    """Gives the search its verdicts, by asking for them."""
+
+    search: Search
 
     def tally(self, position: int) -> Tally:
-        return Tally(reason=self.inquiry.log.build_error(self.inquiry.recipe(position)))
+        return Tally(reason=install_failure(self.search.log, self.search.recipe(position)))
 
     def probe(self, position: int) -> NoReturn:
-        _ask(self.inquiry, self.inquiry.recipe(position))
+        _ask(self.search, self.search.recipe(position))
 
     def confirm(self, gap: Gap) -> None:
-        """The person has seen both sides, and can rerun either."""
+        """The person has seen both sides, and can run either again."""
 
     def verdict(self, position: int) -> Verdict:
         if self.tally(position).untestable:
             return Verdict.SKIP
-        return self.inquiry.marks.get(position) or self.probe(position)
+        if position not in self.search.marks:
+            self.probe(position)
+        return self.search.marks[position]
 
 
 @dataclass
 class ByEye:
     """An oracle that asks."""
 
-    inquiry: Inquiry
+    search: Search
 
-    def verdict(self, stage: str, recipe: Recipe, conditions: Conditions | None = None) -> Judgement:
-        if error := self.inquiry.log.build_error(recipe):
-            return Judgement(Verdict.SKIP, error)
-        return Judgement(self.inquiry.log.marks.get(recipe.label) or _ask(self.inquiry, recipe))
+    def verdict(self, purpose: Purpose, recipe: Recipe, conditions: Conditions | None = None) -> Judgement:
+        log = self.search.log
+        if failure := install_failure(log, recipe):
+            return skipped(failure)
+        if recipe.label not in log.marks:
+            _ask(self.search, recipe)
+        return Judgement(log.marks[recipe.label])
 
-    def contrast(self, stage: str, sides: Sides, conditions: Conditions) -> tuple[Judgement, Judgement]:
-        return (Judgement(Verdict.SKIP, "only a person can judge it"),) * 2
+    def verdicts(self, purpose: Purpose, sides: Sides, conditions: Conditions) -> tuple[Judgement, Judgement]:
+        return skipped(Obstacle.NEEDS_A_PERSON), skipped(Obstacle.NEEDS_A_PERSON)
 
-    def find(self, stage: str, inquiry: Inquiry, good: int, bad: int) -> Gap | None:
-        return search(inquiry, Person(inquiry), good, bad, inquiry.request.limits.confidence)
+    def find(self, purpose: Purpose, search: Search, good: int, bad: int) -> Gap | None:
+        return bisect(search, _Person(search), good, bad, search.request.limits.confidence)
 
     def for_a_fix(self) -> "ByEye":
         return self
 
-    def keeps(self, stage: str, script: str) -> bool:
+    def keeps(self, purpose: Purpose, script: str) -> bool:
         return False
 
 
-def _ask(inquiry: Inquiry, recipe: Recipe) -> NoReturn:
-    if inquiry.log.runs(recipe):
+def _ask(search: Search, recipe: Recipe) -> NoReturn:
+    """Ask for the user's verdict, once there is a run to look at."""
+    if search.log.runs(recipe):
         raise Pending(Question(recipe.label))
-    raise Pending(Probe(STAGE, recipe, inquiry.request.limits.timeout or _A_DAY))
-
-
-def hunt(inquiry: Inquiry) -> Result:
-    person, bad = Person(inquiry), len(inquiry.candidates) - 1
-    inquiry.progress.tally = person.tally
-    places = strides(bad, 0) if inquiry.request.target.good is None else [0]
-    inquiry.progress.likely = places[:1]
-    if person.verdict(bad) is not Verdict.BAD:
-        return answers.inconclusive(inquiry, f"The bad end, {inquiry.label(bad)}, was not judged bad.")
-    good = next((place for place in places if person.verdict(place) is Verdict.GOOD), None)
-    gap = None if good is None else search(inquiry, person, good, bad, inquiry.request.limits.confidence)
-    if gap is None:
-        return answers.inconclusive(inquiry, "No release was judged good.", "Try an older --good.")
-    return answers.step(inquiry, gap, ByEye(inquiry))
+    raise Pending(Probe(Purpose(Stage.BY_HAND), recipe, search.request.limits.timeout or _A_DAY))

@@ -1,42 +1,43 @@
 """A step that coincides with a change of interpreter may be the interpreter's doing."""
 
-from bisect_core.model.environments import Recipe
+from bisect_core.findings.stops import InterpreterInDoubt
+from bisect_core.model.purposes import Purpose, Stage
 from bisect_core.search.belief import Gap
-from bisect_core.stages.inquiry import Inquiry
+from bisect_core.stages.state import Search, Sides
 
-COMMON_PYTHON = "common-python"
+ON_COMMON_PYTHON = Purpose(Stage.COMMON_PYTHON)
 
 
-def on_one_python(inquiry: Inquiry, gap: Gap) -> tuple[Recipe, Recipe] | None:
-    """Recipes for the two sides of the gap that share an interpreter, or None if they cannot."""
-    sides = inquiry.recipe(gap.good), inquiry.recipe(gap.bad)
-    used = _used(inquiry, gap)
+def on_one_python(search: Search, gap: Gap) -> Sides | None:
+    """Return recipes for the two sides of the gap that share an interpreter, or None if they cannot."""
+    good, bad = search.sides(gap)
+    used = _pythons_used(search, gap)
     if len(set(used)) < 2:
-        return sides
-    for python in dict.fromkeys([*reversed(used), *sides[1].pythons]):
-        if all(python in side.pythons for side in sides):
-            good, bad = (
-                side if own == python else side.on(python) for side, own in zip(sides, used, strict=True)
-            )
-            inquiry.require(COMMON_PYTHON, (good, bad), 1)
-            if not (inquiry.log.build_error(good) or inquiry.log.build_error(bad)):
-                return good, bad
+        return good, bad
+    on_good, on_bad = used
+    for python in dict.fromkeys([on_bad, on_good, *bad.pythons]):
+        if python not in good.pythons or python not in bad.pythons:
+            continue
+        # A side that has run on it already keeps its recipe, and so its runs.
+        moved_good = good if python == on_good else good.on(python)
+        moved_bad = bad if python == on_bad else bad.on(python)
+        search.require(ON_COMMON_PYTHON, (moved_good, moved_bad), 1)
+        if not (search.log.build_error(moved_good) or search.log.build_error(moved_bad)):
+            return moved_good, moved_bad
     return None
 
 
-def doubt(inquiry: Inquiry, gap: Gap, shared: Recipe | None) -> str:
-    """Why the step cannot be put down to the release. `shared` ran on the common interpreter, if any."""
-    old, new = _used(inquiry, gap)
-    ran = f"{inquiry.label(gap.good)} ran on Python {old} and {inquiry.label(gap.bad)} on Python {new}"
-    if shared is None:
-        return f"{ran}, and no interpreter here installs both, so the interpreter may be the cause."
-    python = inquiry.log.builds[shared].python_series
-    return (
-        f"{ran}. With both on {python} the difference is not confirmed, so the interpreter may be the "
-        f"cause. Try --python {python}."
+def doubt(search: Search, gap: Gap, shared: Sides | None) -> InterpreterInDoubt:
+    """Return why the step cannot be put down to the release. `shared` ran on one interpreter, if any did."""
+    on_good, on_bad = _pythons_used(search, gap)
+    return InterpreterInDoubt(
+        good=search.label(gap.good),
+        bad=search.label(gap.bad),
+        pythons=(on_good, on_bad),
+        common=search.log.builds[shared[0]].python_series if shared else None,
     )
 
 
-def _used(inquiry: Inquiry, gap: Gap) -> list[str]:
-    builds = (inquiry.log.builds.get(inquiry.recipe(place)) for place in (gap.good, gap.bad))
+def _pythons_used(search: Search, gap: Gap) -> list[str]:
+    builds = map(search.log.builds.get, search.sides(gap))
     return [build.python_series for build in builds if build and build.python]

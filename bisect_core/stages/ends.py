@@ -1,17 +1,20 @@
-"""Check the ends: run both, more than once, and learn how they differ."""
+"""Checks the ends: runs both, more than once, and learns how they differ."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from bisect_core.candidates.distributions import WELL_KNOWN, distribution_of
 from bisect_core.evidence.log import Run
-from bisect_core.judging.contrast import Contrast, Study
+from bisect_core.findings import remarks, stops
+from bisect_core.judging.comparing import Comparer, Comparison
 from bisect_core.model.environments import Noun, Recipe
+from bisect_core.model.purposes import Purpose, Stage
 from bisect_core.model.runs import Verdict
-from bisect_core.stages import answers
-from bisect_core.stages.inquiry import Finished, Inquiry
+from bisect_core.stages import outcomes
+from bisect_core.stages.state import Search
 
-ENDS = "ends"
+AT_THE_ENDS = Purpose(Stage.ENDS)
 _STAND_INS = 4  # neighbours to try in place of an end that cannot be tested
 _CHARACTERS_PER_SECOND = 300_000  # comparing long outputs takes time too
 
@@ -22,83 +25,94 @@ class Budget(NamedTuple):
 
 
 # At 99%, 14 passes rule out a failure rate of 30%, 90 rule out 5% and 228 rule out 2%.
-THOROUGH = (Budget(5), Budget(14, 300), Budget(90, 60), Budget(228, 5))
-_BRIEF = (Budget(14, 1),)
-_ON_A_HINT = (Budget(30), Budget(200, 60))
-
-
-def testable_end(inquiry: Inquiry, stage: str, end: int, other: int) -> int:
-    """The end itself, or else its nearest neighbour that can be tested."""
-    side, inwards = ("good", 1) if end < other else ("bad", -1)
-    if inquiry.marks.get(end) is (Verdict.BAD if end < other else Verdict.GOOD):
-        headline = f"You overruled {inquiry.label(end)}, so the hunt has no {side} end."
-        raise Finished(answers.inconclusive(inquiry, headline, f"Undo the mark, or give another --{side}."))
-    for place in range(end, other, inwards)[: _STAND_INS + 1]:
-        if not inquiry.obstacle(place):
-            inquiry.require(stage, [inquiry.recipe(place)], 1)
-            if end < other:
-                _supply_undeclared(inquiry, stage, place)
-                _hold_dependencies(inquiry, stage, place)
-            if place != end:
-                inquiry.progress.notes.append(
-                    f"{inquiry.label(place)} stood in for {inquiry.label(end)}, which cannot be tested: "
-                    f"{inquiry.obstacle(end)}."
-                )
-            return place
-    headline = f"The {side} end, {inquiry.label(end)}, cannot be tested."
-    raise Finished(answers.inconclusive(inquiry, headline, f"Reason: {inquiry.obstacle(end)}."))
-
-
-def _hold_dependencies(inquiry: Inquiry, stage: str, good: int) -> None:
-    """Between commits, nothing else should change that need not."""
-    if inquiry.listing.noun is Noun.COMMIT and not inquiry.progress.held:
-        inquiry.progress.held = inquiry.log.builds[inquiry.recipe(good)].others
-        inquiry.require(stage, [inquiry.recipe(good)], 1)
-
-
-def _supply_undeclared(inquiry: Inquiry, stage: str, good: int) -> None:
-    """Old releases import what everybody had then, without asking for it: torch 1.4.0 imports numpy."""
-    progress = inquiry.progress
-    while (runs := inquiry.log.runs(inquiry.recipe(good))) and (failure := runs[0].failure):
-        name = distribution_of(failure.missing or "")
-        # Installing whatever goes by a module's name could run a stranger's code.
-        if not failure.in_library or name not in WELL_KNOWN - {inquiry.name, *progress.undeclared}:
-            return
-        progress.undeclared += (name,)
-        progress.notes.append(f"{name} was added: {inquiry.label(good)} imports it without requiring it.")
-        inquiry.require(stage, [inquiry.recipe(good)], 1)
-
-
-def compare(inquiry: Inquiry, stage: str, good: Recipe, bad: Recipe, *, persist: bool = True) -> Contrast:
-    """With `persist`, keep trying for a weightier symptom that shows only now and then."""
-    log = inquiry.log
-    inquiry.require(stage, (good, bad), 2)
-    good_runs, bad_runs = log.runs(good, stage), log.runs(bad, stage)
-    if log.build_error(good) or log.build_error(bad):
-        return Contrast()
-    study = inquiry.memo(("study", stage, good, bad), lambda: Study(inquiry.request))
-    contrast = study.contrast(good_runs, bad_runs)
-    keys = [symptom.description.key for symptom in contrast.symptoms]
-    wanted = (inquiry.request.criteria.symptom or "crash").partition(":")[0]
-    if "pattern" in keys or (wanted in keys and not contrast.baseline):
-        return contrast
-
-    inquiry.require(stage, (good, bad), 4 if contrast.baseline else 3)
-    if wanted in keys or contrast.swapped:
-        return contrast
-    if contrast.hint and "stdout" not in keys and within(bad_runs, _ON_A_HINT):
-        inquiry.require(stage, (good, bad), min(len(good_runs), len(bad_runs)) + 1)
-    if (
-        persist
-        and not contrast.shared
-        and within(bad_runs, _BRIEF if {"stdout", "gpu"} & {*keys} else THOROUGH)
-    ):
-        # The good end runs now and then, which shows what is only noise.
-        inquiry.run(stage, good if 3 * len(good_runs) < len(bad_runs) else bad)
-    return contrast
+THOROUGH_LOOK = (Budget(5), Budget(14, 300), Budget(90, 60), Budget(228, 5))
+_BRIEF_LOOK = (Budget(14, 1),)
+_LOOK_AT_A_HINT = (Budget(30), Budget(200, 60))
 
 
 def within(runs: Sequence[Run], budgets: Sequence[Budget]) -> bool:
-    """Whether any of the budgets allows one more run."""
+    """Return whether any of the budgets allows one more run."""
     seconds = sum(run.seconds + run.output_size / _CHARACTERS_PER_SECOND for run in runs)
     return any(len(runs) < budget.runs and seconds < budget.seconds for budget in budgets)
+
+
+def usable_end(search: Search, purpose: Purpose, end: int, other: int) -> int:
+    """Return the end itself, or else its nearest neighbour that can be tested."""
+    side = Verdict.GOOD if end < other else Verdict.BAD
+    if search.marks.get(end) not in (None, side, Verdict.SKIP):
+        outcomes.stop(search, stops.EndOverruled(side, search.label(end)))
+
+    inwards = range(end, other, 1 if end < other else -1)
+    for place in inwards[: _STAND_INS + 1]:
+        if search.obstacle(place):
+            continue
+        search.require(purpose, [search.recipe(place)], 1)
+        if side is Verdict.GOOD:
+            _supply_undeclared(search, purpose, place)
+            _hold_dependencies(search, purpose, place)
+        if place != end:
+            search.remarks.append(
+                remarks.StoodIn(search.label(place), search.label(end), search.obstacle(end))
+            )
+        return place
+    outcomes.stop(search, stops.EndUntestable(side, search.label(end), search.obstacle(end)))
+
+
+def compare(
+    search: Search, purpose: Purpose, good: Recipe, bad: Recipe, *, persist: bool = True
+) -> Comparison:
+    """Compare two environments. With `persist`, keep trying for a weightier symptom that is seldom seen."""
+    log = search.log
+    search.require(purpose, (good, bad), 2)
+    if log.build_error(good) or log.build_error(bad):
+        return Comparison()
+    good_runs = log.runs(good, purpose)
+    bad_runs = log.runs(bad, purpose)
+    criteria = search.request.criteria
+    comparer = search.shared.remember((Comparer, purpose, good, bad), lambda: Comparer(criteria))
+    comparison = comparer.compare(good_runs, bad_runs)
+
+    keys = {symptom.sign.key for symptom in comparison.symptoms}
+    wanted = (criteria.symptom or "crash").partition(":")[0]
+    if "pattern" in keys or (wanted in keys and not comparison.baseline):
+        return comparison
+    search.require(purpose, (good, bad), 4 if comparison.baseline else 3)
+    if wanted in keys or comparison.swapped:
+        return comparison
+
+    if comparison.hint and "stdout" not in keys and within(bad_runs, _LOOK_AT_A_HINT):
+        search.require(purpose, (good, bad), min(len(good_runs), len(bad_runs)) + 1)
+    budgets = _BRIEF_LOOK if keys & {"stdout", "gpu"} else THOROUGH_LOOK
+    if persist and not comparison.shared and within(bad_runs, budgets):
+        # The good end runs now and then, which shows what is only noise.
+        is_good_ends_turn = 3 * len(good_runs) < len(bad_runs)
+        search.run(purpose, good if is_good_ends_turn else bad)
+    return comparison
+
+
+def _hold_dependencies(search: Search, purpose: Purpose, good: int) -> None:
+    """Between commits, nothing else should change that need not."""
+    if search.listing.noun is Noun.COMMIT and not search.adjustments.held:
+        held = search.log.builds[search.recipe(good)].others
+        search.adjustments = replace(search.adjustments, held=held)
+        search.require(purpose, [search.recipe(good)], 1)
+
+
+def _supply_undeclared(search: Search, purpose: Purpose, good: int) -> None:
+    """Old releases import what everybody had then, without asking for it: torch 1.4.0 imports numpy."""
+    while name := _undeclared_import(search, good):
+        undeclared = (*search.adjustments.undeclared, name)
+        search.adjustments = replace(search.adjustments, undeclared=undeclared)
+        search.remarks.append(remarks.AddedUndeclared(name, search.label(good)))
+        search.require(purpose, [search.recipe(good)], 1)
+
+
+def _undeclared_import(search: Search, place: int) -> str | None:
+    runs = search.log.runs(search.recipe(place))
+    failure = runs[0].failure if runs else None
+    if failure is None or not failure.in_library:
+        return None
+    name = distribution_of(failure.missing or "")
+    # Installing whatever goes by a module's name could run a stranger's code.
+    is_new = name != search.name and name not in search.adjustments.undeclared
+    return name if is_new and name in WELL_KNOWN else None

@@ -3,54 +3,70 @@
 from collections.abc import Sequence
 
 from bisect_core.evidence.log import Log, Run
-from bisect_core.judging.symptoms import GOOD, Judgement
-from bisect_core.judging.tally import Tally
+from bisect_core.findings.plan import Probed
+from bisect_core.findings.reasons import GOOD, Failed, Judgement, Obstacle, skipped
+from bisect_core.judging.tally import Tally, install_failure
 from bisect_core.model.environments import Build, Recipe
 from bisect_core.model.result import ProbeSummary
 from bisect_core.model.runs import Verdict
-from bisect_core.stages.inquiry import Inquiry
+from bisect_core.stages.state import Pass, Search
 
 
-def probe_summaries(inquiry: Inquiry) -> tuple[ProbeSummary, ...]:
-    log = inquiry.log
-    tested = [build for build in log.builds.values() if build.error or log.every_run(build.recipe)]
-    return tuple(summarise(inquiry, build) for build in tested)
+def probe_summaries(shared: Pass) -> tuple[Probed, ...]:
+    log = shared.log
+    return tuple(
+        _summarise(shared, number, build)
+        for number, build in enumerate(log.builds.values())
+        if build.error or log.every_run(build.recipe)
+    )
 
 
-def summarise(inquiry: Inquiry, build: Build) -> ProbeSummary:
-    recipe, runs = build.recipe, _telling_runs(inquiry.log, build.recipe)
-    search, place = _place(inquiry, recipe)
-    tally, belief = _tally(search, recipe, place), search.progress.belief
-    mark = None if place is None else inquiry.log.marks.get(search.label(place))
-    reached = inquiry.shared.verdicts.get(recipe)
-    if mark or reached or tally.untestable:
-        verdict = mark or (reached.verdict if reached else Verdict.SKIP)
-    elif (
-        belief
-        and place is not None
-        and belief.spans(place)
-        and (belief.is_noisy or search.progress.judge is None)
-    ):
-        # A few passes do not make a release good where the bad ones pass too.
-        verdict = Verdict.BAD if belief.chance_bad(place) > (1 - belief.unchanged) / 2 else Verdict.GOOD
-    else:
-        verdict = Verdict.BAD if tally.bad else Verdict.GOOD
-    reason = "marked by hand" if mark else reached.reason if reached else tally.reason
-    return ProbeSummary(
+def verdict_of(shared: Pass, recipe: Recipe) -> Verdict:
+    search, place = _best_informed(shared, recipe)
+    return _judgement(search, recipe, place, _tally(search, recipe, place)).verdict
+
+
+def _summarise(shared: Pass, number: int, build: Build) -> Probed:
+    recipe = build.recipe
+    runs = _telling_runs(shared.log, recipe)
+    search, place = _best_informed(shared, recipe)
+    tally = _tally(search, recipe, place)
+    judgement = _judgement(search, recipe, place, tally)
+    cards: set[int] = set()
+    for run in runs:
+        cards.update(run.cards)
+    summary = ProbeSummary(
         candidate=recipe.commit or recipe.label,
-        stage=runs[0].stage.partition(" ")[0] if runs else "install",
-        verdict=verdict,
+        stage=runs[0].purpose.outermost.value if runs else "install",
+        verdict=judgement.verdict,
         runs=len(runs),
         failures=tally.bad,
         python=build.python,
-        reason=reason if verdict is Verdict.SKIP else None,
+        reason=None,
         yanked=place is not None and search.candidates[place].yanked,
-        marked=mark is not None,
-        dependencies_as_of=f"{recipe.cutoff:%Y-%m-%d}" if recipe.cutoff else None,
+        marked=place in search.marks,
+        dependencies_as_of=recipe.cutoff.date().isoformat() if recipe.cutoff else None,
         machines=tuple(sorted({run.slot for run in runs} - {""})),
-        cards=tuple(sorted({card for run in runs for card in run.cards})),
+        cards=tuple(sorted(cards)),
         gpu_memory=max((run.gpu_memory for run in runs if run.gpu_memory), default=None),
     )
+    return Probed(number, summary, judgement.reason if judgement.verdict is Verdict.SKIP else None)
+
+
+def _judgement(search: Search, recipe: Recipe, place: int | None, tally: Tally) -> Judgement:
+    if place is not None and place in search.marks:
+        return Judgement(search.marks[place], Obstacle.MARKED_BY_HAND)
+    if reached := search.shared.verdicts.get(recipe):
+        return reached
+    if tally.untestable:
+        return skipped(tally.reason)
+
+    is_bad = tally.bad > 0
+    belief = search.belief
+    if belief and place is not None and belief.spans(place) and (belief.is_noisy or search.judge is None):
+        # A few passes do not make a release good where the bad ones pass too.
+        is_bad = belief.chance_bad(place) > (1 - belief.unchanged) / 2
+    return Judgement(Verdict.BAD if is_bad else Verdict.GOOD)
 
 
 def _telling_runs(log: Log, recipe: Recipe) -> Sequence[Run]:
@@ -58,29 +74,29 @@ def _telling_runs(log: Log, recipe: Recipe) -> Sequence[Run]:
     return log.usual_runs(recipe) or log.script_runs(recipe)
 
 
-def _place(inquiry: Inquiry, recipe: Recipe) -> tuple[Inquiry, int | None]:
-    """The search that has most to say about a recipe, and the recipe's position there."""
-    holders = [
-        (search, place) for search in inquiry.shared.searches for place in search.positions_of([recipe])
-    ]
-    believers = (
-        (search, place)
-        for search, place in holders
-        if search.progress.belief and search.progress.belief.spans(place)
-    )
-    return next(believers, holders[0] if holders else (inquiry.shared.searches[0], None))
+def _best_informed(shared: Pass, recipe: Recipe) -> tuple[Search, int | None]:
+    """Return the search that has most to say about a recipe, and the recipe's position there."""
+    holders = []
+    for search in shared.searches:
+        place = search.position_of(recipe)
+        if place is None:
+            continue
+        if search.belief and search.belief.spans(place):
+            return search, place
+        holders.append((search, place))
+    return holders[0] if holders else (shared.searches[0], None)
 
 
-def _tally(inquiry: Inquiry, recipe: Recipe, place: int | None) -> Tally:
-    progress = inquiry.progress
-    if progress.judge and (inquiry.log.runs(recipe) or inquiry.log.build_error(recipe)):
-        return progress.judge.tally(recipe)
-    if progress.judge:
-        return Tally.of(map(progress.judge.symptom.judge, _telling_runs(inquiry.log, recipe)))
-    if progress.tally and place is not None:
-        return progress.tally(place)
+def _tally(search: Search, recipe: Recipe, place: int | None) -> Tally:
+    log = search.log
+    if search.judge and (log.runs(recipe) or log.build_error(recipe)):
+        return search.judge.tally(recipe)
+    if search.judge:
+        return Tally.of(map(search.judge.judgement, _telling_runs(log, recipe)))
+    if search.tally and place is not None:
+        return search.tally(place)
     # With no symptom yet, a run either passes or says nothing.
-    tally = Tally(reason=inquiry.log.build_error(recipe))
-    for run in inquiry.log.runs(recipe):
-        tally.add(GOOD if run.failure is None else Judgement(Verdict.SKIP, run.failure.summary))
+    tally = Tally(reason=install_failure(log, recipe))
+    for run in log.runs(recipe):
+        tally.add(skipped(Failed(run.failure)) if run.failure else GOOD)
     return tally

@@ -1,77 +1,83 @@
-"""A step that was found, and what the later stages add to it."""
+"""A step that was found, and what the follow-ups add to it."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, field, replace
-from typing import Any, Protocol
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field
+from typing import Protocol, TypeVar
 
-from bisect_core.judging.symptoms import Judgement
+from bisect_core.findings.answers import Outcome, Step
+from bisect_core.findings.plan import Timeline
+from bisect_core.findings.reasons import Judgement, Obstacle, skipped
+from bisect_core.findings.sequels import Advice, Sequel
 from bisect_core.model.environments import Build, Candidate, Recipe
-from bisect_core.model.result import Result
+from bisect_core.model.purposes import Purpose
+from bisect_core.model.result import Blame
 from bisect_core.model.runs import Conditions, Verdict
 from bisect_core.search.belief import Gap
-from bisect_core.stages.inquiry import Inquiry
-from bisect_core.stages.probe_summaries import probe_summaries
+from bisect_core.stages.state import Search, Sides
 
-Sides = tuple[Recipe, Recipe]  # the good environment and the bad one
+S = TypeVar("S", bound=Sequel)
 
 
 class Oracle(Protocol):
     """Judges any environment by what the hunt has learned, be that a failure, a number or a person's eye."""
 
-    def verdict(self, stage: str, recipe: Recipe, conditions: Conditions | None = None) -> Judgement: ...
+    def verdict(
+        self, purpose: Purpose, recipe: Recipe, conditions: Conditions | None = None
+    ) -> Judgement: ...
 
-    def contrast(self, stage: str, sides: Sides, conditions: Conditions) -> tuple[Judgement, Judgement]:
-        """The verdicts of two sides under other conditions."""
+    def verdicts(self, purpose: Purpose, sides: Sides, conditions: Conditions) -> tuple[Judgement, Judgement]:
+        """Judge two sides under other conditions."""
 
-    def find(self, stage: str, inquiry: Inquiry, good: int, bad: int) -> Gap | None:
-        """The step in another list."""
+    def find(self, purpose: Purpose, search: Search, good: int, bad: int) -> Gap | None:
+        """Find the step in another list."""
 
     def for_a_fix(self) -> "Oracle":
-        """Stricter about what is good, where it can be."""
+        """Return an oracle that is stricter about what is good, where it can be."""
 
-    def keeps(self, stage: str, script: str) -> bool:
-        """Whether another script tells the two sides apart in the same way."""
+    def keeps(self, purpose: Purpose, script: str) -> bool:
+        """Return whether another script tells the two sides apart in the same way."""
 
 
 @dataclass
 class Story:
-    search: Inquiry  # whose list holds the step
+    search: Search  # whose list holds the step
     gap: Gap
     oracle: Oracle
-    result: Result  # without the sentences below
-    sentences: dict[str, str] = field(default_factory=dict)  # by topic, so that one can be corrected
-    is_answered: bool = True  # False while the step is only a stage on the way
-    holder: Callable[[Candidate], Candidate] | None = None  # puts another release in the step's surroundings
-    timeline: tuple[Inquiry, dict[int, Verdict]] | None = None  # all releases, as tested or inferred
+    step: Step
+    context: Outcome  # what is said beside the step
+    blame: Blame | None = None
+    specifier: str | None = None
+    advice: Advice | None = None
+    timeline: Timeline | None = None
+    # Where one package of an environment is to blame, this puts another of its releases in that environment.
+    in_surroundings: Callable[[Candidate], Candidate] | None = None
+    sequels: dict[Hashable, Sequel] = field(default_factory=dict)  # by their topics
 
     @property
     def sides(self) -> Sides:
-        search = self.search
-        return search.progress.sides or (search.recipe(self.gap.good), search.recipe(self.gap.bad))
+        return self.search.confirmed_sides or self.search.sides(self.gap)
 
-    def builds(self, stage: str) -> tuple[Build, Build]:
+    @property
+    def culprit(self) -> str:
+        return self.blame.package if self.blame else self.search.name
+
+    def add(self, sequel: Sequel) -> None:
+        self.sequels[sequel.topic] = sequel
+
+    def found(self, kind: type[S]) -> S | None:
+        return next((sequel for sequel in self.sequels.values() if isinstance(sequel, kind)), None)
+
+    def builds(self, purpose: Purpose) -> tuple[Build, Build]:
         good, bad = self.sides
-        return self.search.built(stage, good), self.search.built(stage, bad)
+        return self.search.built(purpose, good), self.search.built(purpose, bad)
 
-    def verdict(self, stage: str, recipe: Recipe, oracle: Oracle | None = None) -> Judgement:
-        if mark := self.search.log.marks.get(recipe.label):
-            return Judgement(mark, "you marked it as untestable" if mark is Verdict.SKIP else None)
-        judgement = self.search.shared.verdicts[recipe] = (oracle or self.oracle).verdict(stage, recipe)
+    def verdict(self, purpose: Purpose, recipe: Recipe, oracle: Oracle | None = None) -> Judgement:
+        """Judge an environment outside any search. The user's mark has the last word."""
+        mark = self.search.log.marks.get(recipe.label)
+        if mark is Verdict.SKIP:
+            return skipped(Obstacle.MARKED_UNTESTABLE)
+        if mark:
+            return Judgement(mark)
+        judgement = (oracle or self.oracle).verdict(purpose, recipe)
+        self.search.shared.verdicts[recipe] = judgement
         return judgement
-
-    def say(self, topic: str, sentence: str) -> None:
-        self.sentences[topic] = sentence
-
-    def update(self, **fields: Any) -> None:
-        if "headline" in fields:
-            fields.setdefault("message", f"{fields['headline']} {self.result.details}".strip())
-        self.result = replace(self.result, **fields)
-
-    def told(self) -> Result:
-        said = [self.result.message, *self.sentences.values(), self.result.advice]
-        return replace(
-            self.result,
-            message=" ".join(filter(None, said)),
-            probes=probe_summaries(self.search),
-            differences=self.search.shared.differences,
-        )

@@ -1,23 +1,70 @@
 """A measured number, and a change in it, in words."""
 
+import math
+
 from bisect_core.evidence.metrics import IN_BYTES
+from bisect_core.findings.signs import Shift
 from bisect_core.telling import wording
 
+_DIRECTIONS = {"time": ("slower", "faster"), "size": ("larger", "smaller")}
 
-def show(name: str, value: float) -> str:
-    if name in IN_BYTES:
+
+def show(metric: str, value: float) -> str:
+    if metric in IN_BYTES:
         return wording.size(value)
-    return wording.seconds(value) if name == "time" else f"{value:.{3 if abs(value) < 1000 else 6}g}"
+    if metric == "time":
+        return wording.seconds(value)
+    return f"{value:.3g}" if abs(value) < 1000 else f"{value:.6g}"
 
 
-def describe(name: str, ratio: float, interval: tuple[float, float]) -> str:
-    """A ratio in words, such as "1.8× slower, 1.7–1.9"."""
-    up, down = {"time": ("slower", "faster"), "size": ("larger", "smaller")}.get(name, ("higher", "lower"))
+def describe(metric: str, ratio: float, interval: tuple[float, float]) -> str:
+    """Return a ratio in words, such as "1.8× slower, 1.7–1.9"."""
+    direction, opposite = _DIRECTIONS.get(metric, ("higher", "lower"))
     low, high = interval
     if low <= 0:
         return f"{ratio:.3g}× what it was, {low:.3g} to {high:.3g}"
     if ratio < 1:
-        ratio, low, high, up = 1 / ratio, 1 / high, 1 / low, down
-    digits = 0 if ratio >= 10 else 1 if ratio >= 1.5 else 2 if ratio >= 1.02 else 4
-    spread = "" if f"{low:.{digits}f}" == f"{high:.{digits}f}" else f", {low:.{digits}f}–{high:.{digits}f}"
-    return f"{ratio:.{digits}f}× {up}{spread}"
+        direction = opposite
+        ratio = 1 / ratio
+        low, high = sorted([1 / low, 1 / high])
+
+    form = f".{_decimals(ratio)}f"
+    said = f"{ratio:{form}}× {direction}"
+    if format(low, form) == format(high, form):
+        return said
+    return f"{said}, {low:{form}}–{high:{form}}"
+
+
+def moved(shift: Shift) -> str:
+    """Return what the bad side does, such as "is 1.8× slower, 1.7–1.9"."""
+    metric = shift.metric
+    if shift.ratio is None or shift.interval is None or not shift.is_logarithmic:
+        return f"moves {metric} by {shift.value:+.3g} ({shift.low:+.3g} to {shift.high:+.3g})"
+    change = describe(metric, shift.ratio, shift.interval)
+    match metric:
+        case "memory":
+            return f"peaks in memory {change}"
+        case "gpu-memory":
+            return f"peaks in GPU memory {change}"
+        case "time" | "size":
+            return f"is {change}"
+    return f"has “{metric}” {change}"
+
+
+def unmoved(shift: Shift) -> str:
+    """Return a whole sentence on a number that is the same at both ends."""
+    level = f"Their {shift.metric} is about {show(shift.metric, shift.level)}"
+    if shift.low == shift.high == 0:
+        return f"{level} on both."
+    if not shift.is_logarithmic:
+        return f"{level}; a change beyond {shift.low:+.3g} to {shift.high:+.3g} is ruled out."
+    low = math.expm1(shift.low)
+    high = math.expm1(min(shift.high, 700))
+    return f"{level}; a change beyond {low:+.1%} to {high:+.1%} is ruled out."
+
+
+def _decimals(ratio: float) -> int:
+    for least, decimals in ((10, 0), (1.5, 1), (1.02, 2)):
+        if ratio >= least:
+            return decimals
+    return 4

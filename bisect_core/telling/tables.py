@@ -2,55 +2,63 @@
 
 from collections.abc import Sequence
 
-from bisect_core.model.result import Difference, Grid, Kernel, KernelResult
+from bisect_core.model.result import Difference, Grid, Kernel, KernelResult, KernelVerdict, Suspicion
 from bisect_core.telling import wording
+
+_WIDEST_SHOWN_INTERVAL = 1000
 
 
 def kernels(measured: Sequence[Kernel]) -> list[list[str]]:
     rows = [["Kernel", "Version", "Time", "Ratio (99%)", "Verdict", "Rate", "First call", "Notes"]]
     for kernel in measured:
-        for place, result in enumerate(kernel.results):
-            name = "" if place else kernel.key + (f" ({kernel.device})" if kernel.device else "")
-            seconds, first_call = (
-                wording.seconds(one) if one else "" for one in (result.seconds, result.first_call)
-            )
-            notes = ", ".join(filter(None, [*result.notes, result.reason]))
-            rows.append(
-                [
-                    name,
-                    result.candidate,
-                    seconds,
-                    ratio(result),
-                    result.verdict,
-                    rate(result),
-                    first_call,
-                    notes,
-                ]
-            )
+        name = f"{kernel.key} ({kernel.device})" if kernel.device else kernel.key
+        for result in kernel.results:
+            rows.append([name, *_kernel_cells(result)])
+            name = ""  # only its first row names a kernel
     return rows
 
 
 def ratio(result: KernelResult) -> str:
-    if result.verdict == "baseline" or not (result.ratio and result.interval):
+    if result.verdict is KernelVerdict.BASELINE or not (result.ratio and result.interval):
         return ""
     low, high = result.interval
-    return f"{result.ratio:.2f}× ({low:.2f}–{high:.2f})" if high < 1000 else f"{result.ratio:.2f}×"
+    if high >= _WIDEST_SHOWN_INTERVAL:
+        return f"{result.ratio:.2f}×"
+    return f"{result.ratio:.2f}× ({low:.2f}–{high:.2f})"
 
 
 def rate(result: KernelResult) -> str:
-    amounts = ((result.tflops, "TFLOP/s"), (result.gb_per_second, "GB/s"))
-    return ", ".join(f"{amount:.3g} {unit}" for amount, unit in amounts if amount)
+    rates = ((result.tflops, "TFLOP/s"), (result.gb_per_second, "GB/s"))
+    return ", ".join(f"{amount:.3g} {unit}" for amount, unit in rates if amount)
 
 
 def grid(varied: Grid) -> list[list[str]]:
-    rows = [[row.title, row.good or "…", row.bad or "…", row.reason or ""] for row in varied.rows]
-    return [["Conditions", varied.good, varied.bad, ""], *rows]
+    rows = [["Conditions", varied.good, varied.bad, ""]]
+    for row in varied.rows:
+        rows.append([row.title, row.good or "…", row.bad or "…", row.reason or ""])
+    return rows
 
 
 def differences(found: Sequence[Difference]) -> list[list[str]]:
-    """The suspects first."""
-    ordered = sorted(found, key=lambda one: one.state == "cleared")
+    """Return the packages that differ, the suspects first."""
+    rows = [["Package", "Good", "Bad", ""]]
+    for one in sorted(found, key=lambda one: one.state is Suspicion.CLEARED):
+        rows.append([one.package, one.good or "–", one.bad or "–", one.state])
+    return rows
+
+
+def _kernel_cells(result: KernelResult) -> list[str]:
+    notes = [*result.notes, result.reason] if result.reason else result.notes
     return [
-        ["Package", "Good", "Bad", ""],
-        *([one.package, one.good or "–", one.bad or "–", one.state] for one in ordered),
+        result.candidate,
+        _time(result.seconds),
+        ratio(result),
+        result.verdict,
+        rate(result),
+        _time(result.first_call),
+        ", ".join(notes),
     ]
+
+
+def _time(seconds: float | None) -> str:
+    return wording.seconds(seconds) if seconds else ""

@@ -5,13 +5,14 @@ from itertools import groupby, zip_longest
 from typing import NamedTuple
 
 from bisect_core.evidence.transcripts import shortened
+from bisect_core.findings.signs import Stream
 from bisect_core.judging.tokens import Printed, are_alike
 from bisect_core.telling import wording
 from bisect_core.viewing.view import Side
 
-_CONTEXT = 8
-_MOST_ROWS = 500
-_LONGEST_LINE = 2000
+_MOST_ALIKE_ROWS = 32  # in one stretch
+_MOST_SHOWN_ROWS = 500
+_LONGEST_ROW = 2000
 
 
 class Row(NamedTuple):
@@ -21,29 +22,33 @@ class Row(NamedTuple):
 
 
 def rows(good: Side, bad: Side) -> list[Row]:
-    folded: list[Row] = []
-    everything = _stream(good, bad, "stdout") + _stream(good, bad, "stderr")
-    for differs, group in groupby(everything, lambda row: row.differs):
-        stretch = list(group)
-        folded += _fold(stretch, _MOST_ROWS if differs else 4 * _CONTEXT)
-    return _fold(folded, _MOST_ROWS)
+    everything = _rows_of(good, bad, Stream.STDOUT) + _rows_of(good, bad, Stream.STDERR)
+    folded = []
+    for differs, stretch in groupby(everything, lambda row: row.differs):
+        folded += _fold(list(stretch), _MOST_SHOWN_ROWS if differs else _MOST_ALIKE_ROWS)
+    return _fold(folded, _MOST_SHOWN_ROWS)
 
 
-def _stream(good: Side, bad: Side, stream: str) -> list[Row]:
-    left, right = (Printed(side.seen, side.build, stream) for side in (good, bad))
-    shown = [shortened(getattr(side.seen, stream), side.seen).splitlines() for side in (good, bad)]
+def _rows_of(good: Side, bad: Side, stream: Stream) -> list[Row]:
+    left = Printed(good.seen, good.build, stream)
+    right = Printed(bad.seen, bad.build, stream)
+    left_texts = _shown_lines(good, stream)
+    right_texts = _shown_lines(bad, stream)
     found = []
     for _, start, end, other_start, other_end in SequenceMatcher(None, left.lines, right.lines).get_opcodes():
         for line, other in zip_longest(range(start, end), range(other_start, other_end)):
-            texts = [
-                None if at is None else side[at][:_LONGEST_LINE]
-                for side, at in zip(shown, (line, other), strict=True)
-            ]
-            alike = texts[0] == texts[1] or (
-                None not in texts and are_alike(left.tokens(line), right.tokens(other))
-            )
-            found.append(Row(texts[0], texts[1], not alike))
+            old = left_texts.get(line)
+            new = right_texts.get(other)
+            is_on_both_sides = old is not None and new is not None
+            is_alike = old == new or (is_on_both_sides and are_alike(left.tokens(line), right.tokens(other)))
+            found.append(Row(old, new, not is_alike))
     return found
+
+
+def _shown_lines(side: Side, stream: Stream) -> dict[int, str]:
+    text = side.seen.stdout if stream is Stream.STDOUT else side.seen.stderr
+    lines = shortened(text, side.seen).splitlines()
+    return {number: line[:_LONGEST_ROW] for number, line in enumerate(lines)}
 
 
 def _fold(stretch: list[Row], most: int) -> list[Row]:

@@ -2,43 +2,22 @@
 
 import math
 from dataclasses import dataclass, replace
-from datetime import datetime
-from functools import partial
 
-from bisect_core.candidates import specifiers
-from bisect_core.evidence.log import Run
-from bisect_core.evidence.transcripts import transcript
-from bisect_core.model.environments import Build, Listing, Noun, Recipe
-from bisect_core.model.request import Request
-from bisect_core.model.result import Difference, Kernel, ProbeSummary, Result, Status
-from bisect_core.model.runs import Observation, Verdict
-from bisect_core.stages.inquiry import Inquiry
-from bisect_core.stages.numbers.measuring import WARM_UP
-from bisect_core.stages.probe_summaries import summarise
-from bisect_core.telling import wording
+from bisect_core.evidence.log import Log
+from bisect_core.findings.plan import Conclusion, Plan, SideRuns
+from bisect_core.findings.remedies import Remedy
+from bisect_core.findings.signs import Sign
+from bisect_core.model.environments import Build
+from bisect_core.model.purposes import Purpose
+from bisect_core.model.request import HuntKind, Request
+from bisect_core.model.result import Difference, Kernel, Result, Status
+from bisect_core.model.runs import Observation
+from bisect_core.telling import progress_words, run_words
+from bisect_core.telling.answer.account import Account, tell
+from bisect_core.telling.answer.results import result_of
+from bisect_core.viewing.strips import Cell, Strip, Strips
 
-_CHARTED_VALUES = 40
-_LOGGED_RUNS = 20
-_SURE_ENOUGH = 0.95
-_CONFIRMING_RUNS = 4
-_MOST_SHADED = 5000  # in a longer list, no one cell could be seen
-
-
-@dataclass(frozen=True)
-class Cell:
-    label: str
-    released: datetime | None
-    yanked: bool
-    caption: str  # the label without the package's name, which the strip's title has
-    tested: ProbeSummary | None = None
-    marked: Verdict | None = None
-    inferred: Verdict | None = None
-    chance: float = 0  # that this is the release sought
-    values: tuple[float, ...] = ()
-
-    @property
-    def verdict(self) -> Verdict | None:
-        return self.marked or (self.tested.verdict if self.tested else None)
+_RUNS_TO_CONFIRM = 4  # for the estimate of the time that is left
 
 
 @dataclass(frozen=True)
@@ -51,212 +30,154 @@ class Side:
     outcome: str
     alike: int  # runs that were judged as this one was
     runs: int
+    good_runs: int = 0
+    bad_runs: int = 0
 
     @property
     def caption(self) -> str:
-        runs = f"{self.alike} of {wording.count(self.runs, 'run')}"
-        return f"{self.label} · Python {self.build.python_series} · {self.outcome} · {runs}"
+        return progress_words.side_caption(
+            self.label, self.build.python_series, self.outcome, self.alike, self.runs
+        )
 
 
-@dataclass(frozen=True)
-class Strip:
-    title: str
-    cells: tuple[Cell, ...]  # from old to new
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class View:
     request: Request
+    conclusion: Conclusion
+    account: Account
+    result: Result | None  # None while a running hunt has no answer yet
     strip: Strip
     branch: Strip | None  # commits, nightlies or a dependency's releases
+    sides: tuple[Side, Side] | None
+    differences: tuple[Difference, ...]
+    kernels: tuple[Kernel, ...]
+    symptom: str | None
     runs: int
     suspects: int
     seconds_left: float | None
-    symptom: str | None
-    question: str | None = None  # the candidate that awaits the user's verdict
-    result: Result | None = None
-    sides: tuple[Side, Side] | None = None
-    differences: tuple[Difference, ...] = ()
-    kernels: tuple[Kernel, ...] = ()
 
     @property
     def cells(self) -> tuple[Cell, ...]:
         return self.strip.cells
 
     @property
-    def doing(self) -> str:
-        if self.request.target.versions:
-            return "Timing the kernels, in turns"
-        return f"The bad side {self.symptom}" if self.symptom else "Checking the ends"
+    def all_cells(self) -> tuple[Cell, ...]:
+        return (*self.cells, *self.branch.cells) if self.branch else self.cells
 
     def cell(self, label: str | None) -> Cell | None:
-        cells = (*self.cells, *(self.branch.cells if self.branch else ()))
-        return next((cell for cell in cells if cell.label == label), None)
+        return next((cell for cell in self.all_cells if cell.label == label), None)
+
+    @property
+    def question(self) -> str | None:
+        """The candidate that awaits the user's verdict."""
+        return self.conclusion.findings.question
+
+    @property
+    def sign(self) -> Sign | None:
+        return self.conclusion.findings.outcome.symptom
+
+    @property
+    def remedies(self) -> tuple[Remedy, ...]:
+        return self.conclusion.remedies
+
+    @property
+    def is_paused(self) -> bool:
+        """Whether the hunt would go on by itself if it were resumed."""
+        return not self.conclusion.findings.is_final and self.question is None
+
+    @property
+    def is_benchmark(self) -> bool:
+        return self.request.kind is HuntKind.BENCHMARK
+
+    @property
+    def doing(self) -> str:
+        return progress_words.doing(self.symptom, is_benchmark=self.is_benchmark)
 
     @property
     def status(self) -> str:
-        if self.request.target.versions or (self.result and self.result.provisional and self.suspects < 2):
-            return wording.count(self.runs, "run")
-        parts = [f"{wording.count(self.suspects, 'suspect')} left", wording.count(self.runs, "run")]
-        return " · ".join(
-            parts + ([f"about {wording.duration(self.seconds_left)} to go"] if self.seconds_left else [])
+        is_following_up = self.result is not None and self.result.provisional and self.suspects < 2
+        if self.is_benchmark or is_following_up:
+            return progress_words.status(self.runs)
+        return progress_words.status(self.runs, self.suspects, self.seconds_left)
+
+
+class Viewer:
+    """Makes the views of one hunt."""
+
+    def __init__(self, log: Log, hunt_id: str) -> None:
+        self._log = log
+        self._id = hunt_id
+        self._strips = Strips(log)
+
+    def result(self, conclusion: Conclusion) -> Result:
+        return result_of(conclusion.findings, self._account(conclusion), self._id)
+
+    def view(self, conclusion: Conclusion, saved: Result | None = None, *, is_running: bool = False) -> View:
+        """`saved` is the result as it was given when the hunt finished. It keeps its words."""
+        findings = conclusion.findings
+        result = replace(saved, id=self._id) if saved else self.result(conclusion)
+        strip, branch = self._strips.of(conclusion)
+        searched = [search for search in conclusion.searches if search.gaps]
+        suspects = (searched or conclusion.searches[:1])[-1].suspects
+        sides = None
+        if findings.sides:
+            sides = self._side(findings.sides[0]), self._side(findings.sides[1])
+        return View(
+            request=self._log.request,
+            conclusion=conclusion,
+            account=self._account(conclusion),
+            result=None if is_running and result.status is Status.INTERRUPTED else result,
+            strip=strip,
+            branch=branch,
+            sides=sides,
+            differences=result.differences,
+            kernels=result.kernels,
+            symptom=result.symptom.summary if result.symptom else None,
+            runs=self._log.spent,
+            suspects=suspects,
+            seconds_left=self._seconds_left(conclusion, suspects),
         )
 
+    def history(
+        self, conclusion: Conclusion, label: str, purpose: Purpose | None = None
+    ) -> run_words.History:
+        """Return every environment that was made for a candidate, with its runs or those for one purpose."""
+        log = self._log
+        labels = {label}
+        for search in conclusion.searches:
+            if label in search.positions:
+                labels.add(search.recipe(search.positions[label]).label)
+        found = []
+        for recipe, build in log.builds.items():
+            if recipe.label in labels:
+                runs = log.runs(recipe, purpose) if purpose else log.script_runs(recipe)
+                if runs or build.error or purpose is None:
+                    found.append((build, list(runs)))
+        return found
 
-def view_of(inquiry: Inquiry, result: Result | None = None, question: str | None = None) -> View:
-    latest = next((search for search in inquiry.shared.searches[::-1] if search.progress.belief), inquiry)
-    log, belief = inquiry.log, latest.progress.belief
-    suspects = len(inquiry.candidates) - 1
-    if belief:
-        # Until a symptom shows itself flaky, people count as plain bisection does.
-        gap = belief.likeliest
-        suspects = len(belief.suspects(_SURE_ENOUGH)) if belief.is_noisy else gap.bad - gap.good
-    costs, steps = inquiry.costs(), math.log2(max(suspects, 1))
-    # A flaky symptom takes many runs for each halving; so far it has taken this many.
-    runs_per_step = max(log.spent / max(len(log.builds), 1) / 2, 1)
-    seconds = (
-        steps * (costs.install + runs_per_step * costs.run) + _CONFIRMING_RUNS * runs_per_step * costs.run
-    )
-    return View(
-        log.request,
-        *_strips(inquiry),
-        log.spent,
-        suspects,
-        seconds if log.spent else None,
-        inquiry.progress.symptom.summary if inquiry.progress.symptom else None,
-        question,
-        result,
-        _sides(inquiry) if result and result.status is not Status.INTERRUPTED else None,
-        inquiry.shared.differences,
-        inquiry.shared.kernels,
-    )
+    def _account(self, conclusion: Conclusion) -> Account:
+        return tell(conclusion.findings, self._log.request.project, self._id)
 
-
-def outcome(run: Run) -> str:
-    failure = run.failure
-    if failure is None or failure.kind == "metric":
-        return "exit 0"
-    return {"exit": f"exit {failure.name}", "hang": f"no end after {run.limit:.0f} s"}.get(
-        failure.kind, failure.name
-    )
-
-
-def history(inquiry: Inquiry, label: str, stage: str | None = None) -> list[tuple[Build, list[Run]]]:
-    """Every environment that was made for a candidate, with its runs, or with those of one stage."""
-    log = inquiry.log
-    holders = (search for search in inquiry.shared.searches if label in search.positions)
-    labels = {label, *(search.recipe(search.positions[label]).label for search in holders)}
-    found = [
-        (build, list(log.runs(recipe, stage) if stage else log.script_runs(recipe)))
-        for recipe, build in log.builds.items()
-        if recipe.label in labels
-    ]
-    return [(build, runs) for build, runs in found if runs or build.error or not stage]
-
-
-def run_log(
-    environments: list[tuple[Build, list[Run]]], *, with_packages: bool = False, most: int = _LOGGED_RUNS
-) -> str:
-    """A candidate's installs and latest runs, as text."""
-    parts = []
-    for build, runs in environments:
-        if build.error:
-            parts.append(f"{wording.capital(build.error)}.\n\n{build.log}")
-            continue
-        cutoff = f"{build.recipe.cutoff:%Y-%m-%d}" if build.recipe.cutoff else "the day of the run"
-        parts.append(" ".join([f"Python {build.python}, with dependencies as of {cutoff}.", *build.notes]))
-        if with_packages:
-            parts.append("\n".join(f"{package.name}=={package.version}" for package in build.packages))
-        for number, run in list(enumerate(runs, 1))[-most:]:
-            seen = run.load()
-            facts = [outcome(run), f"{run.seconds:.2f} s", seen.aside and run.stage, run.slot, *seen.gpus]
-            title = f"--- run {number} of {len(runs)}: {', '.join(map(str, filter(None, facts)))}"
-            parts.append("\n".join(filter(None, [title, transcript(seen)])))
-    return "\n\n".join(parts) or "It has not been run."
-
-
-def _cells(inquiry: Inquiry) -> list[Cell]:
-    """From old to new."""
-    log, belief, marks = inquiry.log, inquiry.progress.belief, inquiry.marks
-    untested = partial(_untested, inquiry.listing)
-    cells = list(
-        inquiry.memo(("cells", inquiry.label(0), inquiry.label(-1), len(inquiry.candidates)), untested)
-    )
-    for place, mark in marks.items():
-        cells[place] = replace(cells[place], marked=mark)
-    for place in inquiry.positions_of(log.builds):
-        recipe = inquiry.recipe(place)
-        runs, build = log.runs(recipe), log.builds[recipe]
-        if build.error or (log.every_run(recipe) and not log.request.criteria.by_hand):
-            recent = (run for run in runs[-_CHARTED_VALUES:] if run.stage != WARM_UP and not run.failure)
-            values = tuple(run.value for run in recent if run.value is not None)
-            cells[place] = replace(cells[place], tested=summarise(inquiry, build), values=values)
-    before, total = 0.0, 1 - belief.unchanged if belief else 0
-    for gap in belief.gaps if belief and len(cells) <= _MOST_SHADED else ():
-        for place in range(gap.good + 1, gap.bad + 1):
-            before += (chance := gap.chance / (gap.bad - gap.good))
-            if max(before, total - before) >= _SURE_ENOUGH:
-                cells[place] = replace(cells[place], inferred=Verdict.BAD if before > 0.5 else Verdict.GOOD)
-            sought = place - inquiry.listing.seeks_fix
-            cells[sought] = replace(cells[sought], chance=chance)
-    return cells[::-1] if inquiry.listing.seeks_fix else cells
-
-
-def _untested(listing: Listing) -> list[Cell]:
-    return [
-        Cell(one.label, one.released, one.yanked, one.label.removeprefix(f"{listing.name} "))
-        for one in listing.candidates
-    ]
-
-
-def _strips(inquiry: Inquiry) -> tuple[Strip, Strip | None]:
-    """The hunt's own list, widened to all that was tried for a fix, and the latest other list."""
-    story = inquiry.shared.story
-    main = story.search if story and inquiry.listing.noun is Noun.ENVIRONMENT else inquiry
-    cells = _cells(main)
-    if story and story.timeline:
-        whole, seen = story.timeline
-        own, verdicts = {cell.label: cell for cell in cells}, specifiers.inferred(seen, len(whole.candidates))
-        start = min(min(seen), whole.positions.get(cells[0].label, 0))
-        cells = [
-            replace(cell, inferred=verdicts.get(place), chance=own.get(cell.label, cell).chance)
-            for place, cell in enumerate(_cells(whole))
-            if start <= place <= max(seen)
-        ]
-    shown = {cell.label for cell in cells}
-    others = (search for search in inquiry.shared.searches[::-1] if not search.positions.keys() <= shown)
-    other = next((search for search in others if search.progress.belief and search is not inquiry), None)
-    if other and other.listing.noun is Noun.ENVIRONMENT and inquiry.listing.noun is not Noun.ENVIRONMENT:
-        other = None  # the table of packages says more than a strip of mixes
-    return _strip(main, cells), _strip(other, _cells(other)) if other else None
-
-
-def _strip(inquiry: Inquiry, cells: list[Cell]) -> Strip:
-    noun = wording.count(len(cells), inquiry.listing.noun)
-    return Strip(
-        noun if inquiry.listing.noun is Noun.ENVIRONMENT else f"{noun} of {inquiry.name}", tuple(cells)
-    )
-
-
-def _sides(inquiry: Inquiry) -> tuple[Side, Side] | None:
-    """The two sides of the step or, with no step, the outermost releases that ran."""
-    ran = sorted(
-        place for place in inquiry.positions_of(inquiry.log.builds) if inquiry.log.runs(inquiry.recipe(place))
-    )
-    story = inquiry.shared.story
-    recipes = story.sides if story else len(ran) > 1 and (inquiry.recipe(ran[0]), inquiry.recipe(ran[-1]))
-    if not recipes or not all(inquiry.log.usual_runs(recipe) for recipe in recipes):
-        return None
-    good, bad = _side(inquiry, recipes[0], Verdict.GOOD), _side(inquiry, recipes[1], Verdict.BAD)
-    if story:
-        return replace(good, label=story.search.label(story.gap.good)), replace(
-            bad, label=story.search.label(story.gap.bad)
+    def _side(self, runs: SideRuns) -> Side:
+        recipe = list(self._log.builds)[runs.build]
+        typical = self._log.every_run(recipe)[runs.typical]
+        return Side(
+            label=runs.label,
+            build=typical.build,
+            seen=typical.load(),
+            outcome=run_words.outcome(typical),
+            alike=runs.alike,
+            runs=runs.runs,
+            good_runs=runs.good,
+            bad_runs=runs.bad,
         )
-    return good, bad
 
-
-def _side(inquiry: Inquiry, recipe: Recipe, wanted: Verdict) -> Side:
-    runs, judge = inquiry.log.usual_runs(recipe), inquiry.progress.judge
-    alike = [run for run in runs if judge and judge.symptom.judge(run).verdict is wanted]
-    alike = alike or [run for run in runs if outcome(run) == outcome(runs[-1])]
-    return Side(recipe.label, alike[-1].build, alike[-1].load(), outcome(alike[-1]), len(alike), len(runs))
+    def _seconds_left(self, conclusion: Conclusion, suspects: int) -> float | None:
+        log = self._log
+        if not (isinstance(conclusion, Plan) and log.spent):
+            return None
+        # A flaky symptom takes many runs for each halving. So far it has taken this many.
+        runs_per_halving = max(log.spent / max(len(log.builds), 1) / 2, 1)
+        halvings = math.log2(max(suspects, 1))
+        runs = (halvings + _RUNS_TO_CONFIRM) * runs_per_halving
+        return halvings * conclusion.costs.install + runs * conclusion.costs.run

@@ -36,8 +36,8 @@ class CommandLine:
         """Return the arguments of a process, or a string for the shell. `search_path` is the run's PATH."""
         workload = self.request.workload
         python = str(environment.python)
-        if conditions.errand:
-            return [python, "-c", conditions.errand]
+        if conditions.inspection:
+            return [python, "-c", conditions.inspection]
         if workload.script is None:
             command = workload.command or ""
             _refuse_outside_program(command, environment, search_path, workload.folder)

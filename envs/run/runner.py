@@ -133,7 +133,7 @@ class Runner:
         return Job(
             command=self._command_line.for_run(environment, conditions, variables["PATH"]),
             # Our own scripts must not import the modules in the user's folder.
-            folder=str(temporary) if conditions.errand else workload.folder,
+            folder=str(temporary) if conditions.inspection else workload.folder,
             variables=variables,
             limit=probe.limit,
             keep=self._decisive_patterns(),
@@ -168,7 +168,7 @@ class Runner:
         ending = run_notes.ending(ended.status, crash, timed_out=ended.timed_out)
         return Observation(
             recipe=build.recipe,
-            stage=probe.stage,
+            purpose=probe.purpose,
             seconds=ended.seconds,
             limit=probe.limit,
             exit_status=ended.status if has_exited else None,
@@ -180,7 +180,7 @@ class Runner:
             peak_memory=ended.peak_memory,
             imported=report.imported,
             passed_over=report.passed_over,
-            aside=probe.conditions is not None,
+            has_conditions=probe.conditions is not None,
             cards=tuple(sorted(self._watch.used)),
             gpu_memory=sum(self._watch.used.values()) or None,
             timings=report.timings(ending, self.secrets),
@@ -196,7 +196,7 @@ class Runner:
     def _gpu_titles(self, probe: Probe, pinned_cards: list[Card]) -> tuple[str, ...]:
         """Name the cards that the run used, or else those it was pinned to. Our own script gets all."""
         cards = self._watch.cards
-        is_our_script = probe.conditions and probe.conditions.errand
+        is_our_script = probe.conditions and probe.conditions.inspection
         if not is_our_script:
             indices = set(self._watch.used) or {card.index for card in pinned_cards}
             cards = tuple(card for card in cards if card.index in indices)

@@ -98,7 +98,7 @@ class HuntHeader(QWidget):
             show_text(self.details, window_notes.interrupted(view.status))
             self._show_only(self.edit_button, self.resume_button)
         else:
-            show_text(self.details, window_notes.story(result))
+            show_text(self.details, window_notes.story(result, view.account.window_details))
             self._show_only(self.edit_button, self.save_button, self.copy_button)
             self.resume_button.setVisible(result.provisional)
             self._offer_more(view, result)

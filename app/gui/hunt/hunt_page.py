@@ -9,7 +9,7 @@ from app.actions import shell
 from app.events import Activity, Event, Notice
 from app.gui.hunt.hunt_header import HuntHeader
 from app.gui.hunt.next_steps import NextSteps
-from app.gui.hunt.strips import Strips
+from app.gui.hunt.strip_stack import Strips
 from app.gui.kit.tasks import Tasks
 from app.gui.kit.widgets import column, label, shortcut, show_problem
 from app.gui.tabs.hunt_tabs import HuntTabs
@@ -18,6 +18,7 @@ from app.gui.work.collector import Collector
 from app.gui.work.job_slot import JobSlot
 from app.gui.work.jobs import Changes, Details, Standing
 from bisect_core.model.errors import Problem
+from bisect_core.model.purposes import Purpose
 from bisect_core.model.result import Status
 from bisect_core.model.runs import Verdict
 from bisect_core.viewing.view import View
@@ -237,11 +238,11 @@ class HuntPage(QWidget):
 
     # Everything else that the user can ask
 
-    def _load_grid_cell(self, side: str, stage: str) -> None:
+    def _load_grid_cell(self, side: str, purpose: Purpose) -> None:
         def show(details: Details) -> None:
             self.tabs.grid.log.setPlainText(details.log)
 
-        self._tasks.call(partial(jobs.details, self.id, side, stage), show, self._complain)
+        self._tasks.call(partial(jobs.details, self.id, side, purpose), show, self._complain)
 
     def _edit(self) -> None:
         if self.view:

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QToolTip, QWidget
 from app.gui.hunt.strip_painting import STRIP_HEIGHT, StripPainting, cell_area
 from app.gui.kit.widgets import tooltip
 from app.gui.tabs.release_panel import describe
-from bisect_core.viewing.view import Cell
+from bisect_core.viewing.strips import Cell
 
 
 class Strip(QWidget):

@@ -10,7 +10,7 @@ from PySide6.QtGui import QBrush, QColor, QPainter, QPen
 from app.gui.kit import theme
 from bisect_core.model.runs import Verdict
 from bisect_core.telling import wording
-from bisect_core.viewing.view import Cell
+from bisect_core.viewing.strips import Cell
 
 # All sizes are in pixels.
 _BELIEF_HEIGHT = 34

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QMessageBox, QWidget
 from app.gui.kit.tasks import Tasks
 from app.gui.kit.widgets import button, row
 from app.hunt.saved_hunts import Hunt
-from app.inputs import preparation
+from app.inputs.ranges import preparation
 from bisect_core.model.errors import MissingPython, Problem
 from bisect_core.model.request import Request
 from bisect_core.telling.problems import input_problems

@@ -4,7 +4,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QAbstractItemView, QWidget
 
 from app.gui.kit.widgets import fill_table, label, row, tab_column, table, text_view
-from bisect_core.followups.grid import stage_of
+from bisect_core.findings.sequels import grid_purpose
 from bisect_core.model.result import Grid
 from bisect_core.telling import tables
 from bisect_core.telling.notes import window_notes
@@ -13,8 +13,8 @@ _GOOD_COLUMN = 1
 
 
 class GridPanel(QWidget):
-    # It carries the side's label, and the stage that ran it under the row's conditions.
-    cell_chosen = Signal(str, str)
+    # It carries the side's label, and the purpose of its runs under the row's conditions.
+    cell_chosen = Signal(str, object)
 
     def __init__(self) -> None:
         super().__init__()
@@ -40,4 +40,4 @@ class GridPanel(QWidget):
         if self._grid is None or not index.isValid():
             return
         side = self._grid.good if index.column() == _GOOD_COLUMN else self._grid.bad
-        self.cell_chosen.emit(side, stage_of(self._grid.rows[index.row()]))
+        self.cell_chosen.emit(side, grid_purpose(self._grid.rows[index.row()].conditions))

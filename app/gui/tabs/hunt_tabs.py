@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QTabWidget, QWidget
 
-from app.events import Activity, Event, Machine, Notice, Output, Tested
+from app.events import Activity, Event, InstallFailed, Machine, Notice, Output, Tested
 from app.gui.kit.chart import Chart
 from app.gui.kit.tasks import Tasks
 from app.gui.kit.widgets import fill_table, panel, tab_column, table, without_mnemonics
@@ -18,7 +18,7 @@ from app.gui.tabs.kernel_panel import KernelPanel
 from app.gui.tabs.release_panel import ReleasePanel
 from app.gui.work.jobs import Details, Standing
 from bisect_core.model.result import Status
-from bisect_core.telling import tables
+from bisect_core.telling import run_words, tables
 from bisect_core.telling.notes import window_notes
 from bisect_core.viewing.view import View
 
@@ -79,8 +79,10 @@ class HuntTabs(QTabWidget):
                 running_log.add_heading(self.log, f"{doing} {label}")
             case Output(_, text):
                 running_log.add_output(self.log, text)
-            case Tested(label, outcome, seconds):
-                running_log.add_heading(self.log, f"{label}: {outcome} ({seconds:.2f} s)\n")
+            case Tested(run, metric):
+                running_log.add_heading(self.log, f"{run_words.run_ended(run, metric)}\n")
+            case InstallFailed(build):
+                running_log.add_heading(self.log, f"{run_words.install_failed(build)}\n")
             case Notice(text):
                 running_log.add_heading(self.log, text)
             case Machine():

@@ -10,7 +10,7 @@ from app.gui.work.jobs import Details
 from bisect_core.model.runs import Verdict
 from bisect_core.telling import wording
 from bisect_core.telling.notes import window_notes
-from bisect_core.viewing.view import Cell
+from bisect_core.viewing.strips import Cell
 
 
 class ReleasePanel(QWidget):

@@ -8,16 +8,18 @@ from app.actions import amendments, pinning, reporting
 from app.events import Listener, Notice
 from app.hunt import credentials, loop
 from app.hunt.saved_hunts import Hunt
-from app.inputs import preparation
+from app.inputs.ranges import preparation
 from bisect_core.model.environments import Package
+from bisect_core.model.purposes import Purpose
 from bisect_core.model.request import HuntKind, Request
 from bisect_core.model.result import Result
 from bisect_core.model.runs import Verdict
 from bisect_core.report.issue import Issue
 from bisect_core.telling.notes import window_notes
+from bisect_core.telling.run_words import run_log
 from bisect_core.viewing import side_by_side
 from bisect_core.viewing.side_by_side import Row
-from bisect_core.viewing.view import View, history, run_log
+from bisect_core.viewing.view import View
 from envs.indexes import pip_config
 from envs.system.stopping import Stop
 
@@ -87,10 +89,9 @@ def collect(hunt_id: str, stop: Stop, listener: Listener) -> bool:
         return True
 
 
-def details(hunt_id: str, label: str, stage: str | None = None) -> Details:
+def details(hunt_id: str, label: str, purpose: Purpose | None = None) -> Details:
     with Hunt.open(hunt_id) as hunt:
-        hunt.planner.next()
-        environments = history(hunt.planner.inquiry, label, stage)
+        environments = hunt.history(label, purpose)
         log = _short_enough(run_log(environments))
     if not environments:
         return Details(label, log)
@@ -143,7 +144,7 @@ def _standing(hunt: Hunt) -> Standing:
     return Standing(
         view=view,
         result=view.result,
-        is_finished=hunt.log.result is not None,
+        is_finished=hunt.result is not None,
         rows=side_by_side.rows(*view.sides) if view.sides else [],
         issue=reporting.write(hunt, plain=True),
         diff=hunt.diff() or "",

@@ -6,7 +6,7 @@ import shlex
 
 from bisect_core.report.bundling import regression_test
 from bisect_core.report.case import BUNDLED_SCRIPT, Case
-from bisect_core.viewing.view import run_log
+from bisect_core.telling.run_words import run_log
 
 REPRODUCER = "reproduce.sh"
 

@@ -86,8 +86,9 @@ def _check(case: Case) -> Check | None:
     has_slow_kernel = worst is not None and worst.is_confirmed
     if not case.sides or not (case.has_step or has_slow_kernel):
         return None
-    if case.symptom:
-        return symptom_checks.check_symptom(case, case.symptom)
+    sign = case.view.sign
+    if isinstance(sign, symptom_checks.Checkable):
+        return symptom_checks.check_symptom(case, sign)
     if case.request.criteria.metric or worst:
         return number_checks.check_number(case)
     return None

@@ -3,11 +3,9 @@
 import math
 import re
 
-from bisect_core.judging.changes import LINES_BEFORE
-from bisect_core.judging.outputs import WrongOutput
-from bisect_core.judging.symptoms import Crash, Pattern, Symptom, WrongCard
+from bisect_core.findings.signs import Fails, LineShape, MatchesPattern, PrintsOther, RunsElsewhere
 from bisect_core.judging.tally import Tally
-from bisect_core.judging.tokens import Token, Tokens
+from bisect_core.model.failures import FailureKind
 from bisect_core.report.bundling.checks import Check, printed_number
 from bisect_core.report.case import Case
 from bisect_core.viewing.view import Side
@@ -19,16 +17,13 @@ _MOST_TEST_RUNS = 500
 _RATE_MARGIN = 0.7
 _LOWEST_RATE = 0.01
 
+Checkable = Fails | MatchesPattern | RunsElsewhere | PrintsOther
 
-def check_symptom(case: Case, symptom: Symptom) -> Check:
+
+def check_symptom(case: Case, symptom: Checkable) -> Check:
     good, bad = case.sides
-    assertion = _assertion(_tally(case, symptom, good), _tally(case, symptom, bad))
+    assertion = _assertion(Tally(good.good_runs, good.bad_runs), Tally(bad.good_runs, bad.bad_runs))
     return Check("is_bad", _is_bad(case, symptom), [assertion])
-
-
-def _tally(case: Case, symptom: Symptom, side: Side) -> Tally:
-    runs = case.log.usual_runs(side.build.recipe)
-    return Tally.of(symptom.judge(run) for run in runs)
 
 
 def _assertion(good: Tally, bad: Tally) -> str:
@@ -46,19 +41,18 @@ def _assertion(good: Tally, bad: Tally) -> str:
     return f"assert sum(is_bad() for _ in range({runs})) <= {limit}"
 
 
-def _is_bad(case: Case, symptom: Symptom) -> list[str]:
+def _is_bad(case: Case, symptom: Checkable) -> list[str]:
     match symptom:
-        case Crash(failure) if failure.kind == "hang":
+        case Fails(failure) if failure.kind is FailureKind.HANG:
             return _hangs(case.sides[1].seen.limit)
-        case Crash():
+        case Fails():
             return _after_a_run(f"return {_crashed(case, symptom)}")
-        case Pattern():
+        case MatchesPattern():
             return _after_a_run(f"return {_matches(symptom)}")
-        case WrongCard(cards):
+        case RunsElsewhere(cards):
             return [f"return sorted(on_gpus()) != {list(cards)}"]
-    assert isinstance(symptom, WrongOutput)
     return _after_a_run(
-        f"lines = done.{symptom.model.stream}.splitlines()",
+        f"lines = done.{symptom.edit.stream}.splitlines()",
         f"return {_prints_wrongly(case, symptom)}",
     )
 
@@ -77,10 +71,10 @@ def _hangs(limit: float) -> list[str]:
     ]
 
 
-def _crashed(case: Case, symptom: Crash) -> str:
+def _crashed(case: Case, symptom: Fails) -> str:
     good, bad = case.sides
     failure = symptom.failure
-    if failure.kind == "metric":
+    if failure.kind is FailureKind.METRIC:
         number = printed_number(case.request.criteria.metric or "")
         return f"not abs({number}) < float('inf')"
     baseline = symptom.baseline
@@ -93,19 +87,20 @@ def _crashed(case: Case, symptom: Crash) -> str:
     return f"done.returncode != {good.seen.exit_status or 0}"
 
 
-def _matches(symptom: Pattern) -> str:
+def _matches(symptom: MatchesPattern) -> str:
     output = "done.stdout + '\\n' + done.stderr"
     if symptom.bad_if:
         return f"re.search({symptom.bad_if!r}, {output}, re.M) is not None"
     return f"re.search({symptom.good_if!r}, {output}, re.M) is None"
 
 
-def _prints_wrongly(case: Case, symptom: WrongOutput) -> str:
+def _prints_wrongly(case: Case, symptom: PrintsOther) -> str:
     """Return the simplest expression that tells the two sides' real outputs apart."""
-    pattern, line_number = _telling_line(symptom)
+    pattern = _pattern(symptom.line)
+    line_number = symptom.line.number
     good, bad = case.sides
-    on_good = _count_lines(good, symptom.model.stream, pattern)
-    on_bad = _count_lines(bad, symptom.model.stream, pattern)
+    on_good = _count_lines(good, symptom.edit.stream, pattern)
+    on_bad = _count_lines(bad, symptom.edit.stream, pattern)
     if on_good == on_bad and line_number is not None:
         # Both sides print such a line, so its place is what differs.
         return f"not re.fullmatch({pattern!r}, ''.join(lines[{line_number}:{line_number + 1}]))"
@@ -118,45 +113,11 @@ def _prints_wrongly(case: Case, symptom: WrongOutput) -> str:
     return f"sum(bool(re.fullmatch({pattern!r}, line)) for line in lines) {sign} {on_good}"
 
 
-def _telling_line(symptom: WrongOutput) -> tuple[str, int | None]:
-    """Return a pattern for the first line that differs, and its number on the good side.
-
-    A line that only the bad side prints has no number.
-    """
-    model = symptom.model
-    place, wrong = min(symptom.wrong.items())
-    if place.slot == LINES_BEFORE:
-        added = next(line for line in _lines(wrong) if not _is_blank(line))
-        return _pattern(added, unsteady=set()), None
-    noise = [other for other in model.unsteady if other.line == place.line and other not in symptom.wrong]
-    # Slots count both the tokens and the gaps between them.
-    unsteady = {other.slot // 2 for other in noise}
-    return _pattern(model.output.tokens(place.line), unsteady), place.line
-
-
 def _count_lines(side: Side, stream: str, pattern: str) -> int:
     lines = getattr(side.seen, stream).splitlines()
     return sum(1 for line in lines if re.fullmatch(pattern, line))
 
 
-def _lines(tokens: Tokens) -> list[Tokens]:
-    lines: list[list[Token]] = [[]]
-    for token in tokens:
-        if token.text == "\n":
-            lines.append([])
-        else:
-            lines[-1].append(token)
-    return [tuple(line) for line in lines]
-
-
-def _is_blank(line: Tokens) -> bool:
-    return not any(token.text.strip() for token in line)
-
-
-def _pattern(line: Tokens, unsteady: set[int]) -> str:
-    """Return a regular expression for a line, which allows anything in place of a token that varies."""
-    pieces = []
-    for place, token in enumerate(line):
-        varies = token.tags or place in unsteady
-        pieces.append(".*" if varies else re.escape(token.text))
-    return "".join(pieces)
+def _pattern(line: LineShape) -> str:
+    """Return a regular expression for a line, which allows anything in place of a piece that varies."""
+    return "".join(".*" if piece is None else re.escape(piece) for piece in line.pieces)

@@ -1,153 +1,178 @@
-"""With no good end, step backwards until a release is good."""
+"""With no good end, steps backwards until a release is good."""
 
 from collections.abc import Callable
 from itertools import pairwise
 from typing import NoReturn
 
-from bisect_core.evidence.failures import Failure
-from bisect_core.judging.contrast import constant_failure
+from bisect_core.findings import remarks, stops
+from bisect_core.findings.remarks import Caveat
+from bisect_core.judging.same_failure import constant_failure
 from bisect_core.judging.symptoms import Crash, Pattern, Symptom
 from bisect_core.judging.tally import Judge
-from bisect_core.model.result import Result
+from bisect_core.model.failures import Failure
+from bisect_core.model.purposes import Purpose, Stage
 from bisect_core.model.runs import Verdict
 from bisect_core.search.belief import Belief
 from bisect_core.search.spacing import strides
-from bisect_core.stages import answers
-from bisect_core.stages.behaviour.ends_alike import try_todays_dependencies, weighty
-from bisect_core.stages.ends import THOROUGH, compare, within
-from bisect_core.stages.inquiry import Finished, Inquiry
-from bisect_core.telling import wording
+from bisect_core.stages import outcomes
+from bisect_core.stages.behaviour.todays_dependencies import try_todays_dependencies
+from bisect_core.stages.ends import THOROUGH_LOOK, compare, within
+from bisect_core.stages.state import Search
 
-LOOK_BACK = "look-back"
+LOOKING_BACK = Purpose(Stage.LOOK_BACK)
 _UNTESTABLE_IN_A_ROW = 3  # then the releases are too old for this machine
-_MOST_RELEASES = 24
-_SURELY_GOOD, _LIKELY_BAD = 0.999, 0.8  # stepping too far back costs little; stopping too soon loses the step
+_MOST_LOOKED_AT = 24
+# Stepping too far back costs little, but stopping too soon loses the step.
+_SURELY_GOOD = 0.999
+_LIKELY_BAD = 0.8
+
+Seen = dict[int, Verdict]  # by position
 
 
-def symptom_of_bad_end(inquiry: Inquiry, bad: int) -> Symptom:
+def symptom_of_bad_end(search: Search, bad: int) -> Symptom:
     """With no good end to compare with, only a failure or the user's pattern can say what bad is."""
-    recipe, request = inquiry.recipe(bad), inquiry.request
-    inquiry.require(LOOK_BACK, [recipe], 2)
-    runs = inquiry.log.runs(recipe, LOOK_BACK)
+    recipe = search.recipe(bad)
+    criteria = search.request.criteria
+    search.require(LOOKING_BACK, [recipe], 2)
+    runs = search.log.runs(recipe, LOOKING_BACK)
     symptom: Symptom | None = next((Crash(run.failure) for run in runs if run.failure), None)
-    if request.criteria.bad_if or request.criteria.good_if:
-        symptom = Pattern(request.criteria.bad_if, request.criteria.good_if, None, constant_failure(runs))
-    if symptom and inquiry.judge_by(symptom).tally(recipe, LOOK_BACK).bad:
+    if criteria.bad_if or criteria.good_if:
+        symptom = Pattern(criteria.bad_if, criteria.good_if, bad_failure=constant_failure(runs))
+    if symptom and search.judge_by(symptom).tally(recipe, LOOKING_BACK).bad:
         return symptom
-    if within(runs, THOROUGH):
-        inquiry.run(LOOK_BACK, recipe)
-    try_todays_dependencies(inquiry, None, bad)
-    inquiry.progress.judge = inquiry.progress.symptom = None
-    raise Finished(_list_changes(inquiry, bad))
+
+    if within(runs, THOROUGH_LOOK):
+        search.run(LOOKING_BACK, recipe)
+    try_todays_dependencies(search, None, bad)
+    search.judge = None
+    search.sign = None
+    _list_changes(search, bad)
 
 
-def find_good(inquiry: Inquiry, symptom: Symptom, floor: int, bad: int) -> int | dict[int, Verdict]:
-    """A good position from `floor` on or, if there is none, the verdicts of those tried."""
-    judge = inquiry.judge_by(symptom)
+def look_for_good(search: Search, symptom: Symptom, floor: int, bad: int) -> Seen:
+    """Judge releases from `bad` back to `floor`, until one is good or there is no hope of one."""
+    judge = search.judge_by(symptom)
     seen = {bad: Verdict.BAD}
 
     def visit(place: int) -> Verdict:
-        seen[place] = _verdict(inquiry, judge, place, bad)
+        seen[place] = _verdict(search, judge, place, bad)
         return seen[place]
 
-    _walk_back(inquiry, floor, bad, visit)
+    _walk_back(search, floor, bad, visit)
     # The strides may have jumped over the releases that had the feature and not yet the bug.
-    while Verdict.GOOD not in seen.values() and len(seen) < _MOST_RELEASES:
-        gaps = [
-            (seen[low] is not seen[high], high - low, (low + high) // 2)
-            for low, high in pairwise(sorted(seen))
-            if high - low > 1 and Verdict.BAD in (seen[low], seen[high])
-        ]
-        if not gaps:
+    while good_among(seen) is None and len(seen) < _MOST_LOOKED_AT:
+        place = _most_promising(seen)
+        if place is None:
             break
-        visit(max(gaps)[-1])
-    return next((place for place in seen if seen[place] is Verdict.GOOD), seen)
+        visit(place)
+    return seen
 
 
-def never_good(inquiry: Inquiry, symptom: Symptom, seen: dict[int, Verdict]) -> NoReturn:
-    oldest, newest = min(place for place in seen if seen[place] is Verdict.BAD), max(seen)
-    tried = wording.count(sum(verdict is Verdict.BAD for verdict in seen.values()), "release")
-    always = f"Each one tried from {inquiry.label(oldest)} on ({tried}) {symptom.description.summary}."
-    cure = answers.cure(inquiry, symptom.failure if isinstance(symptom, Crash) else None, newest)
+def good_among(seen: Seen) -> int | None:
+    return next((place for place in seen if seen[place] is Verdict.GOOD), None)
+
+
+def never_good(search: Search, symptom: Symptom, seen: Seen) -> NoReturn:
+    """End the hunt, saying how far back the symptom goes, and what is known of the releases before."""
+    bad = [place for place in seen if seen[place] is Verdict.BAD]
+    oldest = min(bad)
+    newest = max(seen)
+    always = remarks.AllShow(search.label(oldest), len(bad), symptom.sign)
+    cure = outcomes.cure(search, symptom.failure, newest) if isinstance(symptom, Crash) else None
     before = max((place for place in seen if place < oldest), default=None)
     if before is None:
-        raise Finished(answers.no_difference(inquiry, oldest, newest, always, cure))
-    if lack := _lack(inquiry, before):
-        why = f"The feature did not exist yet in {inquiry.label(before)}, which {lack.summary}."
-        cure = cure or "It seems never to have worked, so this is no regression."
-    else:
-        reason = inquiry.judge_by(symptom).tally(inquiry.recipe(before)).reason or inquiry.obstacle(before)
-        why = f"{inquiry.label(before)} cannot be tested: {reason}."
-    raise Finished(answers.inconclusive(inquiry, "No good release was found.", always, why, cure))
+        outcomes.ends_alike(search, oldest, newest, always, cure)
+
+    label = search.label(before)
+    if lack := _missing_feature(search, before):
+        absent = remarks.FeatureAbsent(label, lack)
+        outcomes.stop(search, stops.DeadEnd.NO_GOOD_RELEASE, always, absent, cure or Caveat.NEVER_WORKED)
+    reason = search.judge_by(symptom).tally(search.recipe(before)).reason or search.obstacle(before)
+    outcomes.stop(search, stops.DeadEnd.NO_GOOD_RELEASE, always, remarks.OlderUntestable(label, reason), cure)
 
 
-def _walk_back(inquiry: Inquiry, floor: int, bad: int, visit: Callable[[int], Verdict]) -> None:
-    places, untestable = strides(bad, floor), 0
+def _most_promising(seen: Seen) -> int | None:
+    """Return the middle of a gap beside a bad release: first where the verdict changes, then the widest."""
+    gaps = []
+    for low, high in pairwise(sorted(seen)):
+        if high - low > 1 and Verdict.BAD in (seen[low], seen[high]):
+            gaps.append((seen[low] is not seen[high], high - low, (low + high) // 2))
+    return max(gaps)[-1] if gaps else None
+
+
+def _walk_back(search: Search, floor: int, bad: int, visit: Callable[[int], Verdict]) -> None:
+    places = strides(bad, floor)
+    untestable = 0
     for turn, place in enumerate(places):
-        inquiry.progress.likely = places[turn + 1 : turn + 2]
+        search.likely = places[turn + 1 : turn + 2]
         verdict = visit(place)
         untestable = untestable + 1 if verdict is Verdict.SKIP else 0
-        too_old = untestable == _UNTESTABLE_IN_A_ROW or (untestable > 1 and _lack(inquiry, place))
-        if verdict is Verdict.GOOD or too_old:
+        is_before_the_feature = untestable > 1 and _missing_feature(search, place) is not None
+        if verdict is Verdict.GOOD or is_before_the_feature or untestable == _UNTESTABLE_IN_A_ROW:
             break
-    inquiry.progress.likely = []
+    search.likely = []
 
 
-def _lack(inquiry: Inquiry, place: int) -> Failure | None:
-    failure = constant_failure(inquiry.log.runs(inquiry.recipe(place)))
+def _missing_feature(search: Search, place: int) -> Failure | None:
+    failure = constant_failure(search.log.runs(search.recipe(place)))
     return failure if failure and failure.lacks_feature else None
 
 
-def _verdict(inquiry: Inquiry, judge: Judge, place: int, bad: int) -> Verdict:
-    """Whether a release fails less often than the bad end does."""
-    if mark := inquiry.marks.get(place):
+def _verdict(search: Search, judge: Judge, place: int, bad: int) -> Verdict:
+    """Return whether a release fails less often than the bad end does."""
+    if mark := search.marks.get(place):
         return mark
-    recipes = [inquiry.recipe(place), inquiry.recipe(bad)]
-    inquiry.require(LOOK_BACK, recipes, 1)
-    old, new = (judge.tally(recipe, LOOK_BACK) for recipe in recipes)
+    older = search.recipe(place)
+    newer = search.recipe(bad)
+    search.require(LOOKING_BACK, [older, newer], 1)
+    old = judge.tally(older, LOOKING_BACK)
+    new = judge.tally(newer, LOOKING_BACK)
     if old.untestable:
         return Verdict.SKIP
-    belief = Belief({0: (old.good, old.bad), 1: (new.good, new.bad)})
-    if not old.good or belief.unchanged >= _LIKELY_BAD:
+    unchanged = Belief({0: (old.good, old.bad), 1: (new.good, new.bad)}).unchanged
+    if not old.good or unchanged >= _LIKELY_BAD:
         return Verdict.BAD
-    if 1 - belief.unchanged >= _SURELY_GOOD:
+    if 1 - unchanged >= _SURELY_GOOD:
         return Verdict.GOOD
-    inquiry.run(LOOK_BACK, recipes[0] if old.runs <= new.runs else recipes[1])
+    search.run(LOOKING_BACK, older if old.runs <= new.runs else newer)
 
 
-def _list_changes(inquiry: Inquiry, newest: int) -> Result:
-    """Output alone cannot say which behaviour is right. Find where it changed, and ask."""
-    tried, usable = {newest}, [newest]
+def _list_changes(search: Search, newest: int) -> NoReturn:
+    """Output alone cannot say which behaviour is right. Find where it changed, and end the hunt by asking."""
+    tried = {newest}
+    usable = [newest]
 
     def visit(place: int) -> Verdict:
-        inquiry.require(LOOK_BACK, [inquiry.recipe(place)], 1)
+        search.require(LOOKING_BACK, [search.recipe(place)], 1)
         tried.add(place)
-        if inquiry.obstacle(place) or _lack(inquiry, place):
+        if search.obstacle(place) or _missing_feature(search, place):
             return Verdict.SKIP
         usable.append(place)
         return Verdict.BAD
 
-    def change(low: int, high: int) -> str | None:
-        stage = f"{LOOK_BACK} {inquiry.label(low)} {inquiry.label(high)}"
-        contrast = compare(inquiry, stage, inquiry.recipe(low), inquiry.recipe(high), persist=False)
-        if symptom := weighty(contrast):
-            return symptom.description.summary
-        return f"no longer {contrast.swapped.description.summary}" if contrast.swapped else None
-
-    _walk_back(inquiry, 0, newest, visit)
+    _walk_back(search, 0, newest, visit)
     while True:
-        steps = [(low, high, what) for low, high in pairwise(sorted(usable)) if (what := change(low, high))]
-        left = [untried for low, high, _ in steps if (untried := sorted(set(range(low, high)) - tried))]
-        if not left or len(tried) >= _MOST_RELEASES:
+        changes = []
+        untried: list[int] = []
+        for low, high in pairwise(sorted(usable)):
+            if change := _change(search, low, high):
+                changes.append(change)
+                untried = sorted(set(range(low, high)) - tried) or untried
+        if not untried or len(tried) >= _MOST_LOOKED_AT:
             break
-        visit(left[-1][len(left[-1]) // 2])
+        visit(untried[len(untried) // 2])
 
-    if not steps:
-        same = f"So do all {wording.count(len(usable), 'release')} tried, and {inquiry.label(newest)} passes."
-        return answers.no_difference(inquiry, min(usable), newest, same)
-    return answers.inconclusive(
-        inquiry,
-        f"The behaviour changed {'once' if len(steps) == 1 else f'{len(steps)} times'}. Which is right?",
-        *(f"After {inquiry.label(low)}, {inquiry.label(high)} {what}." for low, high, what in steps),
-        "Name a release that is right with --good, or the wrong output with --bad-if.",
-    )
+    if changes:
+        outcomes.stop(search, stops.WhichIsRight(tuple(changes)))
+    outcomes.ends_alike(search, min(usable), newest, remarks.AllPass(len(usable), search.label(newest)))
+
+
+def _change(search: Search, low: int, high: int) -> stops.BehaviourChange | None:
+    labels = search.label(low), search.label(high)
+    purpose = Purpose.of(Stage.LOOK_BACK, *labels)
+    comparison = compare(search, purpose, search.recipe(low), search.recipe(high), persist=False)
+    if comparison.weighty:
+        return stops.BehaviourChange(*labels, comparison.weighty.sign, is_gone=False)
+    if comparison.swapped:
+        return stops.BehaviourChange(*labels, comparison.swapped.sign, is_gone=True)
+    return None

@@ -38,9 +38,8 @@ def headline(result: Result) -> str:
     return result.headline.removesuffix(".")
 
 
-def story(result: Result) -> str:
+def story(result: Result, details: str) -> str:
     """Return what stands below the headline: the details, the confidence and the advice."""
-    details = wording.without_tips(result.details).removesuffix(result.advice or "")
     sentences = [wording.shorten(details, _LONGEST_STORY)]
     if result.confidence:
         sentences.append(f"Confidence {wording.percent(result.confidence)}.")

@@ -9,7 +9,7 @@ from dataclasses import replace
 
 import pytest
 
-from app.cli import command_lines, option_flags, parser, requests
+from app.cli.arguments import command_lines, option_flags, parser, requests
 from app.hunt.saved_hunts import Hunt
 from app.inputs import scripts
 from bisect_core.model.options import Command, with_values
@@ -102,7 +102,7 @@ def test_a_change_survives_the_command_line(name, plain, tmp_path):
 
 @pytest.mark.parametrize(
     ("before", "after"),
-    [({}, {"timeout": 5.0}), ({"no_build": True}, {}), ({"quick": True}, {}), ({"symptom": "crash"}, {})],
+    [({}, {"timeout": 5.0}), ({"no_build": True}, {}), ({"symptom": "crash"}, {})],
 )
 def test_a_change_that_resume_has_no_flag_for_is_not_dropped_silently(before, after, plain):
     old = with_values(plain, before)
@@ -113,12 +113,10 @@ def test_a_change_that_resume_has_no_flag_for_is_not_dropped_silently(before, af
         command_lines.to_resume(old, new, "abc123")
 
 
-def test_thorough_stands_for_no_longer_quick(plain):
-    line = command_lines.to_resume(
-        with_values(plain, {"quick": True}), with_values(plain, {"thorough": True}), "a1"
-    )
+def test_a_quick_hunt_can_be_told_to_follow_up(plain):
+    line = command_lines.to_resume(with_values(plain, {"quick": True}), plain, "a1")
 
-    assert line.args == ("resume", "a1", "--thorough")
+    assert line.args == ("resume", "a1", "--no-quick")
 
 
 def test_secrets_are_named_and_never_given(plain):

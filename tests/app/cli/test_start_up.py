@@ -62,5 +62,5 @@ def test_the_built_wheel_works_beside_the_users_own_app_and_envs(index, folder, 
 def test_help_and_version_do_not_load_the_options(flag, firstbad, monkeypatch):
     monkeypatch.setattr(firstbad, "command", (sys.executable, "-X", "importtime", firstbad.command[1]))
     loaded = firstbad(flag).stderr
-    assert "app.cli.parser" in loaded
+    assert "app.cli.arguments.parser" in loaded
     assert "bisect_core.model.request" not in loaded

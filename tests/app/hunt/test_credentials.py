@@ -4,7 +4,8 @@ import pytest
 
 from app.hunt import credentials
 from app.hunt.saved_hunts import Hunt
-from app.inputs import preparation, scripts
+from app.inputs import scripts
+from app.inputs.ranges import preparation
 from bisect_core.model.errors import Problem
 from bisect_core.model.options import Secret, Shape, with_values
 from bisect_core.model.request import Request, Script

@@ -6,7 +6,7 @@ import time
 
 import pytest
 
-from app.inputs.preparation import prepare
+from app.inputs.ranges.preparation import prepare
 from bisect_core.model.errors import Cancelled, Problem
 from bisect_core.model.options import with_values
 from bisect_core.model.request import Request, Target, Workload

@@ -6,16 +6,19 @@ import sys
 
 import pytest
 
-from bisect_core.evidence.failures import failure_of
+from bisect_core.evidence.tracebacks import failure_of
+from bisect_core.judging.same_failure import is_same
 from bisect_core.model.environments import Recipe
+from bisect_core.model.purposes import Purpose, Stage
 from bisect_core.model.runs import Observation
+from bisect_core.telling import behaviours
 from tests.support.histories import raising
 
 RECIPE = Recipe("1.0", ("3.11",))
 
 
 def failure(fields):
-    return failure_of(Observation(RECIPE, "ends", 1, 10, **fields))
+    return failure_of(Observation(RECIPE, Purpose(Stage.ENDS), 1, 10, **fields))
 
 
 @pytest.mark.parametrize(
@@ -42,7 +45,7 @@ def failure(fields):
     ],
 )
 def test_one_failure_may_change_its_words(first, second):
-    assert failure(raising(first)).is_like(failure(raising(second)))
+    assert is_same(failure(raising(first)), failure(raising(second)))
 
 
 @pytest.mark.parametrize(
@@ -72,7 +75,7 @@ def test_one_failure_may_change_its_words(first, second):
     ],
 )
 def test_different_failures_are_told_apart(first, second):
-    assert not failure(first).is_like(failure(second))
+    assert not is_same(failure(first), failure(second))
 
 
 @pytest.mark.parametrize(
@@ -98,16 +101,19 @@ def test_different_failures_are_told_apart(first, second):
 def test_an_error_that_a_later_release_wraps_is_the_same(link, wrapper, is_alike):
     plain, outer = raising("TypeError: could not convert xy to numeric"), raising(wrapper)
     wrapped = failure(outer | {"stderr": f"{plain['stderr']}\n{link}\n\n{outer['stderr']}"})
-    assert failure(plain).is_like(wrapped) == wrapped.is_like(failure(plain)) == is_alike
+    assert is_same(failure(plain), wrapped) == is_same(wrapped, failure(plain)) == is_alike
 
 
 def test_a_summary_leaves_out_where_the_environment_is():
     path = "/env/venv/lib/python3.9/site-packages/w.py"
     assert (
-        failure(raising(f"ImportError: no 'x' in 'w' ({path}).")).summary
+        behaviours.failure(failure(raising(f"ImportError: no 'x' in 'w' ({path}).")))
         == "raises ImportError: no 'x' in 'w'"
     )
-    assert failure(raising(f"OSError: no {path}")).summary == "raises OSError: no …/site-packages/w.py"
+    assert (
+        behaviours.failure(failure(raising(f"OSError: no {path}")))
+        == "raises OSError: no …/site-packages/w.py"
+    )
 
 
 def test_a_traceback_that_rich_drew_is_read():

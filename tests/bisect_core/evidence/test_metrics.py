@@ -4,6 +4,7 @@ import pytest
 
 from bisect_core.evidence import metrics
 from bisect_core.model.environments import Build, Recipe
+from bisect_core.model.purposes import Purpose, Stage
 from bisect_core.model.runs import Observation
 from bisect_core.telling import amounts
 from tests.support.widget import GOOD, SCRIPT
@@ -56,7 +57,10 @@ RECIPE = Recipe("1.0", ("3.11",))
     ],
 )
 def test_printed_numbers(text, value):
-    assert metrics.read("loss", Observation(RECIPE, "ends", 1, 10, stdout=text), Build(RECIPE, 1)) == value
+    assert (
+        metrics.read("loss", Observation(RECIPE, Purpose(Stage.ENDS), 1, 10, stdout=text), Build(RECIPE, 1))
+        == value
+    )
 
 
 def test_a_ratio_in_words():

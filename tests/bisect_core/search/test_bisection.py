@@ -49,7 +49,7 @@ def test_a_long_broken_stretch_is_left_in_few_probes():
 def test_the_neighbours_are_rerun_in_turns_before_the_answer():
     simulation = story("....BBBB")
     simulation.finish()
-    stages = [run.stage for recipe in simulation.log.builds for run in simulation.log.runs(recipe)]
+    stages = [str(run.purpose) for recipe in simulation.log.builds for run in simulation.log.runs(recipe)]
     assert stages.count("confirm 3 4") == 4
 
 

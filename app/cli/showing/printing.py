@@ -1,0 +1,148 @@
+"""Results, as JSON or as text."""
+
+import sys
+from datetime import datetime
+from typing import TYPE_CHECKING
+
+import msgspec
+
+from app.actions.doctor import Usage
+from app.cli.arguments.remedy_commands import remedy_commands
+from app.cli.showing.output import SHOWN_LINES, as_json, note, say, table
+from bisect_core.evidence.log import Run
+from bisect_core.evidence.transcripts import transcript
+from bisect_core.model.environments import Build
+from bisect_core.model.lookups import Commit
+from bisect_core.model.result import Result
+from bisect_core.model.runs import Verdict
+from bisect_core.telling import run_words, tables, wording
+from bisect_core.telling.notes import terminal_notes
+from bisect_core.telling.run_words import History
+from bisect_core.viewing.view import View
+
+if TYPE_CHECKING:
+    from bisect_core.report.issue import Issue
+
+
+def result(view: View, as_data: bool, *, brief: bool = False) -> None:
+    found = view.result
+    assert found
+    if as_data:
+        fields = found.as_benchmark() if view.is_benchmark else msgspec.to_builtins(found)
+        as_json(fields | {"remedies": [command.as_json() for command in remedy_commands(view)]})
+        return
+    if brief:
+        say(found.message)
+        return
+
+    if view.is_benchmark:
+        say(f"{found.message}\n")
+        table(tables.kernels(found.kernels) if found.kernels else [])
+    elif sys.stdout.isatty():
+        from app.cli.showing.drawing import draw_result
+
+        draw_result(view)
+    else:
+        _plain_result(view, found)
+    if found.commit:
+        _commit(found.commit, found.id)
+    for command in remedy_commands(view):
+        say(f"\n{command.text}\n  {command.line.text}")
+    if found.has_step:
+        say(f"\n{terminal_notes.how_to_report(found.id)}")
+
+
+def issue(made: "Issue", *, with_links: bool) -> None:
+    """Print an issue. What is for the user goes to standard error, the warnings first."""
+    for warning in made.warnings:
+        note(warning)
+    print(made.text, end="", flush=True)
+    if made.removed:
+        note(terminal_notes.removed(made.removed))
+    if made.tracker:
+        note(terminal_notes.belongs_at(made.tracker, made.form.file if made.form else None))
+    url, is_partial = made.new_issue_url(made.text)
+    if with_links and url:
+        note(terminal_notes.search_for_duplicates(made.duplicates_url or made.tracker))
+        note(terminal_notes.file_it(url, is_partial=is_partial))
+
+
+def candidate(view: View, label: str, history: History, as_data: bool) -> None:
+    verdict = _verdict_on(view, label)
+    if as_data:
+        environments = [_environment_data(build, runs) for build, runs in history]
+        as_json({"candidate": label, "verdict": verdict, "environments": environments})
+    else:
+        say(f"{terminal_notes.verdict_on(view.request.project, label, verdict)}\n")
+        say(run_words.run_log(history, with_packages=True))
+
+
+def usage(use: Usage, as_data: bool) -> None:
+    if as_data:
+        environments = [
+            {"title": entry.manifest.title, "size": entry.size, "used": entry.used}
+            for entry in use.environments
+        ]
+        as_json({"folder": use.folder, "size": use.size, "limit": use.limit, "environments": environments})
+        return
+    rows = []
+    for entry in use.environments:
+        used = terminal_notes.used_at(datetime.fromtimestamp(entry.used))
+        rows.append([entry.manifest.title, wording.size(entry.size), used])
+    table(rows)
+    say(terminal_notes.cache_total(len(use.environments), str(use), use.folder))
+
+
+def _plain_result(view: View, found: Result) -> None:
+    say(f"{found.message}\n")
+    order = {cell.label: place for place, cell in enumerate(view.all_cells)}
+    probes = sorted(found.probes, key=lambda probe: order.get(wording.short(probe.candidate), len(order)))
+    table(list(map(terminal_notes.probe_row, probes)))
+    for side in view.sides or ():
+        say(f"\n--- {side.label}: {side.outcome}")
+        say("\n".join(transcript(side.seen).splitlines()[-SHOWN_LINES:]))
+
+
+def _commit(commit: Commit, hunt_id: str) -> None:
+    say(f"\ncommit {commit.sha}\n{commit.subject}\n{commit.author}, {commit.date}")
+    if commit.link:
+        say(commit.link)
+    for file in commit.files[:SHOWN_LINES]:
+        say(f"  {file}")
+    say(terminal_notes.how_to_see_the_diff(hunt_id))
+
+
+def _verdict_on(view: View, label: str) -> Verdict | None:
+    if cell := view.cell(label):
+        return cell.verdict
+    probes = view.result.probes if view.result else ()
+    return next((probe.verdict for probe in probes if wording.short(probe.candidate) == label), None)
+
+
+def _environment_data(build: Build, runs: list[Run]) -> dict[str, object]:
+    return {
+        "python": build.python,
+        "packages": {package.name: package.version for package in build.packages},
+        "error": build.error,
+        "install_log": build.log,
+        "runs": list(map(_run_data, runs)),
+    }
+
+
+def _run_data(run: Run) -> dict[str, object]:
+    seen = run.load()
+    return {
+        "outcome": run_words.outcome(run),
+        "value": run.value,
+        "stage": str(seen.purpose),
+        "seconds": seen.seconds,
+        "exit_status": seen.exit_status,
+        "signal": seen.signal,
+        "timed_out": seen.timed_out,
+        "stdout": seen.stdout,
+        "stderr": seen.stderr,
+        "slot": seen.slot,
+        "cards": seen.cards,
+        "gpu_memory": seen.gpu_memory,
+        "notes": seen.notes,
+    }

@@ -1,0 +1,190 @@
+"""What one pass through the stages leaves behind. The app reads this, and nothing else of the stages."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import msgspec
+
+from bisect_core.findings.answers import Outcome, Unfinished
+from bisect_core.findings.finding import Finding
+from bisect_core.findings.reasons import Reason
+from bisect_core.findings.remedies import FindSlowKernel, Remedy, Resume, SearchSymptom, SetMark
+from bisect_core.findings.sequels import Advice, Sequel
+from bisect_core.model.environments import Listing, Package, Recipe
+from bisect_core.model.lookups import Lookup
+from bisect_core.model.result import Blame, Difference, Kernel, KernelResult, KernelVerdict, ProbeSummary
+from bisect_core.model.runs import Probe, Verdict
+from bisect_core.search.belief import Costs, Gap
+
+
+@dataclass(frozen=True)
+class Question:
+    """Only the user can judge this candidate."""
+
+    label: str
+
+
+Need = Probe | Lookup | Question
+
+
+@dataclass(frozen=True)
+class Adjustments:
+    """What a search has learned to change in the recipe of every candidate."""
+
+    today: bool = False  # the dependencies are today's
+    python: str = ""  # and with them this interpreter is used, wherever it will do
+    undeclared: tuple[str, ...] = ()  # these packages are added
+    held: tuple[Package, ...] = ()  # these are kept at their versions
+    clean: bool = False  # a commit is built in a fresh tree
+
+    def apply(self, recipe: Recipe) -> Recipe:
+        if self.undeclared:
+            recipe = replace(recipe, undeclared=(*recipe.undeclared, *self.undeclared))
+        if self.clean:
+            recipe = replace(recipe, clean=True)
+        if self.today:
+            return replace(recipe, cutoff=None).on(self.python)
+        if self.held:
+            return replace(recipe, held=self.held)
+        return recipe
+
+
+@dataclass(frozen=True)
+class Searched:
+    """How far the search of one list of candidates has come."""
+
+    name: str
+    listing: Listing
+    adjustments: Adjustments
+    gaps: tuple[Gap, ...] = ()  # the belief; empty until the search proper has begun
+    suspects: int = 0
+
+    @cached_property
+    def positions(self) -> dict[str, int]:
+        return {candidate.label: place for place, candidate in enumerate(self.listing.candidates)}
+
+    def recipe(self, position: int) -> Recipe:
+        return self.adjustments.apply(self.listing.candidates[position].recipe)
+
+    def exact(self, position: int) -> str:
+        return self.listing.candidates[position].exact(self.name)
+
+
+class Timeline(msgspec.Struct, frozen=True):
+    """All the releases of the package to blame, as a search for the fix has judged them."""
+
+    search: int  # its place among the searches
+    verdicts: dict[int, Verdict]  # by position
+
+
+class Probed(msgspec.Struct, frozen=True):
+    """Where one tested environment stands."""
+
+    build: int  # its place among the log's builds
+    summary: ProbeSummary
+    reason: Reason | None = None
+
+
+class SideRuns(msgspec.Struct, frozen=True):
+    """The runs of the good or the bad side, and a typical one among them."""
+
+    label: str
+    build: int  # its place among the log's builds
+    typical: int  # its place among every run of that build
+    runs: int
+    alike: int  # runs that were judged as the typical one was
+    good: int = 0
+    bad: int = 0
+
+
+class KernelFailure(msgspec.Struct, frozen=True):
+    key: str
+    candidate: str
+    reason: Reason
+
+
+class KernelTable(msgspec.Struct, frozen=True):
+    kernels: tuple[Kernel, ...] = ()
+    failures: tuple[KernelFailure, ...] = ()
+
+
+class Findings(msgspec.Struct, frozen=True, kw_only=True):
+    outcome: Outcome
+    blame: Blame | None = None
+    specifier: str | None = None  # admits the releases that are not bad
+    sequels: tuple[Sequel, ...] = ()
+    advice: Advice | None = None
+    probes: tuple[Probed, ...] = ()
+    sides: tuple[SideRuns, SideRuns] | None = None
+    differences: tuple[Difference, ...] = ()
+    table: KernelTable = KernelTable()
+    main_search: int = 0  # the place among the searches of the one that the strip shows
+    timeline: Timeline | None = None
+    question: str | None = None  # the candidate that awaits the user's verdict
+    is_final: bool = True
+
+    @property
+    def has_answer(self) -> bool:
+        return not isinstance(self.outcome.answer, Unfinished)
+
+
+@dataclass(frozen=True)
+class Conclusion:
+    """The part of a plan that is shown, and that a finished hunt saves."""
+
+    findings: Findings
+    searches: tuple[Searched, ...]  # the hunt's own, and then those that followed
+
+    @property
+    def remedies(self) -> tuple[Remedy, ...]:
+        """What the user can do next, the most pressing first."""
+        findings = self.findings
+        if findings.question:
+            return tuple(SetMark(findings.question, verdict) for verdict in Verdict)
+        if not findings.is_final:
+            return (Resume(),)
+
+        outcome = findings.outcome
+        found: list[Remedy] = []
+        for finding in (outcome.answer, *outcome.remarks, *findings.sequels):
+            if isinstance(finding, Finding):
+                found += finding.remedies
+        found += map(SearchSymptom, outcome.other_symptoms)
+        if slowest := self._slowest_kernel():
+            found.append(slowest)
+        return tuple(dict.fromkeys(found))
+
+    def kernel_hunt(self, kernel: Kernel, result: KernelResult) -> FindSlowKernel | None:
+        """Return the hunt for where a kernel got slower, if there is a range between the two versions."""
+        if result.verdict is not KernelVerdict.SLOWER:
+            return None
+        versions = self.searches[0]
+        good = versions.recipe(0)
+        bad = versions.recipe(versions.positions[result.candidate])
+        good_end = good.commit or good.version
+        bad_end = bad.commit or bad.version
+        if good.wheel or bad.wheel or good.index != bad.index or good_end == bad_end:
+            return None
+        by_commits = bool(good.commit or bad.commit)
+        return FindSlowKernel(kernel.key, good_end, bad_end, by_commits, variant=bad.index or None)
+
+    def _slowest_kernel(self) -> FindSlowKernel | None:
+        hunts = {}
+        for kernel in self.findings.table.kernels:
+            for result in kernel.results:
+                if hunt := self.kernel_hunt(kernel, result):
+                    hunts[hunt] = result.ratio or 0
+        return max(hunts, key=hunts.__getitem__, default=None)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Plan(Conclusion):
+    needs: tuple[Need, ...]  # the first is the most pressing, and the others may be met beside it
+    likely: tuple[Recipe, ...]  # the probes after these may well need them
+    trusted_slots: tuple[str, ...]  # those whose verdicts count
+    time_limit: float  # of one more run
+    costs: Costs
+
+    @property
+    def conclusion(self) -> Conclusion:
+        return Conclusion(self.findings, self.searches)

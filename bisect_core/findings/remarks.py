@@ -1,0 +1,298 @@
+"""What is said after an answer's first sentence: the evidence for it, and what else the user should know."""
+
+from enum import StrEnum
+
+import msgspec
+
+from bisect_core.findings.finding import Finding, PackageChanges
+from bisect_core.findings.reasons import Reason
+from bisect_core.findings.remedies import AddPackage, Measure, Remedy, UsePython
+from bisect_core.findings.signs import Shift, Sign
+from bisect_core.model.failures import Failure
+from bisect_core.model.result import MetricStep
+
+
+class Rate(msgspec.Struct, frozen=True):
+    """How often something was seen."""
+
+    times: int
+    runs: int
+
+
+# The evidence for a step
+
+
+class Shown(Finding, frozen=True):
+    """The bad side of the step shows the symptom. The rates are given where it is flaky."""
+
+    good: str
+    bad: str
+    sign: Sign
+    rates: tuple[Rate, Rate] | None = None  # on the good side and on the bad side
+
+
+class BadSideShows(Finding, frozen=True):
+    sign: Sign
+
+
+class Reworded(Finding, frozen=True):
+    """The step's failure was taken for that of the bad end, though its message differs."""
+
+    bad_end: str
+
+
+class RestsOnMarks(Finding, frozen=True):
+    labels: tuple[str, ...]
+
+
+class Measured(Finding, frozen=True):
+    good: str
+    bad: str
+    shift: Shift
+
+
+class MeasuredOverall(Finding, frozen=True):
+    good: str
+    bad: str
+    shift: Shift
+
+
+class CameInSteps(Finding, frozen=True):
+    steps: tuple[MetricStep, ...]
+    largest: str
+    is_clear_leader: bool
+
+
+class CauseAmong(Finding, frozen=True):
+    """One package was singled out among this many that differ."""
+
+    packages: int
+    sign: Sign | None
+
+
+class TakesAlso(Finding, frozen=True):
+    changes: PackageChanges
+
+
+class Companions(Finding, frozen=True):
+    """These packages could only move together with the one that is blamed."""
+
+    changes: PackageChanges
+    are_cleared: bool
+
+
+# What two ends have in common
+
+
+class BothShow(Finding, frozen=True):
+    sign: Sign
+
+
+class BothShowSometimes(Finding, frozen=True):
+    sign: Sign
+    rates: tuple[Rate, Rate]
+
+
+class BothFailSometimes(Finding, frozen=True):
+    good: str
+    bad: str
+    rates: tuple[Rate, Rate]
+    failure: Failure
+
+
+class BothPass(Finding, frozen=True):
+    bad: str
+    output: str  # only its start
+    runs: int
+    rate_ruled_out: float
+
+
+class SameNumber(Finding, frozen=True):
+    shift: Shift
+
+
+class AllPass(Finding, frozen=True):
+    releases: int
+    newest: str
+
+
+class AllShow(Finding, frozen=True):
+    oldest: str
+    releases: int
+    sign: Sign
+
+
+class NoneBetweenDiffers(Finding, frozen=True):
+    tried: int
+    between: int
+
+
+class TakesLonger(Finding, frozen=True):
+    ratio: float
+
+    @property
+    def remedies(self) -> tuple[Remedy, ...]:
+        return (Measure("time"),)
+
+
+class RanOn(Finding, frozen=True):
+    slots: tuple[str, ...]
+
+
+# What the hunt did on its way
+
+
+class StoodIn(Finding, frozen=True):
+    stand_in: str
+    end: str
+    reason: Reason | None
+
+
+class AddedUndeclared(Finding, frozen=True):
+    name: str
+    label: str
+
+
+class EndNotGood(Finding, frozen=True):
+    label: str
+    failure: Failure
+
+
+class NewestIsGood(Finding, frozen=True):
+    label: str
+
+
+class NeedsTodaysDependencies(Finding, frozen=True):
+    label: str
+    python: str = ""  # given where it also takes a newer interpreter
+    dated_python: str = ""
+
+
+class BadOnNewerPython(Finding, frozen=True):
+    label: str
+    python: str
+    sign: Sign
+
+    @property
+    def remedies(self) -> tuple[Remedy, ...]:
+        return (UsePython(self.python),)
+
+
+class ConfirmedOnPython(Finding, frozen=True):
+    python: str
+
+
+class SlotsLeftOut(Finding, frozen=True):
+    slots: tuple[str, ...]
+
+
+class FailsInstead(Finding, frozen=True):
+    metric: str
+
+
+class FeatureAbsent(Finding, frozen=True):
+    label: str
+    failure: Failure
+
+
+class OlderUntestable(Finding, frozen=True):
+    label: str
+    reason: Reason | None
+
+
+# What else the user should know
+
+
+class NeedsModule(Finding, frozen=True):
+    module: str
+    distribution: str
+
+    @property
+    def remedies(self) -> tuple[Remedy, ...]:
+        return (AddPackage(self.distribution),)
+
+
+class MayNeedOtherPython(Finding, frozen=True):
+    used: str
+    other: str | None  # the user's own, if that is another one and can be used
+
+    @property
+    def remedies(self) -> tuple[Remedy, ...]:
+        return (UsePython(self.other),) if self.other else ()
+
+
+class DifferElsewhere(Finding, frozen=True):
+    keys: tuple[str, ...]
+
+
+class Yanked(Finding, frozen=True):
+    label: str
+
+
+class CopyPassedOver(Finding, frozen=True):
+    name: str
+    folder: str
+
+
+class NeverImported(Finding, frozen=True):
+    name: str
+
+
+class Note(Finding, frozen=True):
+    """A remark that reached the log in words, from an install or from the listing of the candidates."""
+
+    text: str
+
+
+class Caveat(StrEnum):
+    """The remarks that need no detail. The first two are named as a run's notes are."""
+
+    GPU_BUSY = "gpu-busy"
+    GPU_THROTTLED = "gpu-throttled"
+    NOISE_IGNORED = "noise-ignored"
+    OUTPUT_CUT = "output-cut"
+    FOR_THE_BETTER = "for-the-better"
+    NEVER_WORKED = "never-worked"
+
+
+Remark = (
+    Shown
+    | BadSideShows
+    | Reworded
+    | RestsOnMarks
+    | Measured
+    | MeasuredOverall
+    | CameInSteps
+    | CauseAmong
+    | TakesAlso
+    | Companions
+    | BothShow
+    | BothShowSometimes
+    | BothFailSometimes
+    | BothPass
+    | SameNumber
+    | AllPass
+    | AllShow
+    | NoneBetweenDiffers
+    | TakesLonger
+    | RanOn
+    | StoodIn
+    | AddedUndeclared
+    | EndNotGood
+    | NewestIsGood
+    | NeedsTodaysDependencies
+    | BadOnNewerPython
+    | ConfirmedOnPython
+    | SlotsLeftOut
+    | FailsInstead
+    | FeatureAbsent
+    | OlderUntestable
+    | NeedsModule
+    | MayNeedOtherPython
+    | DifferElsewhere
+    | Yanked
+    | CopyPassedOver
+    | NeverImported
+    | Note
+    | Caveat
+)

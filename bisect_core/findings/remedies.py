@@ -1,0 +1,162 @@
+"""What the user can do next. The terminal prints a remedy as a command, and the window shows a button."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, replace
+
+from bisect_core.findings.signs import Sign
+from bisect_core.model.request import Criteria, Request
+from bisect_core.model.runs import Verdict
+
+_LEAST_NEXT_LIMIT = 100
+
+
+def next_limit(limit: int, spent: int) -> int:
+    """Return the limit on runs with which a hunt that has reached its own should go on."""
+    doubled = max(2 * limit, _LEAST_NEXT_LIMIT)
+    return doubled if doubled > spent else 2 * spent
+
+
+class RequestChange(ABC):
+    @abstractmethod
+    def apply(self, request: Request) -> Request:
+        """Return the changed request."""
+
+
+class Amendment(RequestChange):
+    """A change with which the same hunt goes on."""
+
+
+class Restart(RequestChange):
+    """A change that takes a new hunt."""
+
+
+@dataclass(frozen=True)
+class Resume(Amendment):
+    def apply(self, request: Request) -> Request:
+        return request
+
+
+@dataclass(frozen=True)
+class RaiseRunLimit(Amendment):
+    runs: int
+
+    def apply(self, request: Request) -> Request:
+        return replace(request, limits=replace(request.limits, max_runs=self.runs))
+
+
+@dataclass(frozen=True)
+class RunFollowups(Amendment):
+    def apply(self, request: Request) -> Request:
+        return replace(request, followups=replace(request.followups, quick=False))
+
+
+@dataclass(frozen=True)
+class LiftDownloadLimit(Amendment):
+    def apply(self, request: Request) -> Request:
+        return replace(request, followups=replace(request.followups, thorough=True))
+
+
+@dataclass(frozen=True)
+class SearchSymptom(Amendment):
+    sign: Sign
+
+    def apply(self, request: Request) -> Request:
+        return replace(request, criteria=replace(request.criteria, symptom=self.sign.key))
+
+
+@dataclass(frozen=True)
+class SwapEnds(Restart):
+    good: str  # the new ends
+    bad: str
+
+    def apply(self, request: Request) -> Request:
+        return replace(request, target=replace(request.target, good=self.good, bad=self.bad))
+
+
+@dataclass(frozen=True)
+class StartFrom(Restart):
+    good: str
+
+    def apply(self, request: Request) -> Request:
+        return replace(request, target=replace(request.target, good=self.good))
+
+
+@dataclass(frozen=True)
+class AddPackage(Restart):
+    name: str
+
+    def apply(self, request: Request) -> Request:
+        requirements = (*request.setup.requirements, self.name)
+        return replace(request, setup=replace(request.setup, requirements=requirements))
+
+
+@dataclass(frozen=True)
+class UsePython(Restart):
+    series: str
+
+    def apply(self, request: Request) -> Request:
+        return replace(request, setup=replace(request.setup, python=self.series))
+
+
+@dataclass(frozen=True)
+class AllowTime(Restart):
+    seconds: float
+
+    def apply(self, request: Request) -> Request:
+        return replace(request, limits=replace(request.limits, timeout=self.seconds))
+
+
+@dataclass(frozen=True)
+class Measure(Restart):
+    metric: str
+
+    def apply(self, request: Request) -> Request:
+        return replace(request, criteria=Criteria(metric=self.metric))
+
+
+@dataclass(frozen=True)
+class FindSlowKernel(Restart):
+    """Go from a benchmark to the release or commit at which one of its kernels got slower."""
+
+    kernel: str
+    good: str
+    bad: str
+    by_commits: bool = False
+    variant: str | None = None
+
+    def apply(self, request: Request) -> Request:
+        target = replace(
+            request.target,
+            package="" if self.by_commits else request.target.package,
+            good=self.good,
+            bad=self.bad,
+            variant=self.variant or request.target.variant,
+            versions=(),
+        )
+        workload = replace(request.workload, kernel=self.kernel)
+        return replace(request, target=target, workload=workload, criteria=Criteria(metric="time"))
+
+
+@dataclass(frozen=True)
+class SetMark:
+    """Give a verdict by hand or, with none, take the last one back."""
+
+    label: str
+    verdict: Verdict | None
+
+
+Remedy = (
+    Resume
+    | RaiseRunLimit
+    | RunFollowups
+    | LiftDownloadLimit
+    | SearchSymptom
+    | SwapEnds
+    | StartFrom
+    | AddPackage
+    | UsePython
+    | AllowTime
+    | Measure
+    | FindSlowKernel
+    | SetMark
+)

@@ -1,0 +1,271 @@
+"""The causes for which a hunt ends without naming a step."""
+
+from enum import StrEnum
+
+import msgspec
+
+from bisect_core.findings.finding import Finding, PackageChanges
+from bisect_core.findings.reasons import Reason, Untestable
+from bisect_core.findings.remarks import Remark
+from bisect_core.findings.remedies import (
+    AllowTime,
+    Measure,
+    RaiseRunLimit,
+    Remedy,
+    SetMark,
+    StartFrom,
+    SwapEnds,
+    UsePython,
+)
+from bisect_core.findings.signs import Edit, Shift, Sign
+from bisect_core.model.lookups import Commit
+from bisect_core.model.result import MetricStep
+from bisect_core.model.runs import Verdict
+
+_MORE_TIME = 6  # times the limit that the good end did not finish in
+
+
+# Trouble with the ends
+
+
+class EndUntestable(Finding, frozen=True):
+    side: Verdict
+    label: str
+    reason: Reason | None
+
+
+class EndOverruled(Finding, frozen=True):
+    side: Verdict
+    label: str
+
+    @property
+    def remedies(self) -> tuple[Remedy, ...]:
+        return (SetMark(self.label, None),)
+
+
+class GoodEndHangs(Finding, frozen=True):
+    label: str
+    limit: float
+    swapped: tuple[str, str] | None  # the ends the other way round, if the bad end did finish
+
+    @property
+    def remedies(self) -> tuple[Remedy, ...]:
+        more_time = AllowTime(_MORE_TIME * self.limit)
+        if self.swapped:
+            return SwapEnds(*self.swapped), more_time
+        return (more_time,)
+
+
+class EndsSwapped(Finding, frozen=True):
+    good: str
+    bad: str
+    sign: Sign
+    cure: Remark | None
+    swapped: tuple[str, str]  # the ends the other way round, as a request names them
+
+    @property
+    def remedies(self) -> tuple[Remedy, ...]:
+        cures = self.cure.remedies if isinstance(self.cure, Finding) else ()
+        return SwapEnds(*self.swapped), *cures
+
+
+class BadEndNotBad(Finding, frozen=True):
+    label: str
+
+
+class NoNumberAtEnd(Finding, frozen=True):
+    label: str
+    metric: str
+
+
+# No symptom that can be searched for
+
+
+class SymptomAbsent(Finding, frozen=True):
+    key: str
+
+
+class TooSeldom(Finding, frozen=True):
+    good: str
+    bad: str
+    edit: Edit
+
+
+class OnlyNoise(Finding, frozen=True):
+    good: str
+    bad: str
+    number: str | None  # the name of a printed number that could be measured
+
+    @property
+    def remedies(self) -> tuple[Remedy, ...]:
+        return (Measure(self.number),) if self.number else ()
+
+
+class OnlyWithTodays(Finding, frozen=True):
+    """The bad end is good with the dependencies of its day."""
+
+    name: str
+    label: str
+    python: str
+    sign: Sign
+    changes: PackageChanges
+
+
+class BehaviourChange(msgspec.Struct, frozen=True):
+    before: str
+    after: str
+    sign: Sign
+    is_gone: bool  # the later release no longer shows the sign
+
+
+class WhichIsRight(Finding, frozen=True):
+    """With no good end, output alone cannot say which of the behaviours is the right one."""
+
+    changes: tuple[BehaviourChange, ...]
+
+    @property
+    def remedies(self) -> tuple[Remedy, ...]:
+        return tuple(StartFrom(change.before) for change in self.changes)
+
+
+class NoBetterNumber(Finding, frozen=True):
+    oldest: str
+    metric: str
+
+
+# A search that did not come to one step
+
+
+class Suspect(msgspec.Struct, frozen=True):
+    first: str
+    last: str
+    chance: float
+
+
+class OutOfRuns(Finding, frozen=True):
+    runs: int
+    leading: tuple[Suspect, ...]
+    next_limit: int
+
+    @property
+    def remedies(self) -> tuple[Remedy, ...]:
+        return (RaiseRunLimit(self.next_limit),)
+
+
+class NoneStandsOut(Finding, frozen=True):
+    good: str
+    bad: str
+    shift: Shift
+    steps: tuple[MetricStep, ...]
+
+
+class InterpreterInDoubt(Finding, frozen=True):
+    """The interpreter changes at the step too, and may be the cause."""
+
+    good: str
+    bad: str
+    pythons: tuple[str, str]
+    common: str | None  # on which both were tried, if any installs both
+
+    @property
+    def remedies(self) -> tuple[Remedy, ...]:
+        return (UsePython(self.common),) if self.common else ()
+
+
+class PackageNotImported(Finding, frozen=True):
+    good: str
+    bad: str
+    name: str
+    others: PackageChanges
+
+
+class CommitNotImported(Finding, frozen=True):
+    good: str
+    bad: str
+
+
+class CauseAmongSeveral(Finding, frozen=True):
+    changes: PackageChanges
+    untestable: Untestable | None
+
+
+class DeadEnd(StrEnum):
+    """The causes that need no detail."""
+
+    NO_GOOD_RELEASE = "no-good-release"
+    NONE_JUDGED_GOOD = "none-judged-good"
+    NOTHING_LEFT_TO_RUN = "nothing-left-to-run"
+    NO_MACHINE_SHOWS_IT = "no-machine-shows-it"
+    SAME_PACKAGES = "same-packages"
+
+
+# Why no commit is named
+
+
+class RepositoryRefuses(Finding, frozen=True):
+    problem: str
+
+
+class BuildNotImported(Finding, frozen=True):
+    pass
+
+
+class NoStepInCommits(Finding, frozen=True):
+    old: str
+    new: str
+
+
+class OnOlderBranch(Finding, frozen=True):
+    """The merge base behaves as the newer release does, so the change was made on the older one's branch."""
+
+    base: str
+    base_verdict: Verdict
+    commit: Commit | None
+
+
+class CommitUntestable(Finding, frozen=True):
+    label: str
+    reason: Reason | None
+
+
+class CommitUnlikeRelease(Finding, frozen=True):
+    label: str
+    verdict: Verdict
+
+
+CommitTrouble = (
+    RepositoryRefuses
+    | BuildNotImported
+    | NoStepInCommits
+    | OnOlderBranch
+    | CommitUntestable
+    | CommitUnlikeRelease
+)
+
+
+class NoCommit(Finding, frozen=True):
+    trouble: CommitTrouble
+
+
+Cause = (
+    EndUntestable
+    | EndOverruled
+    | GoodEndHangs
+    | EndsSwapped
+    | BadEndNotBad
+    | NoNumberAtEnd
+    | SymptomAbsent
+    | TooSeldom
+    | OnlyNoise
+    | OnlyWithTodays
+    | WhichIsRight
+    | NoBetterNumber
+    | OutOfRuns
+    | NoneStandsOut
+    | InterpreterInDoubt
+    | PackageNotImported
+    | CommitNotImported
+    | CauseAmongSeveral
+    | NoCommit
+    | DeadEnd
+)

@@ -1,0 +1,191 @@
+"""From two commits down through the merges to one."""
+
+from copy import copy
+from dataclasses import dataclass, replace
+from typing import NoReturn, TypeVar
+
+from bisect_core.findings import stops
+from bisect_core.findings.plan import Adjustments
+from bisect_core.findings.sequels import RebuiltClean
+from bisect_core.model.environments import Candidate, Listing, Package
+from bisect_core.model.lookups import Commit, CommitNamed, CommitsBetween, Lookup, Naming, Reply, Selection
+from bisect_core.model.purposes import Purpose, Stage
+from bisect_core.model.runs import Verdict
+from bisect_core.search.belief import Gap
+from bisect_core.stages.state import Search
+from bisect_core.stages.story import Story
+
+T = TypeVar("T")
+
+AMONG_COMMITS = Purpose(Stage.COMMIT)
+
+
+class Stuck(Exception):
+    """The search of commits ends without one."""
+
+    def __init__(self, trouble: stops.CommitTrouble) -> None:
+        self.trouble = trouble
+
+
+@dataclass(frozen=True)
+class CommitStep:
+    search: Search
+    gap: Gap
+    commit: Commit | None = None  # None where untestable commits hide it
+
+
+class Walk:
+    """Goes by time, from old to new. In a search for a fix, the old side is the bad one."""
+
+    def __init__(self, story: Story, held: tuple[Package, ...] = ()) -> None:
+        self.held = held  # the dependencies that every commit gets
+        self.seeks_fix = story.search.listing.seeks_fix
+        self._story = story
+        self._repo = story.search.request.commits.repo or ""
+        self._python = story.builds(AMONG_COMMITS)[1].python_series
+        self._builds_clean = False
+
+    def by_time(self, good: T, bad: T) -> tuple[T, T]:
+        """Turn good and bad into old and new, or the other way round."""
+        return (bad, good) if self.seeks_fix else (good, bad)
+
+    def commit(self, name: str, naming: Naming = Naming.REVISION) -> Commit:
+        commit = self._ask(CommitNamed(self._repo, self._python, name, naming)).commit
+        assert commit
+        return commit
+
+    def range(self, old: str, new: str, selection: Selection) -> Reply:
+        return self._ask(CommitsBetween(self._repo, self._python, old, new, selection))
+
+    def find(self, old: str, new: str) -> CommitStep:
+        return self.confirmed(self._between(old, new, Selection.IN_PATHS), old, new)
+
+    def confirmed(self, step: CommitStep, old: str, new: str) -> CommitStep:
+        """A build tree that is kept can hold stale files, so two clean builds have the last word."""
+        sides = step.search.sides(step.gap)
+        if not any(step.search.built(AMONG_COMMITS, side).incremental for side in sides):
+            return step
+        verdicts = [
+            self._story.verdict(Purpose(Stage.CLEAN), replace(side, clean=True)).verdict for side in sides
+        ]
+        if verdicts == [Verdict.GOOD, Verdict.BAD]:
+            return step
+        self._builds_clean = True
+        self._story.add(RebuiltClean())
+        return self._between(old, new, Selection.IN_PATHS)
+
+    def descend(self, search: Search, gap: Gap, merge: CommitStep | None = None) -> CommitStep:
+        """Go from a step among first parents into the branch that it merged, which is that of `merge`."""
+        old_place, new_place = self.by_time(gap.good, gap.bad)
+        old = search.exact(old_place)
+        new = search.exact(new_place)
+        if gap.bad - gap.good > 1:
+            # The commits between may only lack wheels to download.
+            may_build = not (search.recipe(gap.good + 1).from_source or search.request.commits.no_build)
+            return self._between(old, new, Selection.BUILT, merge) if may_build else CommitStep(search, gap)
+
+        commit = self.commit(new)
+        if merge and merge.commit and not commit.pull_request:
+            commit = replace(commit, pull_request=merge.commit.pull_request)
+        if old not in commit.parents and self._is_merge_base(new, of=old):
+            if merge is None:
+                self._search_the_older_branch(old, new)
+            return merge
+
+        step = CommitStep(search, gap, commit)
+        before, after = self.by_time(Verdict.GOOD, Verdict.BAD)
+        for parent in commit.parents:
+            verdict = before if parent == old else self._verdict(parent)
+            if verdict is not before:
+                through = None if verdict is after else search.candidates[new_place]
+                is_merge = len(commit.parents) > 1
+                return self._between(old, parent, Selection.ALL, step if is_merge else merge, through)
+        return step
+
+    def parent_of(self, commit: Commit, step: CommitStep) -> str:
+        old_place, _ = self.by_time(step.gap.good, step.gap.bad)
+        old = step.search.exact(old_place)
+        if old in commit.parents or not commit.parents:
+            return old
+        return commit.parents[0]
+
+    def _between(
+        self,
+        old: str,
+        new: str,
+        selection: Selection,
+        merge: CommitStep | None = None,
+        through: Candidate | None = None,
+    ) -> CommitStep:
+        """Search a range. `through` is a commit after `new`, for when `new` itself cannot be tested."""
+        reply = self.range(old, new, selection)
+        candidates = list(reply.listing.candidates)
+        if through:
+            candidates.append(through)
+        oldest_first = list(range(len(candidates)))
+        if self.seeks_fix:
+            candidates.reverse()
+            oldest_first.reverse()
+        search = self._over(replace(reply.listing, candidates=tuple(candidates), seeks_fix=self.seeks_fix))
+
+        before, after = self.by_time(Verdict.GOOD, Verdict.BAD)
+        first = oldest_first[0]
+        last = oldest_first[-1]
+        self._expect(search, last, after)
+        have_diverged = reply.commit is not None
+        if have_diverged:
+            base = oldest_first[1]
+            verdict = self._story.verdict(AMONG_COMMITS, search.recipe(base)).verdict
+            if verdict is before:
+                first = base
+            elif verdict is after:
+                last = base
+        self._expect(search, first, before)
+
+        gap = self._story.oracle.find(AMONG_COMMITS, search, *self.by_time(first, last))
+        if gap is None:
+            raise Stuck(stops.NoStepInCommits(old, new))
+        return self.descend(search, gap, merge)
+
+    def _is_merge_base(self, sha: str, *, of: str) -> bool:
+        base = self.range(of, sha, Selection.ALL).commit
+        return base is not None and base.sha == sha
+
+    def _search_the_older_branch(self, tip: str, base: str) -> NoReturn:
+        """The merge base behaves as the new side does, so the change was made on the old side's branch."""
+        reverse = copy(self)
+        reverse.seeks_fix = not self.seeks_fix
+        commit = reverse._between(base, tip, Selection.ALL).commit
+        _, after = self.by_time(Verdict.GOOD, Verdict.BAD)
+        raise Stuck(stops.OnOlderBranch(base, after, commit))
+
+    def _expect(self, search: Search, place: int, wanted: Verdict) -> None:
+        judgement = self._story.verdict(AMONG_COMMITS, search.recipe(place))
+        if judgement.verdict is Verdict.SKIP:
+            raise Stuck(stops.CommitUntestable(search.label(place), judgement.reason))
+        if judgement.verdict is not wanted:
+            raise Stuck(stops.CommitUnlikeRelease(search.label(place), judgement.verdict))
+
+    def _verdict(self, sha: str) -> Verdict:
+        (candidate,) = self._ask(CommitNamed(self._repo, self._python, sha)).listing.candidates
+        return self._story.verdict(AMONG_COMMITS, self._adjustments().apply(candidate.recipe)).verdict
+
+    def _over(self, listing: Listing) -> Search:
+        search = self._story.search.over(listing)
+        search.adjustments = self._adjustments()
+        return search
+
+    def _adjustments(self) -> Adjustments:
+        first = self._story.search.adjustments
+        return Adjustments(
+            today=first.today and not self.held,
+            undeclared=first.undeclared,
+            held=self.held,
+            clean=self._builds_clean,
+        )
+
+    def _ask(self, lookup: Lookup) -> Reply:
+        reply = self._story.search.look_up(lookup)
+        if reply.problem:
+            raise Stuck(stops.RepositoryRefuses(reply.problem))
+        return reply

@@ -1,0 +1,90 @@
+"""Turns the state of a pass into a `Plan`, which holds nothing that can change or compute."""
+
+from msgspec import structs
+
+from bisect_core.findings.answers import Outcome, Unfinished
+from bisect_core.findings.plan import Findings, Need, Plan, Question, Searched, SideRuns
+from bisect_core.judging.typical_runs import side_runs
+from bisect_core.model.environments import Noun
+from bisect_core.stages.probe_summaries import probe_summaries
+from bisect_core.stages.state import Pass, Search
+from bisect_core.stages.story import Story
+
+_SURE_ENOUGH_TO_COUNT = 0.95
+
+
+def freeze(shared: Pass, reached: Story | Outcome, needs: tuple[Need, ...] = ()) -> Plan:
+    first = shared.searches[0]
+    latest = shared.searches[-1]
+    question = next((need.label for need in needs if isinstance(need, Question)), None)
+    findings = _of_story(reached) if isinstance(reached, Story) else _of_outcome(first, reached)
+    findings = structs.replace(
+        findings,
+        probes=probe_summaries(shared),
+        differences=shared.differences,
+        table=shared.table,
+        question=question,
+        is_final=not needs,
+    )
+    return Plan(
+        findings=findings,
+        searches=tuple(map(_searched, shared.searches)),
+        needs=needs,
+        likely=tuple(
+            recipe for recipe in map(latest.recipe, latest.likely) if recipe not in shared.log.builds
+        ),
+        trusted_slots=tuple(shared.trusted_slots),
+        time_limit=first.time_limit(),
+        costs=first.costs(),
+    )
+
+
+def _of_story(story: Story) -> Findings:
+    search = story.search
+    searches = search.shared.searches
+    first = searches[0]
+    labels = search.label(story.gap.good), search.label(story.gap.bad)
+    # Two environments make no strip worth showing, but the releases of the package to blame do.
+    is_of_environments = first.listing.noun is Noun.ENVIRONMENT
+    return Findings(
+        outcome=structs.replace(story.context, answer=story.step),
+        blame=story.blame,
+        specifier=story.specifier,
+        sequels=tuple(story.sequels.values()),
+        advice=story.advice,
+        sides=side_runs(first.log, first.judge, story.sides, labels),
+        main_search=searches.index(search) if is_of_environments else 0,
+        timeline=story.timeline,
+    )
+
+
+def _of_outcome(first: Search, outcome: Outcome) -> Findings:
+    is_unfinished = isinstance(outcome.answer, Unfinished)
+    return Findings(outcome=outcome, sides=None if is_unfinished else _outermost_sides(first))
+
+
+def _outermost_sides(search: Search) -> tuple[SideRuns, SideRuns] | None:
+    """With no step, the outermost candidates that have run stand for the two sides."""
+    log = search.log
+    ran = sorted(place for place in search.positions_of(log.builds) if log.runs(search.recipe(place)))
+    if len(ran) < 2:
+        return None
+    good = search.recipe(ran[0])
+    bad = search.recipe(ran[-1])
+    return side_runs(log, search.judge, (good, bad), (good.label, bad.label))
+
+
+def _searched(search: Search) -> Searched:
+    belief = search.belief
+    if belief is None:
+        return Searched(search.name, search.listing, search.adjustments, suspects=search.last)
+    # Until a symptom shows itself flaky, people count the suspects as plain bisection does.
+    gap = belief.likeliest
+    suspects = len(belief.suspects(_SURE_ENOUGH_TO_COUNT)) if belief.is_noisy else gap.bad - gap.good
+    return Searched(
+        name=search.name,
+        listing=search.listing,
+        adjustments=search.adjustments,
+        gaps=tuple(belief.gaps),
+        suspects=suspects,
+    )

@@ -1,0 +1,99 @@
+"""One pass through the stages."""
+
+from collections.abc import Collection, Hashable, Sequence
+from typing import Any
+
+from bisect_core.evidence.log import Log
+from bisect_core.findings.answers import Outcome
+from bisect_core.findings.plan import Need, Plan
+from bisect_core.findings.remedies import next_limit
+from bisect_core.findings.sequels import RunsLimited
+from bisect_core.followups import commits, culprits, sequence
+from bisect_core.model.environments import Recipe
+from bisect_core.model.request import HuntKind
+from bisect_core.model.runs import Probe
+from bisect_core.planning.freezing import freeze
+from bisect_core.stages import by_hand, outcomes
+from bisect_core.stages.behaviour import symptom_hunt
+from bisect_core.stages.behaviour.todays_dependencies import TodaysDependencies
+from bisect_core.stages.needs import Finished, Pending
+from bisect_core.stages.numbers import benchmark, number_hunt
+from bisect_core.stages.state import Pass, Positions, Search
+from bisect_core.stages.story import Story
+
+
+class Planner:
+    """Plans a hunt from the top each time. It only remembers work that would come out the same again."""
+
+    def __init__(self, log: Log) -> None:
+        self._log = log
+        self._positions = Positions(log.listing)
+        self._memo: dict[Hashable, Any] = {}
+        self._revision = log.revision
+
+    def plan(self, slots: Sequence[str] = (), ready: Collection[Recipe] = ()) -> Plan:
+        """`slots` are where probes can run, and `ready` the environments that would cost no install."""
+        if self._revision != self._log.revision:
+            self._revision = self._log.revision
+            self._memo = {}
+        shared = Pass(log=self._log, memo=self._memo, ready=ready, slots=slots, trusted_slots=slots[:1])
+        first = Search(shared, self._log.listing, self._positions)
+
+        story = None
+        try:
+            if first.request.kind is HuntKind.BENCHMARK:
+                return freeze(shared, benchmark.compare_versions(first))
+            story = _first_answer(first)
+            sequence.follow_up(story)
+            return freeze(shared, story)
+        except Finished as finished:
+            return freeze(shared, finished.outcome)
+        except Pending as pending:
+            if needs := _within_the_limit_on_runs(self._log, pending.needs):
+                return freeze(shared, story or outcomes.unfinished(first), needs)
+            return freeze(shared, _out_of_runs(shared, story))
+
+
+def _first_answer(search: Search) -> Story:
+    request = search.request
+    try:
+        story = _find_step(search)
+    except TodaysDependencies as today:
+        if request.followups.quick:
+            raise
+        return culprits.among_todays_dependencies(search, today)
+    match request.kind:
+        case HuntKind.ENVIRONMENTS:
+            return culprits.between_environments(story)
+        case HuntKind.COMMITS:
+            return commits.settle(story)
+    return story
+
+
+def _find_step(search: Search) -> Story:
+    criteria = search.request.criteria
+    if criteria.by_hand:
+        return by_hand.hunt(search)
+    if criteria.metric:
+        return number_hunt.hunt(search, criteria.metric)
+    return symptom_hunt.hunt(search)
+
+
+def _within_the_limit_on_runs(log: Log, needs: Sequence[Need]) -> tuple[Need, ...]:
+    """Return the most pressing need and, if that is a probe, the others that may run beside it."""
+    first = needs[0]
+    if not isinstance(first, Probe):
+        return (first,)
+    allowed = max(log.request.limits.max_runs - log.spent, 0) // len(first.turns)
+    return tuple(need for need in needs if isinstance(need, Probe))[:allowed]
+
+
+def _out_of_runs(shared: Pass, story: Story | None) -> Story | Outcome:
+    request = shared.log.request
+    more_runs = next_limit(request.limits.max_runs, shared.log.spent)
+    if request.kind is HuntKind.BENCHMARK:
+        return benchmark.conclude(shared.searches[0], more_runs)
+    if story is None:
+        return outcomes.out_of_runs(shared.searches[-1])
+    story.add(RunsLimited(more_runs))
+    return story

@@ -1,0 +1,97 @@
+"""The answer of a search, in sentences. The first is its headline."""
+
+from typing import assert_never
+
+from bisect_core.findings import answers
+from bisect_core.findings.answers import Answer, Outcome, Step
+from bisect_core.findings.plan import KernelTable
+from bisect_core.model.environments import Noun
+from bisect_core.model.result import Kernel, KernelResult, KernelVerdict
+from bisect_core.telling import amounts, behaviours, wording
+from bisect_core.telling.answer import format_1_words
+from bisect_core.telling.answer.remark_words import tell_remark
+from bisect_core.telling.answer.stop_words import tell_cause
+from bisect_core.telling.sentences import Sentence, Tip, package_change
+
+_MOST_NOTED_KERNELS = 4
+_COUNTED_VERDICTS = [verdict for verdict in KernelVerdict if verdict is not KernelVerdict.BASELINE]
+
+
+def tell_outcome(outcome: Outcome, table: KernelTable) -> list[Sentence]:
+    return [*_tell_answer(outcome.answer, table), *map(tell_remark, outcome.remarks)]
+
+
+def _tell_answer(answer: Answer, table: KernelTable) -> list[Sentence]:
+    match answer:
+        case Step():
+            hidden = behaviours.untestable(answer.untestable) if answer.untestable else ""
+            return [_headline_of(answer), hidden]
+        case answers.EndsAlike(noun=Noun.ENVIRONMENT):
+            return ["The two environments behave alike."]
+        case answers.EndsAlike():
+            return [f"{answer.name} {answer.good} and {answer.bad} behave alike."]
+        case answers.Stopped(cause):
+            return tell_cause(cause)
+        case answers.Unfinished():
+            return ["The hunt is not finished."]
+        case answers.KernelsCompared():
+            return _kernels_compared(answer, table)
+        case answers.WordedAnswer(result):
+            return format_1_words.sentences_of(result)
+    assert_never(answer)
+
+
+def _headline_of(step: Step) -> str:
+    if step.instead_of:
+        version = step.change.new if step.change else step.bad
+        which = f"{step.name} {version}" if version and step.is_exact else step.name
+        return f"The cause is {which}, one of today's dependencies, not {step.instead_of} itself."
+    if step.change:
+        return f"The change {package_change(step.change)} is what breaks it."
+    sought = f"{step.noun} with the fix" if step.seeks_fix else f"bad {step.noun}"
+    suspects = wording.join(list(map(wording.short, step.suspects)), last="or")
+    if step.is_exact:
+        return f"{step.name} {suspects} is the first {sought}."
+    return f"The first {sought} of {step.name} is {suspects}."
+
+
+def _kernels_compared(answer: answers.KernelsCompared, table: KernelTable) -> list[Sentence]:
+    baseline = f"{answer.name} {answer.baseline}"
+    cells: list[tuple[Kernel, KernelResult]] = []
+    for kernel in table.kernels:
+        cells += [(kernel, result) for result in kernel.results]
+    if not any(result.seconds for _, result in cells):
+        return ["No kernel could be timed.", f"{baseline}: {_why_untimed(answer, table)}."]
+
+    compared = [(kernel, result) for kernel, result in cells if result is not kernel.results[0]]
+    said: list[Sentence] = [_worst_kernel(answer.name, baseline, compared)]
+    verdicts = [result.verdict for _, result in compared]
+    if counts := [f"{verdicts.count(one)} {one}" for one in _COUNTED_VERDICTS if one in verdicts]:
+        said.append(f"Against {answer.baseline}: {wording.join(counts)}.")
+    noted = [
+        f"{kernel.key} in {one.candidate} ({', '.join(one.notes)})" for kernel, one in cells if one.notes
+    ]
+    if noted:
+        said.append(f"Look at {wording.join(noted, _MOST_NOTED_KERNELS)}.")
+    if answer.next_limit:
+        reached = "It reached the limit on runs"
+        said.append(Tip(f"{reached}; resume with a higher --max-runs.", f"{reached}."))
+    return said
+
+
+def _worst_kernel(name: str, baseline: str, compared: list[tuple[Kernel, KernelResult]]) -> str:
+    slower = [cell for cell in compared if cell[1].verdict is KernelVerdict.SLOWER]
+    if not compared:
+        return f"{baseline} was timed."
+    if not slower:
+        return f"No kernel is shown to be slower than in {baseline}."
+    kernel, worst = max(slower, key=lambda cell: cell[1].ratio or 0)
+    change = amounts.describe("time", worst.ratio or 1, worst.interval or (1, 1))
+    return f"In {name} {worst.candidate}, {kernel.key} is {change}."
+
+
+def _why_untimed(answer: answers.KernelsCompared, table: KernelTable) -> str:
+    reasons = [failure.reason for failure in table.failures if failure.candidate == answer.baseline]
+    if reason := answer.obstacle or next(iter(reasons), None):
+        return behaviours.reason(reason)
+    return "no run is left"

@@ -1,0 +1,160 @@
+"""The sentences that follow an answer's first."""
+
+from collections.abc import Sequence
+from typing import assert_never
+
+from bisect_core.findings import remarks
+from bisect_core.findings.remarks import Caveat, Remark
+from bisect_core.model.result import MetricStep
+from bisect_core.telling import amounts, behaviours, wording
+from bisect_core.telling.sentences import Sentence, Tip, some_changes
+
+_CAVEATS: dict[Caveat, Sentence] = {
+    Caveat.GPU_BUSY: "Another process was using the GPU during some timed runs.",
+    Caveat.GPU_THROTTLED: "The GPU was throttled during some timed runs.",
+    Caveat.NOISE_IGNORED: "What changes from run to run was ignored.",
+    Caveat.OUTPUT_CUT: Tip(
+        "The middle of the output was cut; --bad-if searches all of it.",
+        "The middle of the output was cut; a pattern under “Bad means” searches all of it.",
+    ),
+    Caveat.FOR_THE_BETTER: "That is a change for the better, so the ends may be swapped.",
+    Caveat.NEVER_WORKED: "It seems never to have worked, so this is no regression.",
+}
+
+
+def tell_remark(remark: Remark) -> Sentence:
+    match remark:
+        case Caveat():
+            return _CAVEATS[remark]
+        case remarks.Note(text):
+            return text
+
+        # The evidence for a step
+        case remarks.Shown():
+            return _shown(remark)
+        case remarks.BadSideShows(sign):
+            return f"The bad side {behaviours.sign(sign)}."
+        case remarks.Reworded(bad_end):
+            return f"That was taken for the same failure as in {bad_end}, in other words."
+        case remarks.RestsOnMarks(labels):
+            return f"That rests on your verdict on {wording.join(labels)}."
+        case remarks.Measured(good, bad, shift):
+            return f"Against {good}, {bad} {amounts.moved(shift)}."
+        case remarks.MeasuredOverall(good, bad, shift):
+            return f"From {good} to {bad} it {amounts.moved(shift)}."
+        case remarks.CameInSteps(steps, largest, is_clear_leader):
+            rank = "is the largest" if is_clear_leader else "is level with the next largest"
+            return f"That came in {len(steps)} steps: {shares(steps)}; {largest} {rank}."
+        case remarks.CauseAmong():
+            return _cause_among(remark)
+        case remarks.TakesAlso(changes):
+            return f"It takes {some_changes(changes)} too."
+        case remarks.Companions(changes, are_cleared):
+            doubt = "" if are_cleared else ", so the cause may lie there"
+            return f"{some_changes(changes)} had to move with it{doubt}."
+
+        # What two ends have in common
+        case remarks.BothShow(sign):
+            return f"Each {behaviours.sign(sign)}."
+        case remarks.BothShowSometimes(sign, (old, new)):
+            rates = f"in {old.times} of {old.runs} runs and in {new.times} of {new.runs}"
+            return f"Now and then each {behaviours.sign(sign)}: {rates}."
+        case remarks.BothFailSometimes(good, bad, (old, new), failure):
+            rates = f"{bad} failed in {new.times} of {new.runs} runs and {good} in {old.times} of {old.runs}"
+            return f"{rates} (it {behaviours.failure(failure)})."
+        case remarks.BothPass():
+            return _both_pass(remark)
+        case remarks.SameNumber(shift):
+            return amounts.unmoved(shift)
+        case remarks.AllPass(releases, newest):
+            return f"So do all {wording.count(releases, 'release')} tried, and {newest} passes."
+        case remarks.AllShow(oldest, releases, sign):
+            tried = wording.count(releases, "release")
+            return f"Each one tried from {oldest} on ({tried}) {behaviours.sign(sign)}."
+        case remarks.NoneBetweenDiffers(tried, between):
+            return f"None of {tried} releases tried, of {between} between, differs."
+        case remarks.TakesLonger(ratio):
+            longer = f"It does take {ratio:.0f} times as long"
+            return Tip(f"{longer}: try --metric time.", f"{longer}.")
+        case remarks.RanOn(slots):
+            return f"They ran on {wording.join(slots)}."
+
+        # What the hunt did on its way
+        case remarks.StoodIn(stand_in, end, reason):
+            return f"{stand_in} stood in for {end}, which cannot be tested: {behaviours.reason(reason)}."
+        case remarks.AddedUndeclared(name, label):
+            return f"{name} was added: {label} imports it without requiring it."
+        case remarks.EndNotGood(label, failure):
+            return f"{label} is not good: it {behaviours.failure(failure)}."
+        case remarks.NewestIsGood(label):
+            return f"The newest release, {label}, is good again."
+        case remarks.NeedsTodaysDependencies():
+            return _needs_todays(remark)
+        case remarks.BadOnNewerPython(label, python, sign):
+            return f"But on Python {python}, with today's dependencies, {label} {behaviours.sign(sign)}."
+        case remarks.ConfirmedOnPython(python):
+            return f"Both were confirmed on Python {python}."
+        case remarks.SlotsLeftOut(slots):
+            return f"The ends do not differ so on {wording.join(slots)}, which was left out."
+        case remarks.FailsInstead(metric):
+            return f"The script fails, so that was searched for rather than its {metric}."
+        case remarks.FeatureAbsent(label, failure):
+            return f"The feature did not exist yet in {label}, which {behaviours.failure(failure)}."
+        case remarks.OlderUntestable(label, reason):
+            return f"{label} cannot be tested: {behaviours.reason(reason)}."
+
+        # What else the user should know
+        case remarks.NeedsModule(module, distribution):
+            return Tip(
+                f"The script needs {module}: add --with {distribution}.", f"The script needs {module}."
+            )
+        case remarks.MayNeedOtherPython(used):
+            ran = f"It ran on Python {used}"
+            return Tip(
+                f"{ran}; if the script needs another, give --python.", f"{ran}; the script may need another."
+            )
+        case remarks.DifferElsewhere(keys):
+            return Tip(
+                f"The ends also differ elsewhere: search that with --symptom {wording.join(keys, last='or')}."
+            )
+        case remarks.Yanked(label):
+            return f"{label} is yanked."
+        case remarks.CopyPassedOver(name, folder):
+            return f"The copy of {name} in {folder} was not used."
+        case remarks.NeverImported(name):
+            return f"No run imported {name} from its environment."
+    assert_never(remark)
+
+
+def shares(steps: Sequence[MetricStep]) -> str:
+    return wording.join([f"{step.first_bad} ({step.share:.0%})" for step in steps])
+
+
+def _shown(shown: remarks.Shown) -> str:
+    does = f"{shown.bad} {behaviours.sign(shown.sign)}"
+    if shown.rates is None:
+        return f"{does}; {shown.good} does not."
+    old, new = shown.rates
+    return f"{does} in {new.times} of {new.runs} runs; {shown.good} in {old.times} of {old.runs}."
+
+
+def _cause_among(cause: remarks.CauseAmong) -> str:
+    among = "No other package differs"
+    if cause.packages > 1:
+        among = f"It is the cause among {cause.packages} packages that differ"
+    does = behaviours.sign(cause.sign) if cause.sign else "is bad"
+    return f"{among}: with it, the script {does}."
+
+
+def _both_pass(both: remarks.BothPass) -> str:
+    output = f"“{wording.shorten(both.output, 80)}”" if both.output else "nothing"
+    ruled_out = f"a failure rate of {both.rate_ruled_out:.0%} is ruled out"
+    return f"Both exit 0 and print {output}. {both.bad} passed {both.runs} runs, so {ruled_out}."
+
+
+def _needs_todays(needs: remarks.NeedsTodaysDependencies) -> str:
+    is_good = f"{needs.label} is good with the dependencies of its day"
+    if needs.python:
+        is_good += f" on Python {needs.dated_python}"
+        return f"It takes today's dependencies on Python {needs.python}: {is_good}."
+    return f"It takes today's dependencies: {is_good}."

@@ -1,0 +1,48 @@
+"""What a remedy is called: on its button in the window, and above its command in the terminal."""
+
+from collections.abc import Sequence
+from typing import assert_never
+
+from bisect_core.findings import remedies
+from bisect_core.findings.remedies import Remedy
+from bisect_core.telling import behaviours, wording
+
+
+def tell_remedy(remedy: Remedy) -> str:
+    match remedy:
+        case remedies.Resume():
+            return "Resume"
+        case remedies.RaiseRunLimit(runs):
+            return f"Go on, up to {wording.count(runs, 'run')}"
+        case remedies.RunFollowups():
+            return "Is it fixed, and whose fault?"
+        case remedies.LiftDownloadLimit():
+            return "Check the rest too"
+        case remedies.SearchSymptom(sign):
+            return f"Find where it first {behaviours.sign(sign)}"
+        case remedies.SwapEnds():
+            return "Swap the ends"
+        case remedies.StartFrom(good):
+            return f"Take {good} as right"
+        case remedies.AddPackage(name):
+            return f"Install {name} too"
+        case remedies.UsePython(series):
+            return f"Use Python {series}"
+        case remedies.AllowTime(seconds):
+            return f"Allow {wording.duration(seconds)} for a run"
+        case remedies.Measure("time"):
+            return "Find where it got slower"
+        case remedies.Measure():
+            return f"Find where “{remedy.metric}” moved"
+        case remedies.FindSlowKernel(kernel):
+            return f"Find where {kernel} got slower"
+        case remedies.SetMark(label, verdict):
+            return f"Mark {label} as {verdict}" if verdict else f"Undo the mark on {label}"
+    assert_never(remedy)
+
+
+def with_secrets(text: str, secrets: Sequence[str]) -> str:
+    """Add the credentials that a remedy's command names and does not hold."""
+    if not secrets:
+        return text
+    return f"{text} (credentials are not saved, so it needs {wording.join(secrets, len(secrets))} again)"

@@ -1,0 +1,144 @@
+"""What the follow-ups have added, and the advice, in sentences."""
+
+from typing import assert_never
+
+from bisect_core.findings import sequels
+from bisect_core.findings.finding import PackageChanges
+from bisect_core.findings.plan import KernelTable
+from bisect_core.findings.remarks import Companions
+from bisect_core.findings.sequels import Advice, OpenQuestion, Sequel
+from bisect_core.model.result import Blame
+from bisect_core.model.runs import Verdict
+from bisect_core.telling import behaviours, wording
+from bisect_core.telling.answer.first_words import tell_outcome
+from bisect_core.telling.answer.grid_words import tell_grid
+from bisect_core.telling.answer.remark_words import tell_remark
+from bisect_core.telling.answer.stop_words import (
+    NO_COMMIT,
+    commit_in_brief,
+    others_differ,
+    tell_commit_trouble,
+)
+from bisect_core.telling.sentences import Sentence, Tip, package_change, some_changes
+
+_OPEN_QUESTIONS = {
+    OpenQuestion.FAULT: "whose fault it is",
+    OpenQuestion.ANNOUNCED: "whether it was announced",
+    OpenQuestion.FIXED: "whether it is fixed",
+}
+
+
+def tell_sequel(sequel: Sequel) -> list[Sentence]:
+    match sequel:
+        # Whose fault is it?
+        case sequels.OthersDiffer(changes):
+            return [others_differ(changes)]
+        case sequels.OthersCleared(changes):
+            return [f"The other changes ({some_changes(changes)}) are not the cause."]
+        case sequels.OthersBreakItToo(changes):
+            return [f"It does so by itself, but so does {some_changes(changes)}, by itself."]
+        case sequels.OthersInseparable(changes):
+            others = some_changes(changes)
+            return [f"Version constraints forbid crossing it with {others}, so the cause may lie there."]
+        case sequels.TakesTwo(changes, blame, partners):
+            return [
+                f"It takes two changes together: {some_changes(partners)}, and {_culprit(blame, changes)}."
+            ]
+        case sequels.DependencyBlamed(changes, blame, change, forbidden_by):
+            forbidden = f", which the constraints of {forbidden_by} forbid" if forbidden_by else ""
+            culprit = _culprit(blame, changes)
+            return [f"The cause is a dependency, {culprit} ({package_change(change)}){forbidden}."]
+        case Companions():
+            return [tell_remark(sequel)]
+        case sequels.Downgrade(fixed_in):
+            return [f"It is a downgrade: {fixed_in} has the fix."]
+
+        # Was it meant, and is it fixed?
+        case sequels.Announced(deprecation):
+            link = f" ({deprecation.changelog})." if deprecation.changelog else ""
+            return [f"It was announced: “{wording.shorten(deprecation.message, 160)}”{link}"]
+        case sequels.Fix():
+            return _fix(sequel)
+
+        # Which commit?
+        case sequels.NightliesNarrowed(good, bad):
+            return [f"Among the nightlies, {good} is good and {bad} is bad."]
+        case sequels.NightliesSkipped(problem):
+            return [f"Nightlies were passed over: {problem}."]
+        case sequels.CommitRange():
+            return [_commit_range(sequel)]
+        case sequels.CommitDetails(commit):
+            return [f"It is {commit_in_brief(commit)}."]
+        case sequels.CommitsNotSearched():
+            return ["Its commits were not searched, since the cause is elsewhere."]
+        case sequels.CommitNotFound(trouble, outcome):
+            why = tell_commit_trouble(trouble) if trouble else []
+            if outcome:
+                why += tell_outcome(outcome, KernelTable())
+            return [NO_COMMIT, *why]
+        case sequels.RebuiltClean():
+            return ["Incremental builds misled, so the search was repeated with clean ones."]
+
+        # Under which conditions, and with how short a script?
+        case sequels.GridTried():
+            return [tell_grid(sequel).summary]
+        case sequels.Shrunk(script):
+            return (
+                [] if script else ["The script could not be shrunk, since it did not show the symptom again."]
+            )
+
+        # What was left undone
+        case sequels.LeftOpen(question, outcome):
+            return [f"It is left open {_OPEN_QUESTIONS[question]}.", *tell_outcome(outcome, KernelTable())]
+        case sequels.FollowupsSkipped():
+            return []
+        case sequels.DownloadsLimited(limit):
+            untried = f"Some releases are untried, to download at most {wording.size(limit)}"
+            return [Tip(f"{untried}; --thorough tries them.", f"{untried}.")]
+        case sequels.RunsLimited():
+            reached = "The later stages reached the limit on runs"
+            return [Tip(f"{reached}; --max-runs raises it.", f"{reached}.")]
+    assert_never(sequel)
+
+
+def tell_advice(advice: Advice) -> str:
+    if isinstance(advice, sequels.Upgrade):
+        return f"Upgrade to {advice.name} {advice.version} or later."
+    meanwhile = f", and pin {advice.pin} meanwhile" if advice.pin else ""
+    if isinstance(advice, sequels.Migrate):
+        return f"Migrate the script rather than file an issue{meanwhile}."
+    return f"File an issue against {advice.against}{meanwhile}."
+
+
+def _culprit(blame: Blame, group: PackageChanges) -> str:
+    if blame.last_good and blame.first_bad:
+        return f"{blame.package} {blame.first_bad}"
+    return some_changes(group)
+
+
+def _fix(fix: sequels.Fix) -> list[Sentence]:
+    said: list[Sentence] = []
+    if fix.in_doubt:
+        said.append(f"{fix.in_doubt.version} is in doubt ({behaviours.reason(fix.in_doubt.reason)}).")
+    if fix.good_again:
+        said.append(f"{fix.good_again} is good again, but the first release with the fix is not known.")
+    if fix.also_starts_in:
+        said.append(f"It also starts in {wording.join(fix.also_starts_in)}.")
+    newest = fix.newest
+    if newest and newest.verdict is Verdict.SKIP:
+        said.append(
+            f"The newest release, {newest.version}, is in doubt ({behaviours.reason(newest.reason)})."
+        )
+    elif newest and newest.verdict is Verdict.BAD:
+        has_it = "has it too" if fix.first_fixed or fix.good_again else "still has it"
+        said.append(f"The newest release of {fix.name}, {newest.version}, {has_it}.")
+    return said
+
+
+def _commit_range(found: sequels.CommitRange) -> str:
+    if found.commit:
+        return f"The commit is {wording.short(found.commit.sha)}, {commit_in_brief(found.commit)}."
+    span = f"{wording.short(found.old)}..{wording.short(found.new)}"
+    if found.untestable:
+        return f"The commit is in {span}: {behaviours.untestable(found.untestable)}"
+    return f"The change is in {span} ({found.link})." if found.link else f"The change is in {span}."

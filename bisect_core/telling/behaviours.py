@@ -1,0 +1,133 @@
+"""What a run does, and why it gets no verdict, each as the rest of a sentence: "raises ValueError"."""
+
+import re
+from typing import assert_never
+
+from bisect_core.findings import reasons, signs
+from bisect_core.findings.reasons import Obstacle, Reason, Untestable
+from bisect_core.findings.signs import Edit, Sign, Stream
+from bisect_core.model.failures import Failure, FailureKind
+from bisect_core.model.result import SymptomSummary
+from bisect_core.telling import amounts, wording
+
+_LONGEST_QUOTE = 60
+_OBSTACLES = {
+    Obstacle.MARKED_UNTESTABLE: "you marked it as untestable",
+    Obstacle.MARKED_BY_HAND: "marked by hand",
+    Obstacle.NEEDS_A_PERSON: "only a person can judge it",
+    Obstacle.PARTLY_WRONG: "prints part of the good output and part of the bad",
+    Obstacle.NEITHER_PATTERN: "prints neither of the two patterns",
+    Obstacle.RATE_BETWEEN: "fails at a rate like neither side's",
+    Obstacle.NO_KERNEL: "it has no kernel",
+    Obstacle.NO_SUCH_KERNEL: "this version has no such kernel",
+}
+
+
+def failure(failed: Failure) -> str:
+    message = f": {wording.shorten(failed.message).rstrip('.')}" if failed.message else ""
+    match failed.kind:
+        case FailureKind.EXCEPTION:
+            return f"raises {failed.name}{message}"
+        case FailureKind.EXIT:
+            return f"exits with status {failed.name}{message}"
+        case FailureKind.SIGNAL:
+            return f"crashes with {failed.name}"
+        case FailureKind.METRIC:
+            return f"prints {failed.name}"
+        case FailureKind.UNFIT:
+            return f"cannot use this driver or card ({failed.name})"
+        case FailureKind.HANG:
+            return "hangs"
+
+
+def edit(made: Edit) -> str:
+    where = " on standard error" if made.stream is Stream.STDERR else ""
+    if made.before is not None and not made.after:
+        return f"no longer prints {_quote(made.before)}{where}"
+    if not made.before:
+        return f"also prints {_quote(made.after)}{where}"
+    return f"prints {_quote(made.after)} instead of {_quote(made.before)}{where}"
+
+
+def sign(shown: Sign) -> str:
+    match shown:
+        case signs.Fails(failed, baseline):
+            before = f", where the good side {failure(baseline)}" if baseline else ""
+            return failure(failed) + before
+        case signs.PrintsOther():
+            return edit(shown.edit)
+        case signs.MatchesPattern(bad_if, good_if):
+            return f"prints /{bad_if}/" if bad_if else f"does not print /{good_if}/"
+        case signs.RunsElsewhere(good, bad):
+            return f"runs on {_cards(bad)}, not {_cards(good)}"
+        case signs.MovesNumber(shift):
+            return amounts.moved(shift)
+        case signs.WordedSign(summary):
+            return summary.summary
+    assert_never(shown)
+
+
+def symptom_summary(shown: Sign) -> SymptomSummary:
+    match shown:
+        case signs.WordedSign(summary):
+            return summary
+        case signs.Fails(failed):
+            kind = failed.kind.value
+        case signs.MovesNumber():
+            kind = "metric"
+        case _:
+            kind = "output"
+    return SymptomSummary(kind, sign(shown), shown.key)
+
+
+def reason(why: Reason | None) -> str:
+    match why:
+        case None:
+            return "it cannot be tested"
+        case Obstacle():
+            return _OBSTACLES[why]
+        case reasons.Quoted(text):
+            return text
+        case reasons.Failed(failed):
+            return failure(failed)
+        case reasons.FailedOtherwise(failed):
+            return _other_failure(failed)
+        case reasons.OtherOutput(made):
+            return f"is like neither end: it {edit(made)}"
+        case reasons.NotRestored(made):
+            return f"no longer fails, but {edit(made)}"
+        case reasons.OtherCards(cards):
+            return f"is like neither end: it runs on {_cards(cards)}"
+        case reasons.NoNumber(metric):
+            return f"gives no {metric}"
+        case reasons.NumberBetween(metric):
+            return f"its {metric} is between that of the two sides"
+        case reasons.NoWheel(label, python):
+            return f"{label} has no wheel for Python {python}"
+    assert_never(why)
+
+
+def untestable(between: Untestable) -> str:
+    """Return a whole sentence on the candidates that hide a step."""
+    which = f"{between.labels[0]}: " if len(between.labels) > 1 else ""
+    return f"{wording.join(between.labels)} cannot be tested ({which}{reason(between.reason)})."
+
+
+def _other_failure(failed: Failure) -> str:
+    if failed.kind is FailureKind.UNFIT:
+        return f"this build {failure(failed)}"
+    if failed.declines:
+        return "the script says that it cannot test this one (exit 125)"
+    return f"fails in another way: it {failure(failed)}"
+
+
+def _cards(cards: tuple[int, ...]) -> str:
+    return wording.join([f"card {card}" for card in cards]) or "the CPU alone"
+
+
+def _quote(text: str) -> str:
+    """White space is kept, since it may be the whole difference."""
+    is_one_word = re.fullmatch(r"[\w.+-]+", text) is not None
+    if len(text) > _LONGEST_QUOTE:
+        text = text[: _LONGEST_QUOTE - 1] + "…"
+    return text if is_one_word else f"“{text}”"

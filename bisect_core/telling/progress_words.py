@@ -1,0 +1,79 @@
+"""A hunt's progress, its strips and its line in the list of hunts, in words."""
+
+from bisect_core.model.environments import Noun
+from bisect_core.model.result import KernelVerdict, Result, Status
+from bisect_core.telling import wording
+
+DAMAGED = "damaged"
+NOT_FINISHED = "not finished"
+IDLE = "idle"
+LOST = "lost"
+
+
+def activity(doing: str, label: str, download_size: int | None = None) -> str:
+    if download_size:
+        return f"{doing} {label} ({wording.size(download_size)})"
+    return f"{doing} {label}"
+
+
+def doing(symptom: str | None, *, is_benchmark: bool) -> str:
+    if is_benchmark:
+        return "Timing the kernels, in turns"
+    return f"The bad side {symptom}" if symptom else "Checking the ends"
+
+
+def suspects_left(suspects: int) -> str:
+    return f"{wording.count(suspects, 'suspect')} left"
+
+
+def status(runs: int, suspects: int | None = None, seconds_left: float | None = None) -> str:
+    parts = [wording.count(runs, "run")]
+    if suspects is not None:
+        parts.insert(0, suspects_left(suspects))
+    if seconds_left:
+        parts.append(f"about {wording.duration(seconds_left)} to go")
+    return " · ".join(parts)
+
+
+def symptom_found(symptom: str) -> str:
+    return f"Symptom: the bad side {symptom}"
+
+
+def answered_so_far(headline: str) -> str:
+    return f"{headline} Going on; Ctrl-C keeps this answer."
+
+
+def later_stages_unfinished(problem: Exception) -> str:
+    return f"The later stages are not finished: {problem}."
+
+
+def worker_lost(problem: Exception) -> str:
+    return f"Going on without a worker: {problem}."
+
+
+def strip_title(cells: int, noun: Noun, name: str) -> str:
+    counted = wording.count(cells, noun)
+    return counted if noun is Noun.ENVIRONMENT else f"{counted} of {name}"
+
+
+def side_caption(label: str, python: str, outcome: str, alike: int, runs: int) -> str:
+    return f"{label} · Python {python} · {outcome} · {alike} of {wording.count(runs, 'run')}"
+
+
+def in_brief(result: Result, searched: str) -> str:
+    """Return a result in a few words, for a list. `searched` is the package that was asked about."""
+    blame = result.blame
+    if blame and blame.package != searched:
+        return f"cause: {blame.package} {blame.first_bad or ''}"
+    if result.first_bad:
+        return f"first bad: {wording.short(result.first_bad)}"
+    if result.first_fixed:
+        return f"first fixed: {wording.short(result.first_fixed)}"
+    if result.status is Status.RANGE:
+        return f"one of {wording.short(result.suspects[0])} to {wording.short(result.suspects[-1])}"
+    if result.status is Status.MEASURED:
+        slower = 0
+        for kernel in result.kernels:
+            slower += sum(one.verdict is KernelVerdict.SLOWER for one in kernel.results)
+        return f"{wording.count(len(result.kernels), 'kernel')}, {slower or 'none'} slower"
+    return result.status.replace("-", " ")
