@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 from bisect_core.evidence import metrics
@@ -27,6 +27,7 @@ class Run:
     seconds: float
     limit: float
     failure: Failure | None
+    tests: Mapping[str, Failure | None]  # by their IDs, in the order in which they ran; None for a pass
     value: float | None  # of the hunt's metric
     output_size: int
     slot: str
@@ -161,6 +162,7 @@ class Log:
             seconds=seen.seconds,
             limit=seen.limit,
             failure=failure,
+            tests={},
             value=value,
             output_size=len(seen.stdout) + len(seen.stderr),
             slot=seen.slot,

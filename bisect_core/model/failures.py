@@ -18,6 +18,7 @@ class FailureKind(StrEnum):
     HANG = "hang"
     METRIC = "metric"  # the number that the hunt measures is not finite
     UNFIT = "unfit"  # the build cannot use this machine's GPU
+    SKIPPED = "skipped"  # a test was skipped or was not reached, so it has neither passed nor failed
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,13 +29,14 @@ class Failure:
     place: str | None = None  # the last line of the user's own code on the way there
     origin: str | None = None  # the function that raised it
     in_library: bool = False  # it was raised outside the user's own code
-    cause: "Failure | None" = None  # what it was raised from
+    cause: "Failure | None" = None  # what it was raised from, or else the error of a child process
+    test: str | None = None  # the ID of the test that failed in this way
 
     @property
     def declines(self) -> bool:
         """Whether the run says that it cannot test this environment."""
         is_by_status = self.kind is FailureKind.EXIT and self.name == str(CANNOT_TEST)
-        return is_by_status or self.kind is FailureKind.UNFIT
+        return is_by_status or self.kind in (FailureKind.UNFIT, FailureKind.SKIPPED)
 
     @property
     def missing(self) -> str | None:

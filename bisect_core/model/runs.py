@@ -6,6 +6,7 @@ from typing import Any
 
 from bisect_core.model.environments import Recipe
 from bisect_core.model.purposes import Purpose
+from bisect_core.model.written_files import WrittenFile
 
 CANNOT_TEST = 125  # the exit status by which a script declines, as with `git bisect run`
 
@@ -103,6 +104,7 @@ class Observation:
     gpu_memory: int | None = None
     notes: tuple[str, ...] = ()  # gpu-busy, gpu-throttled
     timings: tuple[Timing, ...] = ()
+    files: tuple[WrittenFile, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -38,6 +38,8 @@ def failure(failed: Failure) -> str:
             return f"cannot use this driver or card ({failed.name})"
         case FailureKind.HANG:
             return "hangs"
+        case FailureKind.SKIPPED:
+            return f"skips {failed.test or 'every test'}{message}"
 
 
 def edit(made: Edit) -> str:

@@ -1,0 +1,29 @@
+"""The files that a run wrote in its view of the user's folder and home."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+
+class FileKind(StrEnum):
+    TABLE = "table"
+    ARRAY = "array"
+    IMAGE = "image"
+    JSON = "json"
+    TEXT = "text"
+    LOG = "log"
+    OTHER = "other"  # such as a checkpoint or a cache, whose bytes say nothing by themselves
+
+
+@dataclass(frozen=True)
+class WrittenFile:
+    path: str  # with forward slashes: relative to the folder of the run, or from "~/" in the home
+    kind: FileKind
+    size: int
+    digest: str  # of its bytes
+    rendition: str = ""  # its content as lines of text, which are compared as printed ones are
+
+    @property
+    def is_a_result(self) -> bool:
+        """Whether it can be a symptom without being asked for. Hidden folders hold caches and settings."""
+        is_hidden = any(part.startswith(".") and part != ".." for part in self.path.split("/"))
+        return not is_hidden and self.kind not in (FileKind.LOG, FileKind.OTHER)
