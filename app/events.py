@@ -8,7 +8,8 @@ from bisect_core.evidence.log import Run
 from bisect_core.model.cards import Survey
 from bisect_core.model.environments import Build
 
-if TYPE_CHECKING:  # a worker on another machine does without the stages, and so without numpy
+# A worker on another machine imports this module. It does without the stages, and so without numpy.
+if TYPE_CHECKING:
     from bisect_core.viewing.view import View
 
 
@@ -18,8 +19,8 @@ class Activity:
 
     label: str
     doing: Literal["installing", "building", "running"]
-    download_size: int | None = None
-    slot: str = ""
+    download_size: int | None = None  # in bytes
+    slot: str = ""  # the machine or card, where there is a choice
 
 
 @dataclass(frozen=True)
@@ -40,11 +41,15 @@ class Tested:
 
 @dataclass(frozen=True)
 class InstallFailed:
+    """A candidate could not be installed. The build says why."""
+
     build: Build
 
 
 @dataclass(frozen=True)
 class Notice:
+    """A line for the user that belongs to no run, as when a machine is lost."""
+
     text: str
 
 
@@ -57,5 +62,6 @@ class Machine:
     doing: str
 
 
+# A View is the whole hunt as it stands, and takes the place of the one before it.
 Event: TypeAlias = "View | Activity | Output | Tested | InstallFailed | Notice | Machine"
 Listener = Callable[[Event], None]

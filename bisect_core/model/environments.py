@@ -9,13 +9,17 @@ SHORT_HASH = 12
 
 @dataclass(frozen=True)
 class Package:
+    """One distribution in an environment."""
+
     name: str
     version: str
     url: str = ""  # for one that is on no index
 
     @property
     def requirement(self) -> str:
-        return f"{self.name} @ {self.url}" if self.url else f"{self.name}=={self.version}"
+        if self.url:
+            return f"{self.name} @ {self.url}"
+        return f"{self.name}=={self.version}"
 
 
 @dataclass(frozen=True)
@@ -42,16 +46,22 @@ class Recipe:
 
     def preferring(self, python: str) -> "Recipe":
         """Return the recipe with this interpreter first, if it can use that one."""
-        pythons = sorted(self.pythons, key=lambda series: series != python)
-        return replace(self, pythons=tuple(pythons))
+        if python not in self.pythons:
+            return self
+        others = [series for series in self.pythons if series != python]
+        return replace(self, pythons=(python, *others))
 
     def on(self, python: str) -> "Recipe":
         """Return the recipe bound to this interpreter, if it can use that one."""
-        return replace(self, pythons=(python,)) if python in self.pythons else self
+        if python not in self.pythons:
+            return self
+        return replace(self, pythons=(python,))
 
 
 @dataclass(frozen=True)
 class Candidate:
+    """One entry in the list that a hunt searches."""
+
     recipe: Recipe
     released: datetime | None = None
     yanked: bool = False
@@ -119,8 +129,11 @@ class Build:
 
     @property
     def python_series(self) -> str:
-        return ".".join((self.python or "").split(".")[:2])
+        """The first two numbers of the interpreter's version, such as 3.12."""
+        numbers = (self.python or "").split(".")
+        return ".".join(numbers[:2])
 
     @property
     def others(self) -> tuple[Package, ...]:
+        """The packages besides the one under test."""
         return tuple(package for package in self.packages if package.name != self.subject)

@@ -9,6 +9,8 @@ from bisect_core.model.runs import Verdict
 
 
 class Status(StrEnum):
+    """How a hunt ended."""
+
     FOUND = "found"
     RANGE = "range"
     NO_DIFFERENCE = "no-difference"
@@ -19,6 +21,8 @@ class Status(StrEnum):
 
 @dataclass(frozen=True)
 class SymptomSummary:
+    """One way in which the bad end differs from the good end."""
+
     kind: str
     summary: str
     key: str  # what --symptom takes to search for this one
@@ -26,6 +30,8 @@ class SymptomSummary:
 
 @dataclass(frozen=True)
 class Blame:
+    """The package that is at fault, which may be a dependency, and its two versions."""
+
     package: str
     last_good: str | None  # None where the package was absent, or its releases could not be told apart
     first_bad: str | None
@@ -33,12 +39,16 @@ class Blame:
 
 @dataclass(frozen=True)
 class Deprecation:
+    """The warning with which the last good release announced the change."""
+
     category: str
     message: str
     changelog: str | None = None
 
 
 class Suspicion(StrEnum):
+    """Where a package stands in a search between two environments."""
+
     SUSPECT = "suspect"
     CLEARED = "cleared"
     CULPRIT = "culprit"
@@ -56,6 +66,8 @@ class Difference:
 
 @dataclass(frozen=True)
 class GridRow:
+    """The two sides, run again under one set of conditions."""
+
     conditions: dict[str, str]
     good: Verdict | None = None  # how the good side and the bad side behave under them
     bad: Verdict | None = None
@@ -68,6 +80,8 @@ class GridRow:
 
 @dataclass(frozen=True)
 class Grid:
+    """The conditions under which the bug shows. `good` and `bad` name the two sides."""
+
     summary: str
     good: str
     bad: str
@@ -75,6 +89,8 @@ class Grid:
 
 
 class KernelVerdict(StrEnum):
+    """How a kernel's time in one version compares with its time in the baseline."""
+
     BASELINE = "baseline"
     SLOWER = "slower"
     FASTER = "faster"
@@ -85,6 +101,8 @@ class KernelVerdict(StrEnum):
 
 @dataclass(frozen=True)
 class KernelResult:
+    """One kernel in one version. The ratio is of its time to the baseline's."""
+
     candidate: str
     seconds: float | None
     ratio: float | None
@@ -100,6 +118,8 @@ class KernelResult:
 
 @dataclass(frozen=True)
 class Kernel:
+    """One kernel of a benchmark at one size, with a result for each version."""
+
     name: str
     size: Any
     device: str | None
@@ -109,6 +129,8 @@ class Kernel:
 
 @dataclass(frozen=True)
 class MetricStep:
+    """One place at which the number moved. `share` is its part of the whole change."""
+
     last_good: str
     first_bad: str
     ratio: float | None
@@ -118,6 +140,8 @@ class MetricStep:
 
 @dataclass(frozen=True)
 class MetricChange:
+    """How the number moved from the good side to the bad side."""
+
     name: str
     ratio: float | None  # None when the good side's number is zero
     interval: tuple[float, float] | None
@@ -126,6 +150,8 @@ class MetricChange:
 
 @dataclass(frozen=True)
 class ProbeSummary:
+    """One tested environment, and what its runs came to."""
+
     candidate: str
     stage: str
     verdict: Verdict
@@ -143,6 +169,8 @@ class ProbeSummary:
 
 @dataclass(frozen=True, kw_only=True)
 class Result:
+    """All that `--json` prints of a hunt, apart from its remedies. docs/hunts.md describes the fields."""
+
     id: str = ""
     status: Status
     message: str

@@ -12,6 +12,8 @@ CANNOT_TEST = 125  # the exit status by which a script declines, as with `git bi
 
 
 class Verdict(StrEnum):
+    """How a candidate behaves. One that is skipped could not be tested."""
+
     GOOD = "good"
     BAD = "bad"
     SKIP = "skip"
@@ -26,17 +28,17 @@ class Conditions:
     script: str | None = None  # in place of the user's
     inspection: str | None = None  # a script of our own, which asks the environment for a fact
     skipped_kernels: tuple[str, ...] = ()
-    checks_kernels: bool = False
-    slot: str | None = None
+    checks_kernels: bool = False  # the harness looks for wrong results and leaks
+    slot: str | None = None  # the machine or card that must take it
 
 
 @dataclass(frozen=True)
 class Probe:
-    """A job: run once in this recipe, and back to back with that, once in the reference if there is one."""
+    """One run that a stage asks for. With a reference, it is two runs back to back, one in each recipe."""
 
     purpose: Purpose
     recipe: Recipe
-    limit: float
+    limit: float  # the seconds that each run may take
     reference: Recipe | None = None
     reference_first: bool = True
     conditions: Conditions | None = None
@@ -46,8 +48,9 @@ class Probe:
         """The recipes in the order of their runs, each with whether it is the reference."""
         if self.reference is None:
             return ((self.recipe, False),)
-        turns = ((self.reference, True), (self.recipe, False))
-        return turns if self.reference_first else turns[::-1]
+        if self.reference_first:
+            return ((self.reference, True), (self.recipe, False))
+        return ((self.recipe, False), (self.reference, True))
 
 
 @dataclass(frozen=True)
@@ -100,9 +103,9 @@ class Observation:
     has_conditions: bool = False  # it ran under other conditions than the request's
     slot: str = ""  # the machine or card that took the probe, where there is a choice
     cards: tuple[int, ...] = ()  # the GPUs that its processes used
-    gpus: tuple[str, ...] = ()  # those, or else the ones it was pinned to, in words
+    gpus: tuple[str, ...] = ()  # the names of those, or else of the ones that it was pinned to
     gpu_memory: int | None = None
-    notes: tuple[str, ...] = ()  # gpu-busy, gpu-throttled
+    notes: tuple[str, ...] = ()  # such as "gpu-busy" and "gpu-throttled"
     timings: tuple[Timing, ...] = ()
     files: tuple[WrittenFile, ...] = ()
 

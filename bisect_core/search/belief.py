@@ -15,41 +15,54 @@ from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
 
+# The failure rates that a side may have. They are clipped so that no single run rules out a hypothesis.
 _RATES = np.array([0, 0.02, 0.05, 0.1, 0.15, 0.22, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.96, 1])
 _CHANCES = np.clip(_RATES, 1e-9, 1 - 1e-9)
-_LOG_FAIL, _LOG_PASS = np.log(_CHANCES), np.log1p(-_CHANCES)
+_LOG_FAIL = np.log(_CHANCES)
+_LOG_PASS = np.log1p(-_CHANCES)
 
-_SURE, _FLAKY, _FLAKY_ON_BOTH_SIDES, _UNCHANGED = 0.35, 0.25, 0.3, 0.1
+# The prior of each kind of hypothesis.
+_SURE = 0.35  # the good side never fails, and the bad side always does
+_FLAKY = 0.25  # the good side never fails, and the bad side sometimes does
+_FLAKY_ON_BOTH_SIDES = 0.3
+_UNCHANGED = 0.1
+
 _SMALLEST_ODDS_RATIO = 3  # a smaller step could not be told from no step in any affordable number of runs
 _BATCHES = (1, 3, 8, 20)  # a new install may pay off only over several runs
 _QUANTILES = np.linspace(0, 1, 17)[1:-1]
+_TESTABLE_AMONG_BROKEN = 0.4  # the chance shrinks by this for each untestable candidate of a stretch
+_MOST_BROKEN_COUNTED = 20
+_NEARLY_ZERO = 1e-300
 
 
 def _rate_prior() -> Floats:
-    """The prior of each pair of rates: rows are the good side's, columns the bad side's."""
+    """Return the prior of each pair of rates. Rows are the good side's, and columns the bad side's."""
     odds = _CHANCES / (1 - _CHANCES)
-    prior: Floats = (odds[None, :] >= _SMALLEST_ODDS_RATIO * odds[:, None]).astype(float)
+    is_a_step = odds[None, :] >= _SMALLEST_ODDS_RATIO * odds[:, None]
+    prior: Floats = is_a_step.astype(float)
     prior[0, :-1] *= _FLAKY / prior[0, :-1].sum()
-    # A good side that fails does so seldom, more often than not.
+    # A good side that fails at all is likelier to fail seldom than often.
     prior[1:] *= (1 - _RATES[1:, None]) ** 2
     prior[1:] *= _FLAKY_ON_BOTH_SIDES / prior[1:].sum()
     prior[0, -1] = _SURE
     return prior
 
 
+def _batch_outcomes() -> Floats:
+    """Return a row for each rate, and a column for each number of failures in each size of batch."""
+    columns = []
+    for runs in _BATCHES:
+        for failures in range(runs + 1):
+            orders = math.comb(runs, failures)
+            columns.append(orders * _CHANCES**failures * (1 - _CHANCES) ** (runs - failures))
+    return np.array(columns).T
+
+
 _PRIOR = _rate_prior()
 _SURE_PRIOR = np.zeros_like(_PRIOR)
 _SURE_PRIOR[0, -1] = 1
-
-# One column for each number of failures in each size of batch, with its chance at each rate.
-_OUTCOMES = np.array(
-    [
-        math.comb(runs, failures) * _CHANCES**failures * (1 - _CHANCES) ** (runs - failures)
-        for runs in _BATCHES
-        for failures in range(runs + 1)
-    ]
-).T
-_BATCH_STARTS = np.cumsum([0, *(runs + 1 for runs in _BATCHES[:-1])])
+_OUTCOMES = _batch_outcomes()
+_BATCH_STARTS = np.cumsum([0, *(runs + 1 for runs in _BATCHES[:-1])])  # each batch's first column
 
 
 @dataclass(frozen=True)
@@ -63,13 +76,16 @@ class Gap:
 
 @dataclass(frozen=True)
 class Costs:
+    """The seconds that one more run takes, and those that a new environment takes."""
+
     run: float
     install: float
 
 
 class Belief:
-    """`counts` holds (passes, failures) by position. Its first and last positions are the ends.
+    """The chance of each hypothesis, given the runs so far.
 
+    `counts` holds (passes, failures) by position, and its first and last positions are the ends.
     `sure` rules out flakiness, and `changed` rules out that nothing changed.
     """
 
@@ -86,17 +102,25 @@ class Belief:
         self._edges = np.array(self._tested)
         passes, failures = np.array([counts[position] for position in self._tested]).T
         self.is_noisy = bool((passes * failures).any())  # some candidate has both passed and failed
-        logs = np.cumsum(np.outer(passes, _LOG_PASS) + np.outer(failures, _LOG_FAIL), axis=0)
-        before, everything = logs[:-1], logs[-1]
 
+        # By position and rate: the log-likelihood of all the runs up to that position.
+        likelihoods = np.cumsum(np.outer(passes, _LOG_PASS) + np.outer(failures, _LOG_FAIL), axis=0)
+        of_all_runs = likelihoods[-1]
+        before_gap = likelihoods[:-1]
+        after_gap = of_all_runs - before_gap
+
+        # A step is indexed by its gap, the good side's rate and the bad side's rate.
         prior = _SURE_PRIOR if sure else _PRIOR
-        possible = prior > 0
-        stepped = np.where(possible, before[:, :, None] + (everything - before)[:, None, :], -np.inf)
-        flat = np.full(len(_RATES), -np.inf) if sure or changed else everything
-        peak = max(stepped.max(), flat.max())
+        if_stepped = np.where(prior > 0, before_gap[:, :, None] + after_gap[:, None, :], -np.inf)
+        if_unchanged = of_all_runs
+        if sure or changed:
+            if_unchanged = np.full(len(_RATES), -np.inf)
+
+        # Subtracting the peak keeps the exponentials from underflowing.
+        peak = max(if_stepped.max(), if_unchanged.max())
         widths = np.diff(self._edges) / (self._edges[-1] - self._edges[0])
-        joint = np.exp(stepped - peak) * prior * widths[:, None, None]
-        unchanged = np.exp(flat - peak) * _UNCHANGED / len(_RATES)
+        joint = np.exp(if_stepped - peak) * prior * widths[:, None, None]
+        unchanged = np.exp(if_unchanged - peak) * _UNCHANGED / len(_RATES)
         total = joint.sum() + unchanged.sum()
 
         # By gap and rate: how the candidates before the step fail, and how those from the step on do.
@@ -121,9 +145,9 @@ class Belief:
         return Gap(self._tested[gap], self._tested[gap + 1], float(self._chances[gap]))
 
     def is_closed(self, gap: Gap) -> bool:
-        """Whether nothing inside the gap is left to test."""
-        skipped = bisect_left(self._untestable, gap.bad) - bisect_left(self._untestable, gap.good)
-        return skipped == gap.bad - gap.good - 1
+        """Return whether nothing inside the gap is left to test."""
+        inside = gap.bad - gap.good - 1
+        return len(self._untestable_between(gap.good, gap.bad)) == inside
 
     def spans(self, position: int) -> bool:
         return self._tested[0] <= position <= self._tested[-1]
@@ -132,9 +156,10 @@ class Belief:
         return float(np.interp(position, self._edges, self._cumulative))
 
     def suspects(self, confidence: float) -> list[int]:
-        """The fewest positions that hold the step, if there is one, at this confidence."""
-        missing, found = confidence * float(self._cumulative[-1]), list[int]()
-        for gap in sorted(self.gaps, key=lambda gap: gap.chance / (gap.good - gap.bad)):
+        """Return the fewest positions that hold the step, if there is one, at this confidence."""
+        missing = confidence * float(self._cumulative[-1])
+        found: list[int] = []
+        for gap in sorted(self.gaps, key=_chance_per_position, reverse=True):
             # Nothing favours one position of a gap over another, so it is taken whole.
             found += range(gap.good + 1, gap.bad + 1)
             missing -= gap.chance
@@ -145,33 +170,53 @@ class Belief:
     def best_probe(
         self, costs: Costs, ready: Collection[int] = (), barred: Collection[int] = ()
     ) -> int | None:
-        """The position that teaches most about the step per second. `ready` ones need no install."""
-        built = {*self._tested, *(spot for spot in ready if self._tested[0] < spot < self._tested[-1])}
-        options = sorted((built | self._untested_options()) - {*self._untestable, *barred})
+        """Return the position that teaches most about the step per second. `ready` ones need no install."""
+        built = {*self._tested, *filter(self.spans, ready)}
+        ruled_out = {*self._untestable, *barred}
+        options = sorted((built | self._untested_options()) - ruled_out)
         if not options:
             return None
+
         installs = np.array([0.0 if spot in built else costs.install for spot in options])
         seconds = installs[:, None] + costs.run * np.array(_BATCHES)
-        worth = (self._information(np.array(options)) / seconds).max(axis=1)
-        return options[int((worth * [self._chance_testable(spot) for spot in options]).argmax())]
+        per_second = (self._information(np.array(options)) / seconds).max(axis=1)
+        worth = per_second * [self._chance_testable(spot) for spot in options]
+        return options[int(worth.argmax())]
 
     def shared_out(self, slots: int, barred: Collection[int] = ()) -> list[int]:
-        """Positions for several slots at once, which split the belief into equal parts."""
-        shares, gap = np.arange(1, slots + 1) / (slots + 1), self.likeliest
+        """Return positions for several slots at once, which split the belief into equal parts."""
+        shares = np.arange(1, slots + 1) / (slots + 1)
         if self.is_noisy:
-            spots = np.interp(shares * self._cumulative[-1], self._cumulative, self._edges)
-            return [spot for spot in spots.round().astype(int).tolist() if spot not in barred]
+            spots = self._positions_at(shares).round().astype(int).tolist()
+            return [spot for spot in spots if spot not in barred]
+
+        gap = self.likeliest
         left = [spot for spot in range(gap.good + 1, gap.bad) if spot not in barred]
-        return sorted({left[int(share * len(left))] for share in shares}) if left else []
+        if not left:
+            return []
+        return sorted({left[int(share * len(left))] for share in shares})
+
+    def _positions_at(self, shares: Floats) -> Floats:
+        """Return the fractional positions before which these shares of the belief lie."""
+        positions: Floats = np.interp(shares * self._cumulative[-1], self._cumulative, self._edges)
+        return positions
+
+    def _untestable_between(self, start: int, end: int) -> list[int]:
+        return self._untestable[bisect_left(self._untestable, start) : bisect_left(self._untestable, end)]
 
     def _untested_options(self) -> set[int]:
-        """Positions spread by the belief, each moved off any untestable candidate."""
-        gap = self.likeliest
-        if not (self.is_noisy or self._untestable):
-            return {(gap.good + gap.bad) // 2}  # as plain bisection does, so that it can be built ahead
-        spots = np.interp(_QUANTILES * self._cumulative[-1], self._cumulative, self._edges)
-        options, untestable = set(), set(self._untestable)
-        for spot in {*np.floor(spots).astype(int).tolist(), *np.ceil(spots).astype(int).tolist()}:
+        """Return positions that are spread by the belief, each moved off any untestable candidate."""
+        if not self.is_noisy and not self._untestable:
+            # Plain bisection's choice can be foreseen, and so its environment can be built ahead.
+            gap = self.likeliest
+            return {(gap.good + gap.bad) // 2}
+
+        spots = self._positions_at(_QUANTILES)
+        below = np.floor(spots).astype(int).tolist()
+        above = np.ceil(spots).astype(int).tolist()
+        untestable = set(self._untestable)
+        options = set()
+        for spot in {*below, *above}:
             for direction in (-1, 1):
                 moved = spot
                 while moved in untestable:
@@ -181,33 +226,43 @@ class Belief:
 
     def _chance_testable(self, position: int) -> float:
         """Untestable candidates come in stretches, so the search keeps its distance from them."""
-        after = bisect_left(self._tested, position)
-        if self._tested[after] == position:
+        following = bisect_left(self._tested, position)
+        end = self._tested[following]
+        if end == position:
             return 1
-        start, end = self._tested[after - 1], self._tested[after]
-        broken = self._untestable[bisect_left(self._untestable, start) : bisect_left(self._untestable, end)]
+        start = self._tested[following - 1]
+        broken = self._untestable_between(start, end)
         if not broken:
             return 1
         if broken[0] < position < broken[-1]:
-            return 0.4 ** min(len(broken), 20)
-        edge, nearest = (start, broken[0]) if position < broken[0] else (end, broken[-1])
-        return (position - nearest) / (edge - nearest)
+            return _TESTABLE_AMONG_BROKEN ** min(len(broken), _MOST_BROKEN_COUNTED)
+        # The chance rises from the stretch to the nearest candidate that could be tested.
+        if position < broken[0]:
+            return (broken[0] - position) / (broken[0] - start)
+        return (position - broken[-1]) / (end - broken[-1])
 
     def _information(self, positions: NDArray[np.int64]) -> Floats:
-        """The mutual information between the step and the outcome, by position and size of batch."""
-        if_good, if_bad = self._good_side @ _OUTCOMES, self._bad_side @ _OUTCOMES
+        """Return the mutual information between the step and the outcome, by position and size of batch."""
+        if_good = self._good_side @ _OUTCOMES
+        if_bad = self._bad_side @ _OUTCOMES
         if_unchanged = self._unchanged @ _OUTCOMES
         # A position is bad when the step is in a gap before it. Inside a gap it is partly so.
         bad = np.clip((positions[:, None] - self._edges[:-1]) / np.diff(self._edges), 0, 1)
-        entropy = _entropy(bad @ if_bad + (1 - bad) @ if_good + if_unchanged)
-        given_step = bad @ _entropy(if_bad) + (1 - bad) @ _entropy(if_good) + _entropy(if_unchanged[None])
-        information: Floats = np.maximum(entropy - given_step, 1e-300)
+        good = 1 - bad
+        entropy = _entropy(bad @ if_bad + good @ if_good + if_unchanged)
+        given_step = bad @ _entropy(if_bad) + good @ _entropy(if_good) + _entropy(if_unchanged[None])
+        information: Floats = np.maximum(entropy - given_step, _NEARLY_ZERO)
         return information
 
 
+def _chance_per_position(gap: Gap) -> float:
+    return gap.chance / (gap.bad - gap.good)
+
+
 def _entropy(masses: Floats) -> Floats:
-    """For each row and batch, the entropy of its outcomes times the row's total mass."""
-    masses = masses + 1e-300
+    """Return, for each row and batch, the entropy of its outcomes times the row's total mass."""
+    masses = masses + _NEARLY_ZERO
+    # The outcomes of every batch add up to the same mass, so the first batch serves for all.
     total = masses[:, : _BATCH_STARTS[1]].sum(axis=1, keepdims=True)
     entropy: Floats = np.add.reduceat(-masses * np.log(masses / total), _BATCH_STARTS, axis=1)
     return entropy

@@ -6,10 +6,15 @@ from dataclasses import dataclass
 from functools import cache
 
 _TRIMMED = 0.2  # from each side; a busy machine makes outliers
+# With fewer samples, the lost degrees of freedom would cost more than an outlier does.
+_FEWEST_TO_TRIM = 7
+_HALVINGS = 50  # enough to reach the precision of a float
 
 
 @dataclass(frozen=True)
 class Estimate:
+    """A value, and the half-width of its confidence interval."""
+
     value: float
     margin: float
 
@@ -23,46 +28,64 @@ class Estimate:
 
 
 def estimate(samples: Sequence[float], level: float) -> Estimate:
-    """The trimmed mean of two or more samples, with its Tukey–McLaughlin interval."""
+    """Return the trimmed mean of two or more samples, with its Tukey–McLaughlin interval."""
     ordered = sorted(samples)
     total = len(ordered)
-    # With few samples, the lost degrees of freedom would cost more than an outlier does.
-    cut = int(total * _TRIMMED) if total > 6 else 0
+    cut = int(total * _TRIMMED) if total >= _FEWEST_TO_TRIM else 0
     kept = ordered[cut : total - cut]
+    mean = math.fsum(kept) / len(kept)
+
+    # For the spread, each trimmed sample counts as the nearest one that was kept.
     winsorized = [kept[0]] * cut + kept + [kept[-1]] * cut
     centre = math.fsum(winsorized) / total
     squares = math.fsum((value - centre) ** 2 for value in winsorized)
-    error = math.sqrt(squares / (len(kept) * (len(kept) - 1)))
-    return Estimate(math.fsum(kept) / len(kept), error * student_t(level, len(kept) - 1))
+    freedom = len(kept) - 1
+    standard_error = math.sqrt(squares / (len(kept) * freedom))
+    return Estimate(mean, standard_error * student_t(level, freedom))
 
 
 @cache
 def student_t(level: float, freedom: int) -> float:
-    """The t within which Student's distribution holds `level` of its mass."""
-    low, high = 0.0, math.pi / 2
-    for _ in range(50):
+    """Return the t within which Student's distribution holds `level` of its mass."""
+    # Written as √freedom · tan(angle), every t has an angle in a finite range, which can be bisected.
+    low = 0.0
+    high = math.pi / 2
+    for _ in range(_HALVINGS):
         angle = (low + high) / 2
-        low, high = (angle, high) if _mass_within(angle, freedom) < level else (low, angle)
+        if _mass_within(angle, freedom) < level:
+            low = angle
+        else:
+            high = angle
     return math.sqrt(freedom) * math.tan(high)
 
 
 def _mass_within(angle: float, freedom: int) -> float:
-    """The finite series for whole degrees of freedom, where t = √freedom · tan(angle)."""
-    odd = freedom % 2
-    term, series = math.cos(angle) ** odd, 0.0
-    for power in range(odd, freedom - 1, 2):
+    """Return the mass within ±√freedom · tan(angle). For whole degrees of freedom, it is a finite series."""
+    first_power = freedom % 2
+    term = math.cos(angle) ** first_power
+    series = 0.0
+    for power in range(first_power, freedom - 1, 2):
         series += term
         term *= math.cos(angle) ** 2 * (power + 1) / (power + 2)
-    return (angle + math.sin(angle) * series) * 2 / math.pi if odd else math.sin(angle) * series
+
+    mass = math.sin(angle) * series
+    if freedom % 2 == 0:
+        return mass
+    return (angle + mass) * 2 / math.pi
 
 
 def chance_of_excess(hits: int, runs: int, other_hits: int, other_runs: int) -> float:
-    """Fisher's exact test: the chance that one of two like sides gets this many of the hits, or more."""
+    """Return the chance that one of two like sides gets this many of the hits, or more.
+
+    This is Fisher's exact test, on one side.
+    """
     total = hits + other_hits
-    ways = sum(math.comb(runs, k) * math.comb(other_runs, total - k) for k in range(hits, total + 1))
+    ways = 0
+    for share in range(hits, total + 1):
+        ways += math.comb(runs, share) * math.comb(other_runs, total - share)
     return ways / math.comb(runs + other_runs, total)
 
 
 def rate_ruled_out(passes: int, confidence: float) -> float:
-    """The lowest failure rate that this many passes in a row make implausible."""
+    """Return the lowest failure rate that this many passes in a row make implausible."""
     return 1 - math.pow(1 - confidence, 1 / passes)
