@@ -25,7 +25,7 @@ from envs.system.stopping import Stop
 logger = logging.getLogger(__name__)
 
 _WORKER_PACKAGES = """
-    distlib filelock GitPython msgspec nvidia-ml-py packaging platformdirs psutil
+    distlib filelock GitPython msgspec numpy nvidia-ml-py packaging pillow platformdirs psutil
     pypi-simple python-discovery requests truststore urllib3 uv virtualenv
 """.split()
 _UV_PLATFORMS = {"Linux": "unknown-linux-gnu", "Darwin": "apple-darwin"}

@@ -1,7 +1,9 @@
 """The files that a run wrote in its view of the user's folder and home."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
+
+LARGEST_KEPT_FILE = 16 * 2**20  # bytes
 
 
 class FileKind(StrEnum):
@@ -21,9 +23,14 @@ class WrittenFile:
     size: int
     digest: str  # of its bytes
     rendition: str = ""  # its content as lines of text, which are compared as printed ones are
+    # The bytes travel with the run as far as the store, which keeps them apart from it.
+    content: bytes | None = field(default=None, compare=False, repr=False)
 
     @property
     def is_a_result(self) -> bool:
         """Whether it can be a symptom without being asked for. Hidden folders hold caches and settings."""
-        is_hidden = any(part.startswith(".") and part != ".." for part in self.path.split("/"))
-        return not is_hidden and self.kind not in (FileKind.LOG, FileKind.OTHER)
+        return not is_hidden(self.path) and self.kind not in (FileKind.LOG, FileKind.OTHER)
+
+
+def is_hidden(path: str) -> bool:
+    return any(part.startswith(".") and part != ".." for part in path.split("/"))

@@ -1,0 +1,1 @@
+"""Turns a file that a run wrote into lines of text, which are the same for the same content."""
