@@ -10,9 +10,10 @@ from app.inputs.ranges import commit_range
 from bisect_core.candidates import links
 from bisect_core.findings.remedies import Amendment
 from bisect_core.model.options import options_of, with_values
-from bisect_core.model.request import DEFAULT_MAX_RUNS, HuntKind, Request
+from bisect_core.model.request import DEFAULT_MAX_RUNS, Request
 from bisect_core.model.secrets import is_secret
 from bisect_core.telling.problems import hunt_problems
+from bisect_core.viewing import possible_steps
 from bisect_core.viewing.view import View
 from envs import projects
 from envs.indexes import pip_config
@@ -22,6 +23,11 @@ from envs.system.stopping import Stop
 Changes = Mapping[str, object]  # new values for a request, by the names of their options
 
 _ADDING_WORK = {"grid", "shrink", "repo", "thorough", "quick"}
+_REFUSALS = {
+    "grid": possible_steps.grid_refusal,
+    "shrink": possible_steps.shrink_refusal,
+    "repo": possible_steps.repository_refusal,
+}
 _CONDITIONS = ("python", "gpu", "index")
 
 
@@ -29,18 +35,15 @@ def amend(hunt: Hunt, changes: Changes, say: Say, stop: Stop) -> None:
     if not changes:
         return
     with hunt.exclusively():
+        _check_that_they_apply(changes, hunt)
         request = with_values(hunt.log.request, changes)
         if changes.get("thorough"):
             request = replace(request, followups=replace(request.followups, quick=False))
-        if changes.keys() & {"grid", "shrink"}:
-            _require_two_sides(hunt, request)
         # More work gets runs of its own, unless the user has said how many there may be.
         if changes.keys() & _ADDING_WORK and "max_runs" not in changes:
             max_runs = max(request.limits.max_runs, hunt.log.spent + DEFAULT_MAX_RUNS)
             request = replace(request, limits=replace(request.limits, max_runs=max_runs))
         if "repo" in changes:
-            if hunt.log.request.kind is not HuntKind.RELEASES:
-                raise hunt_problems.not_of_releases()
             request = commit_range.with_clone(request, say, stop)
         if "nightly_index" in changes and request.commits.nightly_index:
             url = pip_config.as_url(request.commits.nightly_index)
@@ -97,14 +100,10 @@ def suggested_repository(view: View) -> str | None:
     return declared or projects.known(name).repository
 
 
-def _require_two_sides(hunt: Hunt, request: Request) -> None:
-    result = hunt.view().result
-    if result is None or not result.has_step:
-        raise hunt_problems.no_step(hunt.id)
-    if request.criteria.by_hand:
-        raise hunt_problems.judged_by_hand(hunt.id)
-    if request.followups.shrink and request.workload.script is None:
-        raise hunt_problems.no_script_to_shrink(hunt.id)
+def _check_that_they_apply(changes: Changes, hunt: Hunt) -> None:
+    for name, refusal_of in _REFUSALS.items():
+        if name in changes and (refusal := refusal_of(hunt.view())):
+            raise refusal
 
 
 def _checked_values(request: Request, name: str, values: tuple[str, ...]) -> tuple[str, ...]:

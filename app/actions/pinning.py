@@ -21,6 +21,7 @@ from bisect_core.model.errors import Unavailable
 from bisect_core.model.result import Result
 from bisect_core.telling.notes import pin_notes
 from bisect_core.telling.problems import report_problems
+from bisect_core.viewing import possible_steps
 from bisect_core.viewing.view import View
 from envs import projects
 from envs.indexes import pip_config, simple_api
@@ -88,31 +89,18 @@ def _diff(name: str, before: str, after: str) -> str:
 def _culprits_bar(hunt: Hunt, view: View) -> Bar:
     result = view.result
     assert result
-    name = view.request.name
-    if result.blame and not (name and result.specifier):
-        name = result.blame.package
-    specifier = _specifier(result)
-    if not name or not specifier:
+    safe = possible_steps.safe_range(view)
+    if safe is None:
         raise report_problems.nothing_to_pin(hunt.id)
 
+    name = safe.name
     link = _link(view, result, name)
     first_bad = result.first_bad or (result.blame.first_bad if result.blame else None)
     if first_bad:
         reason = pin_notes.regression(name, first_bad, link, hunt.id)
     else:
         reason = pin_notes.fixed(name, result.first_fixed, link, hunt.id)
-    return Bar(name=name, specifier=specifier, reason=reason, versions=_searched_versions(hunt, name))
-
-
-def _specifier(result: Result) -> str | None:
-    if result.specifier:
-        return result.specifier
-    blame = result.blame
-    if blame and blame.first_bad and blame.last_good:
-        return f"<{blame.first_bad}"
-    if result.first_fixed:
-        return f">={result.first_fixed}"
-    return None
+    return Bar(name=name, specifier=safe.specifier, reason=reason, versions=_searched_versions(hunt, name))
 
 
 def _link(view: View, result: Result, name: str) -> str | None:

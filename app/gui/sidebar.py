@@ -18,7 +18,6 @@ from app.gui.kit import theme
 from app.gui.kit.widgets import button, column, kept_scroll, label, row, shortcut, show_text, tooltip
 from app.hunt.saved_hunts import Summary
 from bisect_core.model.cards import Survey
-from bisect_core.model.result import Status
 from bisect_core.telling.notes import window_notes
 
 # What an item of the list holds besides its title.
@@ -99,7 +98,7 @@ def _item(summary: Summary, *, is_running: bool) -> QListWidgetItem:
     item = QListWidgetItem(f"{request.project} · {request.subject}" if request else summary.id)
     if is_running:
         tone = _Tone.RUNNING
-    elif summary.status in (Status.FOUND, Status.RANGE):
+    elif summary.result and summary.result.has_step:
         tone = _Tone.FOUND
     else:
         tone = _Tone.PLAIN

@@ -11,6 +11,13 @@ from envs import projects
 from envs.indexes import pip_config
 
 
+def for_new_hunt(request: Request) -> Request:
+    """Return the request with which a hunt starts anew. A grid or a shrinking belongs to the old answer."""
+    request = replace(request, followups=replace(request.followups, grid={}, shrink=False))
+    request = without_implied_indexes(request)
+    return with_whole_python_path(request, Path(request.workload.folder))
+
+
 def without_implied_indexes(request: Request) -> Request:
     """Return the request without the indexes that pip's configuration or its variant would add again."""
     configured = pip_config.load().complete(Indexes())

@@ -1,10 +1,15 @@
 """The pieces that a message is made of."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
 from bisect_core.findings.finding import PackageChange, PackageChanges
 from bisect_core.telling import wording
+
+# Only our own options count, since a user's output that is quoted may name others.
+_OWN_OPTION = re.compile(r" --(?:good|bad|with|python|timeout|metric|max-runs|symptom|thorough)\b")
+_LEADING_CLAUSES = re.compile(r"(.*)[:;] ")
 
 
 @dataclass(frozen=True)
@@ -13,9 +18,22 @@ class Tip:
 
     terminal: str  # it may name options and commands
     window: str = ""  # the same without them; empty where a button says it
+    issue: str = ""  # empty, unless the sentence also states a fact
 
 
 Sentence = str | Tip
+
+
+def from_saved_words(text: str, *, is_for_issue: bool = True) -> Sentence:
+    """Return a sentence that was saved in words. If it names an option, the window gets the facts before it.
+
+    Of "The script needs yaml: add --with pyyaml." that is "The script needs yaml."
+    """
+    option = _OWN_OPTION.search(text)
+    if option is None:
+        return text
+    facts = _LEADING_CLAUSES.match(text[: option.start() + 1])
+    return Tip(text, window=f"{facts[1]}." if facts else "", issue=text if is_for_issue else "")
 
 
 def for_terminal(sentences: Iterable[Sentence]) -> str:
@@ -27,7 +45,7 @@ def for_window(sentences: Iterable[Sentence]) -> str:
 
 
 def for_issue(sentences: Iterable[Sentence]) -> str:
-    return _joined(one for one in sentences if isinstance(one, str))
+    return _joined(one.issue if isinstance(one, Tip) else one for one in sentences)
 
 
 def package_change(change: PackageChange) -> str:

@@ -60,6 +60,15 @@ class User:
         self.bot.mouseClick(strip, Qt.MouseButton.LeftButton, pos=strip.area_of(place).center().toPoint())
 
 
+def open_last_hunt(qtbot):
+    """Open a new window on the hunt that was started last."""
+    user = User(qtbot)
+    user.wait(user.window.sidebar.hunts.count)
+    user.window.sidebar.hunts.setCurrentRow(0)
+    user.wait(lambda: isinstance(user.page, HuntPage) and user.page.view and user.window.tasks.is_idle)
+    return user
+
+
 def dialog(user):
     user.wait(lambda: QApplication.activeModalWidget())
     return QApplication.activeModalWidget()

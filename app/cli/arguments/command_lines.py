@@ -6,13 +6,12 @@ which it was saved, and the command then refuses, saying which part to give agai
 """
 
 from dataclasses import dataclass
-from pathlib import Path
 
 import oslex
 
 from app.cli.arguments import option_flags
 from app.hunt import credentials
-from app.hunt.restarting import with_whole_python_path, without_implied_indexes
+from app.hunt.restarting import for_new_hunt, without_implied_indexes
 from bisect_core.model.options import Command, Declared, Secret, Shape, map_texts, options_of, texts_in
 from bisect_core.model.request import HuntKind, Request, Script
 from bisect_core.model.secrets import HIDDEN, without_logins
@@ -36,8 +35,7 @@ class CommandLine:
 
 def to_start(request: Request, hunt_id: str) -> CommandLine:
     """Return the `run` or `bench` line that starts a request anew. Hunt `hunt_id` holds its script."""
-    request = without_implied_indexes(credentials.conceal(request))
-    request = with_whole_python_path(request, Path(request.workload.folder))
+    request = for_new_hunt(credentials.conceal(request))
     if request.kind is HuntKind.BENCHMARK:
         command = Command.BENCH
         args = ["bench"]

@@ -1,43 +1,44 @@
 """The top of a hunt's page: the answer or the progress, and the buttons that fit the moment."""
 
-from functools import partial
-
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QMenu, QProgressBar, QPushButton, QWidget
+from PySide6.QtWidgets import QProgressBar, QWidget
 
 from app.events import Activity
-from app.gui.kit.widgets import STRETCH, button, column, label, panel, row, show_text, without_mnemonics
-from bisect_core.model.result import Result, Status
+from app.gui.hunt.remedy_bar import RemedyBar
+from app.gui.kit.flowing import Paragraph
+from app.gui.kit.widgets import STRETCH, button, column, label, panel, row, set_role, show_text
+from bisect_core.findings.remedies import Resume
+from bisect_core.model.result import Result
 from bisect_core.telling import wording
 from bisect_core.telling.notes import window_notes
+from bisect_core.viewing import possible_steps
 from bisect_core.viewing.view import View
 
 _LONGEST_NOTICE = 100
+_MOST_LINES_OF_DETAILS = 7
 
 
 class HuntHeader(QWidget):
     stop_asked = Signal()
-    # It carries the changes to the request.
-    resume_asked = Signal(dict)
+    resume_asked = Signal()
     copy_asked = Signal()
     save_asked = Signal()
     edit_asked = Signal()
 
     def __init__(self) -> None:
         super().__init__()
-        self._changes: dict[str, int] = {}
         self.headline = label("Opening…", "headline", wrap=True)
         self.details = label(role="muted", wrap=True)
+        self._paragraph = Paragraph(self.details, _MOST_LINES_OF_DETAILS)
+        self.advice = label(wrap=True)
+        self.remedies = RemedyBar()
         self.activity = label()
         self.status = label(role="muted")
         self.edit_button = button("Edit", self.edit_asked.emit, keys="Ctrl+E")
         self.save_button = button("Save issue…", self.save_asked.emit, keys="Ctrl+S")
         self.copy_button = button("Copy issue", self.copy_asked.emit, "primary", "Ctrl+Shift+C")
-        self.resume_button = button("Resume", self._resume, "primary", "Ctrl+R")
+        self.resume_button = button("Resume", self.resume_asked.emit, "primary", "Ctrl+R")
         self.stop_button = button("Stop", self._stop, keys="Esc")
-        self.others_button = QPushButton("Search for another difference…")
-        self.others_button.setProperty("role", "link")
-        self.others_button.setMenu(QMenu(self.others_button))
 
         # Stop is leftmost, so that no other button moves under the pointer when the collector ends.
         self._buttons = [
@@ -54,24 +55,26 @@ class HuntHeader(QWidget):
         endless_bar = QProgressBar(maximum=0, textVisible=False)
         progress = column(endless_bar, row(self.activity, STRETCH, self.status), spacing=6)
         self._progress = panel(progress, 0, 6, 0, 0)
-        self.setLayout(column(top, self.details, row(self.others_button, STRETCH), self._progress, spacing=4))
+        self.setLayout(column(top, self._paragraph, self.advice, self.remedies, self._progress, spacing=4))
+        self._show_details("")
         self._show_only()
 
     def show_started(self) -> None:
         """Offer only to stop. The headline stays until the work has something to say."""
         self.activity.clear()
         self.status.clear()
+        self.remedies.show_remedies(())
         self._show_only(self.stop_button, self._progress)
 
     def show_progress(self, view: View) -> None:
         if view.result:
             self.headline.setText(window_notes.headline(view.result))
-            show_text(self.details, window_notes.GOING_ON)
+            self._show_details(window_notes.GOING_ON)
         else:
             first = view.cells[0].label
             last = view.cells[-1].label
             self.headline.setText(window_notes.searching(view.request, first, last))
-            show_text(self.details, view.doing)
+            self._show_details(view.doing)
         self.status.setText(view.status)
 
     def show_activity(self, activity: Activity) -> None:
@@ -90,37 +93,29 @@ class HuntHeader(QWidget):
 
     def show_result(self, view: View, result: Result) -> None:
         self.headline.setText(window_notes.headline(result))
-        self._changes = {}
         if view.question:
-            show_text(self.details, window_notes.AWAITING_MARK)
-            self._show_only(self.edit_button)
-        elif result.status is Status.INTERRUPTED:
-            show_text(self.details, window_notes.interrupted(view.status))
-            self._show_only(self.edit_button, self.resume_button)
+            self._show_details(window_notes.AWAITING_MARK)
         else:
-            show_text(self.details, window_notes.story(result, view.account.window_details))
-            self._show_only(self.edit_button, self.save_button, self.copy_button)
-            self.resume_button.setVisible(result.provisional)
-            self._offer_more(view, result)
+            self._show_details(view.account.window_details, window_notes.closing_words(result, view.status))
+        self._show_only(self.edit_button)
+        has_issue = possible_steps.has_issue(view)
+        self.save_button.setVisible(has_issue)
+        self.copy_button.setVisible(has_issue)
+        # At a dead end the eye should go to the remedy, and not to the issue.
+        is_dead_end = view.is_paused or (bool(view.remedies) and not result.has_step)
+        set_role(self.copy_button, "" if is_dead_end else "primary")
+        # Resume stands in the top row, where Stop was, and has a key of its own.
+        self.resume_button.setVisible(view.is_paused)
+        self.remedies.show_remedies(tuple(remedy for remedy in view.remedies if remedy != Resume()))
 
-    def _offer_more(self, view: View, result: Result) -> None:
-        if result.status is Status.INCONCLUSIVE and view.runs >= view.request.limits.max_runs - 1:
-            self._changes = {"max_runs": max(2 * view.request.limits.max_runs, 100)}
-            self.resume_button.show()
-        menu = self.others_button.menu()
-        menu.clear()
-        for other in result.other_symptoms:
-            text = without_mnemonics(wording.capital(other.summary))
-            menu.addAction(text, partial(self.resume_asked.emit, {"symptom": other.key}))
-        self.others_button.setVisible(bool(result.other_symptoms))
-
-    def _resume(self) -> None:
-        self.resume_asked.emit(self._changes)
+    def _show_details(self, details: str, advice: str = "") -> None:
+        self._paragraph.show_text(details)
+        show_text(self.advice, advice)
 
     def _stop(self) -> None:
         self.activity.setText(window_notes.STOPPING)
         self.stop_asked.emit()
 
     def _show_only(self, *shown: QWidget) -> None:
-        for widget in (*self._buttons, self.others_button, self._progress):
+        for widget in (*self._buttons, self._progress):
             widget.setVisible(widget in shown)

@@ -5,7 +5,8 @@ from functools import partial
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from app.actions import shell
+from app.actions import amendments, shell
+from app.actions.amendments import Changes
 from app.events import Activity, Event, Notice
 from app.gui.hunt.hunt_header import HuntHeader
 from app.gui.hunt.next_steps import NextSteps
@@ -16,10 +17,10 @@ from app.gui.tabs.hunt_tabs import HuntTabs
 from app.gui.work import jobs
 from app.gui.work.collector import Collector
 from app.gui.work.job_slot import JobSlot
-from app.gui.work.jobs import Changes, Details, Standing
+from app.gui.work.jobs import Details, Standing
+from bisect_core.findings.remedies import Amendment, Remedy, SetMark
 from bisect_core.model.errors import Problem
 from bisect_core.model.purposes import Purpose
-from bisect_core.model.result import Status
 from bisect_core.model.runs import Verdict
 from bisect_core.viewing.view import View
 
@@ -76,17 +77,18 @@ class HuntPage(QWidget):
         header = self.header
         header.stop_asked.connect(self.stop)
         header.resume_asked.connect(self.resume)
+        header.remedies.chosen.connect(self._apply)
         header.copy_asked.connect(lambda: self.tabs.issue.copy(header.copy_button))
         header.save_asked.connect(self.tabs.issue.save)
         header.edit_asked.connect(self._edit)
 
         tabs = self.tabs
-        tabs.release.marked.connect(self._mark)
+        tabs.release.marked.connect(self._mark_selected)
         tabs.release.rerun_asked.connect(self._rerun)
         tabs.release.shell_asked.connect(self._open_shell)
         tabs.issue.failed.connect(self._complain)
         tabs.grid.cell_chosen.connect(self._load_grid_cell)
-        tabs.kernels.bisect_asked.connect(self._hunt_for_kernel)
+        tabs.kernels.remedy_chosen.connect(self._apply)
         tabs.kernels.failed.connect(self._complain)
         tabs.currentChanged.connect(self._follow_tab)
 
@@ -209,11 +211,14 @@ class HuntPage(QWidget):
         if details.label == self.selected:
             self.tabs.release.show_details(details)
 
-    def _mark(self, verdict: Verdict | None) -> None:
-        if self.selected is None:
-            return
-        mark = partial(jobs.mark, self.id, self.selected, verdict)
-        show = partial(self._show_marked, was_paused=_is_paused(self.view))
+    def _mark_selected(self, verdict: Verdict | None) -> None:
+        if self.selected:
+            self._mark(self.selected, verdict)
+
+    def _mark(self, candidate: str, verdict: Verdict | None) -> None:
+        mark = partial(jobs.mark, self.id, candidate, verdict)
+        was_paused = self.view is not None and self.view.is_paused and not self.is_running
+        show = partial(self._show_marked, was_paused=was_paused)
         self._collector.give_way(partial(self._tasks.call, mark, show, self._complain))
 
     def _show_marked(self, standing: Standing, *, was_paused: bool) -> None:
@@ -221,7 +226,7 @@ class HuntPage(QWidget):
         self._was_marked_meanwhile = self.is_running
         self._show_standing(standing, raise_answer=standing.view.request.criteria.by_hand)
         # A mark that reopens the search starts it. A hunt that the user has stopped stays stopped.
-        if _is_paused(standing.view) and not was_paused:
+        if standing.view.is_paused and not was_paused:
             self._follow_mark()
 
     def _follow_mark(self) -> None:
@@ -248,8 +253,14 @@ class HuntPage(QWidget):
         if self.view:
             self.edit_asked.emit(self.view.request)
 
-    def _hunt_for_kernel(self, kernel: str, good: str, bad: str) -> None:
-        self._job.start(partial(jobs.hunt_for_kernel, self.id, kernel, good, bad), self._announce_hunt)
+    def _apply(self, remedy: Remedy) -> None:
+        assert self.view
+        if isinstance(remedy, SetMark):
+            self._mark(remedy.label, remedy.verdict)
+        elif isinstance(remedy, Amendment):
+            self.resume(amendments.changes_of(remedy, self.view.request))
+        else:
+            self._job.start(partial(jobs.restart, self.id, remedy), self._announce_hunt)
 
     def _announce_hunt(self, hunt_id: str) -> None:
         self.load()
@@ -257,10 +268,3 @@ class HuntPage(QWidget):
 
     def _complain(self, problem: Problem | None) -> None:
         show_problem(self.banner, problem)
-
-
-def _is_paused(view: View | None) -> bool:
-    """Tell whether the hunt has runs left to make, and needs nothing of the user for them."""
-    if view is None or view.result is None or view.question:
-        return False
-    return view.result.status is Status.INTERRUPTED or view.result.provisional

@@ -12,8 +12,7 @@ from app.gui.kit.tasks import Tasks
 from app.gui.kit.widgets import STRETCH, button, row
 from app.gui.work import jobs
 from bisect_core.model.cards import Card
-from bisect_core.model.request import Request
-from bisect_core.model.result import Result, Status
+from bisect_core.viewing import possible_steps
 from bisect_core.viewing.view import View
 
 
@@ -29,38 +28,26 @@ class NextSteps(QWidget):
         self._tasks = tasks
         self._view: View | None = None
         self.cards: Sequence[Card] = ()
-        self.story_button = button("Is it fixed, and whose fault?", self._go_on)
         self.commit_button = button("Find the commit…", self._ask_for_repository)
         self.shrink_button = button("Shrink the script", self._shrink)
         self.grid_button = button("Try other conditions…", self._ask_for_conditions)
         self.pin_button = button("Pin in a file…", self._choose_file_to_pin)
-        buttons = (
-            self.story_button,
-            self.commit_button,
-            self.shrink_button,
-            self.grid_button,
-            self.pin_button,
+        self.setLayout(
+            row(self.commit_button, self.shrink_button, self.grid_button, self.pin_button, STRETCH)
         )
-        self.setLayout(row(*buttons, STRETCH))
         self.hide()
 
     def show_view(self, view: View) -> None:
         self._view = view
-        request = view.request
         result = view.result
-        if result is None or result.status not in (Status.FOUND, Status.RANGE):
+        if result is None or not result.has_step:
             self.hide()
             return
-        is_cut_short = "--thorough" in result.message
-        self.story_button.setText("Check the rest too" if is_cut_short else "Is it fixed, and whose fault?")
-        can_judge_alone = not request.criteria.by_hand
-        has_more = (request.followups.quick or is_cut_short) and result.first_bad and not result.commit
-        self.story_button.setVisible(bool(has_more) and can_judge_alone)
-        self.commit_button.setVisible(_can_find_commit(request, result))
+        self.commit_button.setVisible(possible_steps.has_commit_to_find(view))
         self.shrink_button.setText("Save the shrunk script…" if result.shrunk_script else "Shrink the script")
-        self.shrink_button.setVisible(can_judge_alone and request.workload.script is not None)
-        self.grid_button.setVisible(can_judge_alone)
-        self.pin_button.setVisible(_can_pin(request, result))
+        self.shrink_button.setVisible(possible_steps.shrink_refusal(view) is None)
+        self.grid_button.setVisible(possible_steps.grid_refusal(view) is None)
+        self.pin_button.setVisible(possible_steps.safe_range(view) is not None)
         self.show()
 
     def show_shrunk(self) -> None:
@@ -72,10 +59,6 @@ class NextSteps(QWidget):
         if self._view is None or self._view.result is None:
             return None
         return self._view.result.shrunk_script
-
-    def _go_on(self) -> None:
-        assert self._view
-        self.asked.emit({"quick": False} if self._view.request.followups.quick else {"thorough": True})
 
     def _shrink(self) -> None:
         if self._shrunk_script():
@@ -99,14 +82,3 @@ class NextSteps(QWidget):
         if name:
             plan = partial(jobs.plan_pin, self._hunt_id, Path(name))
             self._tasks.call(plan, partial(step_dialogs.offer_patch, self), self.failed.emit)
-
-
-def _can_find_commit(request: Request, result: Result) -> bool:
-    has_bad_release = bool(request.target.package) and result.status is Status.FOUND
-    is_own_fault = result.blame is None or result.blame.package == request.name
-    return has_bad_release and is_own_fault and result.commit is None
-
-
-def _can_pin(request: Request, result: Result) -> bool:
-    has_fixed_release = result.first_fixed and request.target.package
-    return bool(result.specifier or result.blame or has_fixed_release)

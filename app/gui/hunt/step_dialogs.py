@@ -9,13 +9,13 @@ from packaging.version import Version
 from PySide6.QtWidgets import QFileDialog, QLineEdit, QWidget
 
 from app.actions import amendments
+from app.actions.amendments import Changes
 from app.actions.pinning import Pinning
 from app.gui.kit.dialog import Dialog
 from app.gui.kit.diffs import diff_view
 from app.gui.kit.fields import Fields, text_in, words_in
 from app.gui.kit.widgets import Item, label, text_view
 from app.gui.setup.more_options import CommitOptions
-from app.gui.work.jobs import Changes
 from bisect_core.model.cards import Card
 from bisect_core.model.request import Request
 from bisect_core.telling.notes import window_notes

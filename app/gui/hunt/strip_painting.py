@@ -10,6 +10,7 @@ from PySide6.QtGui import QBrush, QColor, QPainter, QPen
 from app.gui.kit import theme
 from bisect_core.model.runs import Verdict
 from bisect_core.telling import wording
+from bisect_core.telling.notes import window_notes
 from bisect_core.viewing.strips import Cell
 
 # All sizes are in pixels.
@@ -24,7 +25,7 @@ _WIDEST_GAP = 6
 _NARROWEST_TESTED = 5
 _WIDTH_FOR_SIGN = 12
 _WIDTH_FOR_CHANCE = 38
-_WIDTH_FOR_WORD = 66
+_WORD_MARGIN = 8
 _HEIGHT_FOR_CHANCE = 14
 _LOWEST_BAR = 0.7
 
@@ -109,12 +110,13 @@ class StripPainting:
         return self.colours.unknown
 
     def _paint_verdict(self, verdict: Verdict, area: QRectF, *, is_marked: bool) -> None:
-        text = _VERDICT_SIGNS[verdict]
-        if area.width() > _WIDTH_FOR_WORD:
-            text += f" {verdict}"
-        if is_marked:
-            text += "*"
         self._use_font(13, self.colours.muted if verdict is Verdict.SKIP else "#ffffff", bold=True)
+        sign = _VERDICT_SIGNS[verdict]
+        word = window_notes.NO_VERDICT if verdict is Verdict.SKIP else verdict
+        star = "*" if is_marked else ""
+        text = f"{sign} {word}{star}"
+        if self.painter.fontMetrics().horizontalAdvance(text) + 2 * _WORD_MARGIN > area.width():
+            text = sign + star
         self.painter.drawText(area, _CENTRED, text)
 
     def _paint_labels(self) -> None:

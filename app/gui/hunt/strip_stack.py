@@ -12,7 +12,7 @@ from bisect_core.telling.notes import window_notes
 from bisect_core.viewing.view import View
 
 _STRIP_LEGEND = (
-    "Solid: tested, with bad runs out of all.   Pale: inferred.   Hatched: cannot be tested.   "
+    "Solid: tested, with bad runs out of all.   Pale: inferred.   Hatched: no verdict.   "
     "Bars: where the step is.   Click one for its log."
 )
 

@@ -30,7 +30,7 @@ from bisect_core.telling.problems import window_problems
 
 # These are the values of `role` that style.qss knows.
 LabelRole = Literal["", "headline", "heading", "muted", "caption", "error", "good", "bad", "banner"]
-ButtonRole = Literal["", "primary", "link", "quiet"]
+ButtonRole = Literal["", "primary", "link", "quiet", "remedy"]
 
 # In a row or a column, this takes up the room that is left.
 STRETCH = None
@@ -76,6 +76,13 @@ def button(text: str, action: Callable[[], object], role: ButtonRole = "", keys:
         shortcut(made, keys, made.click)
         made.setToolTip(QKeySequence(keys).toString(QKeySequence.SequenceFormat.NativeText))
     return made
+
+
+def set_role(target: QPushButton, role: ButtonRole) -> None:
+    target.setProperty("role", role)
+    # Qt reads the style sheet again only when it is told to.
+    target.style().unpolish(target)
+    target.style().polish(target)
 
 
 def shortcut(owner: QWidget, keys: str, action: Callable[[], object]) -> None:

@@ -17,9 +17,9 @@ from app.gui.tabs.issue_panel import IssuePanel
 from app.gui.tabs.kernel_panel import KernelPanel
 from app.gui.tabs.release_panel import ReleasePanel
 from app.gui.work.jobs import Details, Standing
-from bisect_core.model.result import Status
 from bisect_core.telling import run_words, tables
 from bisect_core.telling.notes import window_notes
+from bisect_core.viewing import possible_steps
 from bisect_core.viewing.view import View
 
 if TYPE_CHECKING:
@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 class HuntTabs(QTabWidget):
     def __init__(self, hunt_id: str, tasks: Tasks) -> None:
         super().__init__()
-        self.setMinimumHeight(200)
+        self.setMinimumHeight(160)
         self._machines: dict[str, Machine] = {}
         self.comparison = Comparison()
         self.chart = Chart()
@@ -55,6 +55,10 @@ class HuntTabs(QTabWidget):
         self._add(self.machines, "Machines", needs_margin=True)
         self._add(self.log, "Log", needs_margin=True)
         self._add(self.issue, "Issue")
+
+    def hasHeightForWidth(self) -> bool:
+        """Let the tabs give way when room is short. To Qt, a height for a width is a minimum."""
+        return False
 
     @property
     def is_issue_current(self) -> bool:
@@ -116,8 +120,7 @@ class HuntTabs(QTabWidget):
         self.issue.show_standing(standing)
         self.commit.show_result(result, standing.diff)
         if view.sides:
-            has_step = result.status in (Status.FOUND, Status.RANGE)
-            self.comparison.show_sides(view.sides, standing.rows, has_step=has_step)
+            self.comparison.show_sides(view.sides, standing.rows, has_step=result.has_step)
         # The last of these that has something to show is the answer.
         answers: dict[QWidget, bool] = {
             self.comparison: bool(view.sides),
@@ -130,8 +133,7 @@ class HuntTabs(QTabWidget):
             if is_shown and raise_answer:
                 self._raise(page)
         # This comes last, since Qt raises a tab that appears alone, and raising this one starts work.
-        has_answer = result.status is not Status.INTERRUPTED and not view.question
-        self._offer(self.issue, is_shown=has_answer)
+        self._offer(self.issue, is_shown=possible_steps.has_issue(view))
 
     def open_release(self, label: str) -> None:
         """Turn to the tab of a release, which stays empty until its details have been read."""

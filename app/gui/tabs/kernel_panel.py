@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QComboBox, QFileDialog, QStackedWidget, QToolTip, 
 
 from app.gui.kit.chart import Chart
 from app.gui.kit.widgets import STRETCH, button, combo, fill_table, row, tab_column, table, tooltip
+from bisect_core.findings.remedies import Remedy
 from bisect_core.model.errors import Problem
 from bisect_core.model.result import Kernel, KernelResult
 from bisect_core.telling import tables
@@ -50,8 +51,8 @@ _CHART_BY_DISPLAY = {
 
 
 class KernelPanel(QWidget):
-    # It carries the kernel, the good version and the bad one.
-    bisect_asked = Signal(str, str, str)
+    # It carries a Remedy.
+    remedy_chosen = Signal(object)
     # It carries a Problem.
     failed = Signal(object)
 
@@ -63,7 +64,6 @@ class KernelPanel(QWidget):
         self.kind.addItems(list(_Display))
         self.kernel = self._chooser("Kernel")
         self.versions = (self._chooser("Version"), self._chooser("Other version"))
-        self.find_button = button("Find where it got slower", self._bisect_worst)
         self.export_button = button("Export…", self._export)
 
         self.chart = Chart()
@@ -75,7 +75,7 @@ class KernelPanel(QWidget):
         self._pages.addWidget(self.chart)
         self._pages.addWidget(self.table)
 
-        controls = row(self.kind, self.kernel, *self.versions, STRETCH, self.find_button, self.export_button)
+        controls = row(self.kind, self.kernel, *self.versions, STRETCH, self.export_button)
         self.setLayout(tab_column(controls, self._pages))
 
     def show_view(self, view: View) -> None:
@@ -86,7 +86,6 @@ class KernelPanel(QWidget):
         _offer(self.kernel, ["All kernels", *keys], chosen=0)
         _offer(self.versions[0], labels, chosen=0)
         _offer(self.versions[1], labels, chosen=len(labels) - 1)
-        self.find_button.setEnabled(bool(self._slow()))
         self.export_button.setEnabled(view.result is not None)
         if has_changed:
             self._redraw(at_once=view.result is not None)
@@ -141,7 +140,7 @@ class KernelPanel(QWidget):
         spot = self._spot_at(event)
         if spot is None:
             self._point("", Qt.CursorShape.ArrowCursor)
-        elif spot.result.verdict == "slower":
+        elif self._remedy_for(spot.kernel, spot.result):
             self._point(tooltip(window_notes.slow_spot(spot.text)), Qt.CursorShape.PointingHandCursor)
         else:
             self._point(tooltip(spot.text), Qt.CursorShape.ArrowCursor)
@@ -167,15 +166,13 @@ class KernelPanel(QWidget):
             rows += [(kernel, result) for result in kernel.results]
         return rows
 
-    def _slow(self) -> list[tuple[Kernel, KernelResult]]:
-        return [(kernel, result) for kernel, result in self._rows() if result.verdict == "slower"]
-
-    def _bisect_worst(self) -> None:
-        self._bisect(*max(self._slow(), key=lambda cell: cell[1].ratio or 0))
+    def _remedy_for(self, kernel: Kernel, result: KernelResult) -> Remedy | None:
+        assert self._view
+        return self._view.conclusion.kernel_hunt(kernel, result)
 
     def _bisect(self, kernel: Kernel, result: KernelResult) -> None:
-        if result.verdict == "slower":
-            self.bisect_asked.emit(kernel.key, kernel.results[0].candidate, result.candidate)
+        if remedy := self._remedy_for(kernel, result):
+            self.remedy_chosen.emit(remedy)
 
     def _export(self) -> None:
         from kernels_bench import exports

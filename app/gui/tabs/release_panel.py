@@ -5,12 +5,15 @@ from functools import partial
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QPushButton, QTreeWidgetItem, QWidget
 
-from app.gui.kit.widgets import STRETCH, button, label, row, tab_column, table, text_view
+from app.gui.kit.widgets import STRETCH, button, label, row, tab_column, table, text_view, tooltip
 from app.gui.work.jobs import Details
 from bisect_core.model.runs import Verdict
 from bisect_core.telling import wording
 from bisect_core.telling.notes import window_notes
 from bisect_core.viewing.strips import Cell
+
+# The tooltip and the log have the rest.
+_LONGEST_STANDING = 280
 
 
 class ReleasePanel(QWidget):
@@ -21,8 +24,7 @@ class ReleasePanel(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.title = label(role="muted")
-        self.title.setMinimumWidth(1)
+        self.title = label(role="muted", wrap=True)
         self.log = text_view("Log of the release")
         self.packages = table("Package", "Version")
         self.packages.setFixedWidth(260)
@@ -41,7 +43,8 @@ class ReleasePanel(QWidget):
         self.setLayout(tab_column(self.title, row(self.log, self.packages), row(*marking, STRETCH, *running)))
 
     def show_cell(self, cell: Cell, *, running: bool) -> None:
-        self.title.setText(wording.shorten(describe(cell), 150))
+        self.title.setText(wording.shorten(describe(cell), _LONGEST_STANDING))
+        self.title.setToolTip(tooltip(describe(cell)))
         self.undo_button.setEnabled(cell.marked is not None)
         self.rerun_button.setEnabled(not running)
 

@@ -1,14 +1,15 @@
 """What the window asks of a saved hunt. All of it runs off the window's thread, and returns plain data."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 from app.actions import amendments, pinning, reporting
+from app.actions.amendments import Changes
 from app.events import Listener, Notice
-from app.hunt import credentials, loop
+from app.hunt import credentials, loop, restarting
 from app.hunt.saved_hunts import Hunt
 from app.inputs.ranges import preparation
+from bisect_core.findings.remedies import Restart
 from bisect_core.model.environments import Package
 from bisect_core.model.purposes import Purpose
 from bisect_core.model.request import HuntKind, Request
@@ -22,9 +23,6 @@ from bisect_core.viewing.side_by_side import Row
 from bisect_core.viewing.view import View
 from envs.indexes import pip_config
 from envs.system.stopping import Stop
-
-# New values for a request, by the names of their options.
-Changes = Mapping[str, object]
 
 # A text view takes long to lay out more characters than these.
 _LONGEST_SHOWN_LOG = 200_000
@@ -114,18 +112,10 @@ def plan_pin(hunt_id: str, path: Path) -> pinning.Pinning:
         return pinning.plan(hunt, path)
 
 
-def hunt_for_kernel(hunt_id: str, kernel: str, good: str, bad: str, stop: Stop, listener: Listener) -> str:
-    """Create the hunt for where a benchmark's kernel got slower, and return its ID."""
-    with Hunt.open(hunt_id) as benchmark:
-        request = _with_credentials(benchmark)
-        is_commit = benchmark.recipe(bad).commit
-    package = "" if is_commit else request.target.package
-    request = replace(
-        request,
-        target=replace(request.target, package=package, versions=(), good=good, bad=bad),
-        criteria=replace(request.criteria, metric="time"),
-        workload=replace(request.workload, kernel=kernel),
-    )
+def restart(hunt_id: str, remedy: Restart, stop: Stop, listener: Listener) -> str:
+    """Create the hunt that a remedy asks for, with this one's options and credentials, and return its ID."""
+    with Hunt.open(hunt_id) as earlier:
+        request = restarting.for_new_hunt(remedy.apply(_with_credentials(earlier)))
     listener(Notice(window_notes.PREPARING_HUNT))
     request, listing = preparation.prepare(request, say=lambda text: listener(Notice(text)), stop=stop)
     stop.check()

@@ -7,7 +7,7 @@ do not follow changes to today's.
 import re
 
 from bisect_core.model.result import Result
-from bisect_core.telling.sentences import Sentence, Tip
+from bisect_core.telling.sentences import Sentence, from_saved_words
 
 
 def sentences_of(result: Result) -> list[Sentence]:
@@ -16,7 +16,7 @@ def sentences_of(result: Result) -> list[Sentence]:
     said: list[Sentence] = [result.headline]
     for sentence in re.split(r"(?<=\.) ", details):
         is_tip = re.search(r" --(symptom|thorough)\b", sentence)
-        said.append(Tip(sentence) if is_tip else sentence)
+        said.append(from_saved_words(sentence, is_for_issue=not is_tip))
     return said
 
 

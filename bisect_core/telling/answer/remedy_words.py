@@ -5,6 +5,7 @@ from typing import assert_never
 
 from bisect_core.findings import remedies
 from bisect_core.findings.remedies import Remedy
+from bisect_core.model.runs import Verdict
 from bisect_core.telling import behaviours, wording
 
 
@@ -36,8 +37,12 @@ def tell_remedy(remedy: Remedy) -> str:
             return f"Find where “{remedy.metric}” moved"
         case remedies.FindSlowKernel(kernel):
             return f"Find where {kernel} got slower"
-        case remedies.SetMark(label, verdict):
-            return f"Mark {label} as {verdict}" if verdict else f"Undo the mark on {label}"
+        case remedies.SetMark(label, Verdict.SKIP):
+            return f"Skip {label}"
+        case remedies.SetMark():
+            if remedy.verdict is None:
+                return f"Undo the mark on {remedy.label}"
+            return f"Mark {remedy.label} as {remedy.verdict}"
     assert_never(remedy)
 
 

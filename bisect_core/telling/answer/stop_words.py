@@ -9,7 +9,7 @@ from bisect_core.model.lookups import Commit
 from bisect_core.model.runs import Verdict
 from bisect_core.telling import amounts, behaviours, wording
 from bisect_core.telling.answer.remark_words import shares, tell_remark
-from bisect_core.telling.sentences import Sentence, Tip, all_changes, some_changes
+from bisect_core.telling.sentences import Sentence, Tip, all_changes, from_saved_words, some_changes
 
 NO_COMMIT = "No commit is named."
 _NO_GOOD_RELEASE = "No good release was found."
@@ -127,7 +127,7 @@ def tell_cause(cause: Cause) -> list[Sentence]:
 def tell_commit_trouble(trouble: CommitTrouble) -> list[Sentence]:
     match trouble:
         case stops.RepositoryRefuses(problem):
-            return [wording.sentence(wording.capital(problem))]
+            return [from_saved_words(wording.sentence(wording.capital(problem)))]
         case stops.BuildNotImported():
             return [_BUILD_NOT_IMPORTED]
         case stops.NoStepInCommits(old, new):

@@ -6,13 +6,13 @@ from datetime import datetime
 from bisect_core.model.cards import Card, Survey
 from bisect_core.model.lookups import Commit
 from bisect_core.model.request import HuntKind, Request
-from bisect_core.model.result import ProbeSummary, Result
+from bisect_core.model.result import ProbeSummary, Result, Status
 from bisect_core.model.runs import Verdict
 from bisect_core.telling import wording
 from bisect_core.telling.notes import gpu_notes
 
 GOING_ON = "Going on with the later stages. Stopping keeps this answer."
-AWAITING_MARK = "Look at what it did, and mark it below."
+AWAITING_MARK = "Look at what it did, and then mark it."
 COLLECTING = "Asking the bad environment about itself, for the issue…"
 STOPPING = "Stopping…"
 PREPARING_HUNT = "Preparing the hunt…"
@@ -20,10 +20,9 @@ GRID_RUNNING = "Running both sides under each condition…"
 WITHIN_RANGE = "The change is within this range."
 TEXT_ON_CLIPBOARD = "The link cannot carry all of it, so the text is on the clipboard: paste it in."
 ALREADY_PINNED = "It avoids the bad releases already."
+NO_VERDICT = "no verdict"
 MACHINE_NEEDS_A_LOOK = "This machine · needs a look"
 
-# The Issue tab has all of the story.
-_LONGEST_STORY = 620
 # The rest are in the tooltip, and on the machine's page.
 _MOST_LISTED_CARDS = 4
 _SECONDS_PER_PURE_BUILD = 4
@@ -38,18 +37,24 @@ def headline(result: Result) -> str:
     return result.headline.removesuffix(".")
 
 
-def story(result: Result, details: str) -> str:
-    """Return what stands below the headline: the details, the confidence and the advice."""
-    sentences = [wording.shorten(details, _LONGEST_STORY)]
+def closing_words(result: Result, status: str) -> str:
+    """Return what stands below the details: the confidence and the advice, or how far the hunt has come."""
+    if result.status is Status.INTERRUPTED:
+        return f"Nothing is lost. {status}."
+    sentences = []
     if result.confidence:
         sentences.append(f"Confidence {wording.percent(result.confidence)}.")
     if result.advice:
         sentences.append(result.advice)
-    return " ".join(sentences).strip()
+    return " ".join(sentences)
 
 
-def interrupted(status: str) -> str:
-    return f"Nothing is lost. {status}."
+def more_alike(count: int) -> str:
+    return f"{count} more like this…"
+
+
+def starts_a_hunt(remedy: str) -> str:
+    return f"{remedy}\nThis starts a new hunt with the same options, and keeps this one."
 
 
 def activity(doing: str, label: str, download_size: int | None, slot: str) -> str:
@@ -78,14 +83,14 @@ def candidate(label: str, released: datetime | None, *, yanked: bool, standing: 
 def candidate_standing(marked: Verdict | None, tested: ProbeSummary | None, inferred: Verdict | None) -> str:
     if marked:
         return f"marked {marked} by you"
-    if tested and tested.reason:
-        return tested.reason
+    if tested and tested.verdict is Verdict.SKIP:
+        return f"{NO_VERDICT}: {tested.reason}" if tested.reason else NO_VERDICT
     if tested:
         runs = wording.count(tested.runs, "run")
         return f"{tested.verdict}: it shows the symptom in {tested.failures} of {runs}"
     if inferred:
         return f"not tested, inferred to be {inferred}"
-    return "no verdict"
+    return f"{NO_VERDICT} yet"
 
 
 def commit_facts(commit: Commit) -> str:

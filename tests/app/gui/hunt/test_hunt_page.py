@@ -85,7 +85,7 @@ def test_another_difference_can_be_picked_and_the_hunt_edited(index, user):
     index.history(GOOD, GOOD + warning, WRONG + warning)
     user.start()
     user.see("widget 1.2 is the first bad release")
-    user.page.header.others_button.menu().actions()[0].trigger()
+    user.click(user.page.header.remedies.buttons[0])
     user.see("widget 1.1 is the first bad release")
     user.form.good.setEditText("")
     user.click(user.page.header.edit_button)

@@ -9,11 +9,10 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLineEdit
 
-from app.gui.hunt.hunt_page import HuntPage
 from app.hunt import saved_hunts
 from tests.support.platforms import posix
 from tests.support.widget import BAD, GOOD
-from tests.support.window import CONTROL, User, dialog
+from tests.support.window import CONTROL, dialog, open_last_hunt
 
 pytestmark = posix
 
@@ -72,14 +71,6 @@ def slow_git(stall, tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", f"{wrapper.parent}{os.pathsep}{os.environ['PATH']}")
 
 
-def open_last_hunt(qtbot):
-    user = User(qtbot)
-    user.wait(user.window.sidebar.hunts.count)
-    user.window.sidebar.hunts.setCurrentRow(0)
-    user.wait(lambda: isinstance(user.page, HuntPage) and user.page.view and user.window.tasks.is_idle)
-    return user
-
-
 def start_collector(firstbad, qtbot, stall):
     """Open the Issue tab of a hunt from the terminal. Return the user, and the collector's process."""
     firstbad.run("--package", "pandas", "--good", "1.0", "--quick", script=PANDAS_SCRIPT)
@@ -126,7 +117,7 @@ def test_a_mark_a_run_and_a_resumption_each_stop_the_collector(slow_pandas, stal
     assert not collector.is_running()
 
     collector = stall.process(user)
-    user.click(page.next_steps.story_button)
+    user.click(page.header.remedies.buttons[0])
     user.wait(lambda: page.view.result and page.view.result.newest)
     assert not collector.is_running()
 
@@ -157,6 +148,6 @@ def test_the_clone_for_a_slow_kernel_is_stopped(slow_git, stall, repo, firstbad,
     firstbad.json("bench", "kernels.py", "--repo", repo.path, "--versions", fast, slow)
     user = open_last_hunt(qtbot)
     stall.file.touch()
-    user.click(user.page.tabs.kernels.find_button)
+    user.click(user.page.header.remedies.buttons[0])
     stop(user, stall.process(user))
     assert len(saved_hunts.summaries()) == 1

@@ -1,0 +1,87 @@
+"""Which further steps apply to a hunt. The window offers those that do, and a command refuses the others."""
+
+from dataclasses import dataclass
+
+from bisect_core.model.errors import Problem
+from bisect_core.model.request import HuntKind
+from bisect_core.model.result import Result, Status
+from bisect_core.telling.problems import hunt_problems
+from bisect_core.viewing.view import View
+
+
+@dataclass(frozen=True)
+class SafeRange:
+    """The releases of one package that a requirements file should be kept to."""
+
+    name: str
+    specifier: str
+
+
+def has_issue(view: View) -> bool:
+    """Tell whether there is an answer to report. A provisional one will do."""
+    if view.result is None or view.question:
+        return False
+    return view.result.provisional or not view.is_paused
+
+
+def grid_refusal(view: View) -> Problem | None:
+    """Return why the two sides cannot be run under other conditions, or None if they can."""
+    result = _result_of(view)
+    if not result.has_step:
+        return hunt_problems.no_step(result.id)
+    if view.request.criteria.by_hand:
+        return hunt_problems.judged_by_hand(result.id)
+    return None
+
+
+def shrink_refusal(view: View) -> Problem | None:
+    """Return why the script cannot be shrunk, or None if it can. That too takes runs of both sides."""
+    if refusal := grid_refusal(view):
+        return refusal
+    if view.request.workload.script is None:
+        return hunt_problems.no_script_to_shrink(_result_of(view).id)
+    return None
+
+
+def repository_refusal(view: View) -> Problem | None:
+    """Return why the hunt cannot be given a repository, or None if it can, even before it has an answer."""
+    if view.request.kind is not HuntKind.RELEASES:
+        return hunt_problems.not_of_releases()
+    return None
+
+
+def has_commit_to_find(view: View) -> bool:
+    """Tell whether the answer so far leads on to a commit of the package itself."""
+    result = _result_of(view)
+    if repository_refusal(view) or result.status is not Status.FOUND:
+        return False
+    is_own_fault = result.blame is None or result.blame.package == view.request.name
+    return is_own_fault and result.commit is None
+
+
+def safe_range(view: View) -> SafeRange | None:
+    """Return what to pin, or None if the hunt has found no release to avoid."""
+    result = _result_of(view)
+    name = view.request.name
+    if result.blame and not (name and result.specifier):
+        name = result.blame.package
+    specifier = _safe_specifier(result)
+    if not name or not specifier:
+        return None
+    return SafeRange(name, specifier)
+
+
+def _safe_specifier(result: Result) -> str | None:
+    if result.specifier:
+        return result.specifier
+    blame = result.blame
+    if blame and blame.first_bad and blame.last_good:
+        return f"<{blame.first_bad}"
+    if result.first_fixed:
+        return f">={result.first_fixed}"
+    return None
+
+
+def _result_of(view: View) -> Result:
+    assert view.result, "only a hunt at rest has further steps"
+    return view.result
