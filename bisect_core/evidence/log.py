@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 from bisect_core.evidence import metrics
-from bisect_core.evidence.tracebacks import failure_of
+from bisect_core.evidence.tracebacks import failure_of, tests_of
 from bisect_core.model.environments import Build, Candidate, Listing, Recipe
 from bisect_core.model.failures import Failure, FailureKind
 from bisect_core.model.lookups import Lookup, Reply
@@ -152,7 +152,8 @@ class Log:
         build = self.builds[seen.recipe]
         metric = self.request.criteria.metric
         value = metrics.read(metric, seen, build) if metric else None
-        failure = failure_of(seen)
+        tests = tests_of(seen)
+        failure = failure_of(seen, tests)
         if failure is None and value is not None and not math.isfinite(value):
             failure = Failure(FailureKind.METRIC, f"{metric}: {value}")
         return Run(
@@ -162,7 +163,7 @@ class Log:
             seconds=seen.seconds,
             limit=seen.limit,
             failure=failure,
-            tests={},
+            tests=tests,
             value=value,
             output_size=len(seen.stdout) + len(seen.stderr),
             slot=seen.slot,

@@ -6,6 +6,7 @@ from typing import Any
 
 from bisect_core.model.environments import Recipe
 from bisect_core.model.purposes import Purpose
+from bisect_core.model.witnessed import Case, Raised
 from bisect_core.model.written_files import WrittenFile
 
 CANNOT_TEST = 125  # the exit status by which a script declines, as with `git bisect run`
@@ -107,6 +108,11 @@ class Observation:
     gpu_memory: int | None = None
     notes: tuple[str, ...] = ()  # such as "gpu-busy" and "gpu-throttled"
     timings: tuple[Timing, ...] = ()
+    raised: Raised | None = None  # the exception that ended the script
+    child_raised: Raised | None = None  # one that ended a child process, unless the script went on from it
+    survived_errors: bool = False  # it went on from some exception that ended one of its processes
+    tests: tuple[Case, ...] = ()
+    found_no_tests: bool = False  # a test runner collected none
     files: tuple[WrittenFile, ...] = ()
 
 

@@ -19,7 +19,7 @@ from packaging.utils import canonicalize_name
 from bisect_core.candidates.recipes import Python
 from bisect_core.telling.problems import install_problems
 from envs.cache.manifest import Manifest
-from envs.install import integrity
+from envs.install import hooks, integrity
 from envs.install.environment import Environment
 from envs.install.installer import Installer
 from envs.system import files
@@ -80,6 +80,9 @@ class Cache:
                 except BaseException:
                     shutil.rmtree(environment.folder, ignore_errors=True)
                     raise
+            if manifest.hooks_version != hooks.version():
+                manifest = manifest.with_current_hooks(environment)
+                manifest.write(manifest_path)
             manifest_path.touch()  # its time is that of the last use
             yield environment, manifest
 

@@ -1,7 +1,7 @@
 """The record that marks an environment as finished, and says what is in it."""
 
 import logging
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
 
@@ -9,7 +9,7 @@ import msgspec
 
 from bisect_core.candidates.recipes import Python
 from bisect_core.model.environments import Metadata
-from envs.install import integrity
+from envs.install import hooks, integrity
 from envs.install.environment import Environment
 from envs.install.site_packages import installed_in
 from envs.system import files
@@ -25,6 +25,7 @@ class Manifest:
     modules: dict[str, list[str]]  # by package
     metadata: dict[str, Metadata]  # by package
     own_size: int = 0  # of its bytecode and JIT caches
+    hooks_version: str = ""
 
     @classmethod
     def of(cls, environment: Environment, title: str, python: Python) -> Self:
@@ -44,6 +45,7 @@ class Manifest:
             sizes=sizes,
             modules=modules,
             metadata=metadata,
+            hooks_version=hooks.version(),
         )
 
     @classmethod
@@ -63,6 +65,12 @@ class Manifest:
     @property
     def packages_size(self) -> int:
         return sum(self.sizes.values())
+
+    def with_current_hooks(self, environment: Environment) -> Self:
+        """Replace the hooks that another version of firstbad has installed, and describe the result."""
+        hooks.install(environment.site)
+        fingerprint = integrity.fingerprint(environment.prefix)
+        return replace(self, fingerprint=fingerprint, hooks_version=hooks.version())
 
     def matches(self, environment: Environment) -> bool:
         """Return whether the environment is still as it was made."""

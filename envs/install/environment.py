@@ -12,11 +12,10 @@ from pathlib import Path
 
 from bisect_core.candidates.recipes import Python
 from bisect_core.telling.problems import install_problems
-from envs.install import integrity
+from envs.install import hooks, integrity
 from envs.install.installer import FOREIGN, Installer, Refused, as_of
 from envs.install.pylock import Lock
 from envs.system.home import cache_folder
-from envs.system.processes import INSIDE
 
 logger = logging.getLogger(__name__)
 
@@ -93,8 +92,7 @@ class Environment:
             installer.run("cache", "clean", *altered)
             self._install(lock, installer, [*options, "--reinstall"])
 
-        shutil.copyfile(INSIDE / "witness.py", self.site / "_firstbad_witness.py")
-        (self.site / "_firstbad_witness.pth").write_text("import _firstbad_witness\n")
+        hooks.install(self.site)
 
     def create_empty(self, python: Python, installer: Installer) -> None:
         """Make it anew, without any package."""

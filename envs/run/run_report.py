@@ -9,8 +9,9 @@ from pathlib import Path
 
 import msgspec
 
-from bisect_core.model.runs import Timing
+from bisect_core.model.runs import Observation, Timing
 from bisect_core.model.secrets import redact
+from envs.run.reported_outcomes import Outcomes
 from envs.system.processes import Ended
 
 logger = logging.getLogger(__name__)
@@ -36,6 +37,18 @@ class RunReport:
         """The folder of another copy of the package, which Python would have imported."""
         folders = self._values("passed over ")
         return folders[0] if folders else None
+
+    def with_outcomes(self, seen: Observation, secrets: Sequence[str]) -> Observation:
+        """Return the observation with the run's exceptions and tests added."""
+        outcomes = Outcomes(self._lines, secrets)
+        return replace(
+            seen,
+            raised=outcomes.raised,
+            child_raised=outcomes.child_raised,
+            survived_errors=outcomes.survived_errors,
+            tests=outcomes.tests,
+            found_no_tests=outcomes.found_no_tests,
+        )
 
     def timings(self, ending: str, secrets: Sequence[str]) -> tuple[Timing, ...]:
         """Return the last word on each kernel. One that never finished has `ending` for its error."""

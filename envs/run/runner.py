@@ -166,7 +166,7 @@ class Runner:
         crash = crash_signal(ended, via_shell=via_shell)
         has_exited = not crash and not ended.timed_out
         ending = run_notes.ending(ended.status, crash, timed_out=ended.timed_out)
-        return Observation(
+        seen = Observation(
             recipe=build.recipe,
             purpose=probe.purpose,
             seconds=ended.seconds,
@@ -185,6 +185,7 @@ class Runner:
             gpu_memory=sum(self._watch.used.values()) or None,
             timings=report.timings(ending, self.secrets),
         )
+        return report.with_outcomes(seen, self.secrets)
 
     def _standard_library(self, build: Build) -> Path:
         """Return how the paths of the interpreter's own modules begin."""

@@ -25,7 +25,8 @@ def main() -> None:
         # Leave this file out of the traceback, which must read as the script's own.
         assert error.__traceback__
         below_us = error.__traceback__.tb_next
-        sys.excepthook(type(error), error.with_traceback(below_us), below_us)
+        sys.last_value = error.with_traceback(below_us)  # as Python does for an uncaught one
+        sys.excepthook(type(error), error, below_us)
         sys.exit(1)
 
 

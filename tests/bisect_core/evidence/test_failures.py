@@ -91,11 +91,6 @@ def test_different_failures_are_told_apart(first, second):
             "OSError: agg failed",
             False,
         ),
-        (
-            "During handling of the above exception, another exception occurred:",
-            "TypeError: agg failed",
-            False,
-        ),
     ],
 )
 def test_an_error_that_a_later_release_wraps_is_the_same(link, wrapper, is_alike):

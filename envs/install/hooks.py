@@ -1,0 +1,29 @@
+"""Puts firstbad's own package, which watches the runs from inside, into an environment."""
+
+import hashlib
+import shutil
+from functools import cache
+from pathlib import Path
+
+from envs.system.processes import INSIDE
+
+_HOOKS = INSIDE / "site-files" / "_firstbad"
+
+
+def install(site: Path) -> None:
+    """Install it in place of what any other version of firstbad has left there."""
+    for earlier in site.glob("_firstbad_witness.*"):
+        earlier.unlink()
+    target = site / _HOOKS.name
+    shutil.rmtree(target, ignore_errors=True)
+    target.mkdir()
+    for source in _HOOKS.glob("*.py"):
+        shutil.copyfile(source, target / source.name)
+    (site / "_firstbad.pth").write_text("import _firstbad\n")
+
+
+@cache
+def version() -> str:
+    """Return a digest that changes whenever the package does."""
+    sources = [path.read_bytes() for path in sorted(_HOOKS.glob("*.py"))]
+    return hashlib.sha256(b"".join(sources)).hexdigest()[:16]

@@ -1,0 +1,180 @@
+"""Watches an interpreter's imports and its end.
+
+It makes sure that the package under test is the environment's own, and not a folder beside the script
+or on PYTHONPATH. It reports through a file as it goes, so that a crash loses nothing.
+"""
+
+import atexit
+import os
+import sys
+
+SITE = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
+MODULES = os.environ.get("FIRSTBAD_MODULES", "").split()
+REPORT = os.environ.get("FIRSTBAD_REPORT", "")
+# The first Python process leaves its ID here, by which those below it know that they are children.
+SCRIPT_ID = os.environ.setdefault("FIRSTBAD_SCRIPT_ID", str(os.getpid()))
+
+# Once a module on the left has been imported, it is handed to the function of ours on the right.
+ADAPTERS = {
+    "subprocess": "uncaught.watch_commands",
+    "traceback": "uncaught.watch_processes",
+    "_pytest.config": "pytest_plugin.register",
+    "unittest.runner": "unittest_results.watch_results",
+}
+
+# Tests often mock the usual ways to write a file.
+_open = os.open
+_write = os.write
+_close = os.close
+_APPEND = os.O_WRONLY | os.O_APPEND
+
+
+def report(fact: str) -> None:
+    """Append a line in one write, since other processes append to the same file."""
+    try:
+        descriptor = _open(REPORT, _APPEND)
+        try:
+            _write(descriptor, (fact + "\n").encode("utf-8", "replace"))
+        finally:
+            _close(descriptor)
+    except OSError:
+        pass  # the script must run as it would without us
+
+
+def is_child() -> bool:
+    return str(os.getpid()) != SCRIPT_ID
+
+
+def report_progress() -> None:
+    """Say that the script has gone on from whatever error a child has had so far."""
+    if not is_child():
+        report("went-on")
+
+
+class Witness:
+    """An import hook that steps in only where Python would import another copy of the package."""
+
+    @staticmethod
+    def find_spec(name: str, path: "list[str] | None" = None, target: object = None) -> object:
+        if name not in MODULES:
+            return None
+        from importlib.machinery import PathFinder
+
+        namespaces = name.split(".")[:-1]
+        ours = PathFinder.find_spec(name, [os.path.join(SITE, *namespaces)])
+        if ours is None:
+            return None
+        report("imported")
+        report_progress()
+
+        usual = PathFinder.find_spec(name, path)
+        if usual is None or not usual.origin or not ours.origin:
+            return None
+        if os.path.realpath(usual.origin) == os.path.realpath(ours.origin):
+            return None
+
+        folder = os.path.dirname(usual.origin)
+        is_package = bool(usual.submodule_search_locations)
+        if is_package:
+            folder = os.path.dirname(folder)
+        report("passed over " + folder)
+        return ours
+
+
+class AfterImport:
+    """An import hook that has a module adapted as soon as its import is over.
+
+    A loader of our own would show in tracebacks and in `__loader__`. So the usual one does the work, and
+    the end is noticed by the flag that Python then clears in the module's spec.
+    """
+
+    def __init__(self) -> None:
+        self._sought: "set[str]" = set()
+
+    def find_spec(self, name: str, path: object = None, target: object = None) -> object:
+        if name not in ADAPTERS or name in self._sought:
+            return None
+        self._sought.add(name)
+        try:
+            for finder in sys.meta_path:
+                find_spec = getattr(finder, "find_spec", None)
+                spec = find_spec and find_spec(name, path, target)
+                if spec:
+                    self._watch(spec, name)
+                    return spec
+            return None
+        finally:
+            self._sought.discard(name)
+
+    @staticmethod
+    def _watch(spec: object, name: str) -> None:
+        plain = type(spec)
+
+        def set_attribute(self: object, attribute: str, value: object) -> None:
+            object.__setattr__(self, attribute, value)
+            if attribute == "_initializing" and not value:
+                self.__class__ = plain
+                adapt(name)
+
+        spec.__class__ = type(plain.__name__, (plain,), {"__setattr__": set_attribute})
+
+
+def adapt(name: str) -> None:
+    file, function = ADAPTERS[name].split(".")
+    try:
+        module = sys.modules[name]
+        getattr(__import__("_firstbad." + file, fromlist=[function]), function)(module)
+    except Exception:
+        pass  # its import failed, or it is a version or a namesake that we do not know
+
+
+def report_uncaught_error() -> None:
+    """Python keeps the error that ended it, whatever `sys.excepthook` is, so that hook is left alone."""
+    error = getattr(sys, "last_value", None)
+    if error is None:
+        return
+    # pytest and interactive consoles keep errors there too, which they have caught further down the stack.
+    traceback = getattr(sys, "last_traceback", None)
+    was_caught = traceback is not None and traceback.tb_frame.f_back is not None
+    if not was_caught:
+        from _firstbad import uncaught
+
+        uncaught.report_error(error)
+
+
+def put_pythonpath_last() -> None:
+    """Keep the user's own modules importable, without letting them hide any of the environment's."""
+    entries = os.environ.get("PYTHONPATH", "").split(os.pathsep)
+    users_folders = [os.path.abspath(entry) for entry in entries if entry]
+    sys.path.sort(key=lambda entry: entry in users_folders)
+
+
+def show_warning(message: object, category: type, *_: object, **__: object) -> None:
+    """Print a warning with the line of the user's code that led to it, to be matched with a later failure."""
+    import json
+
+    not_the_users = ("<", sys.prefix, os.path.dirname(os.__file__))
+    frame = sys._getframe(1)
+    while frame.f_back and frame.f_code.co_filename.startswith(not_the_users):
+        frame = frame.f_back
+    place = "%s:%d" % (os.path.basename(frame.f_code.co_filename), frame.f_lineno)
+    sys.stderr.write("\nfirstbad-warning %s\n" % json.dumps([category.__name__, str(message), place]))
+
+
+def start() -> None:
+    if not is_child():
+        report("began")
+    atexit.register(report_uncaught_error)
+
+    if os.environ.get("FIRSTBAD_WARNINGS"):
+        import warnings
+
+        warnings.showwarning = show_warning
+    if MODULES:
+        sys.meta_path.insert(0, Witness)  # type: ignore[arg-type]
+        put_pythonpath_last()
+
+    sys.meta_path.insert(0, AfterImport())  # type: ignore[arg-type]
+    for name in ADAPTERS:
+        if name in sys.modules:
+            adapt(name)
