@@ -50,6 +50,8 @@ def folder(tmp_path, home, index, monkeypatch):
     work.mkdir()
     (work / "repro.py").write_text(SCRIPT)
     monkeypatch.chdir(work)
+    # What a run writes in its folder is gone after it, so runs and the test signal to each other here.
+    monkeypatch.setenv("OUTSIDE", str(tmp_path))
     return work
 
 

@@ -37,6 +37,9 @@ def amend(hunt: Hunt, changes: Changes, say: Say, stop: Stop) -> None:
     with hunt.exclusively():
         _check_that_they_apply(changes, hunt)
         request = with_values(hunt.log.request, changes)
+        if "keep" in changes:
+            keep = tuple(dict.fromkeys([*hunt.log.request.workload.keep, *request.workload.keep]))
+            request = replace(request, workload=replace(request.workload, keep=keep))
         if changes.get("thorough"):
             request = replace(request, followups=replace(request.followups, quick=False))
         # More work gets runs of its own, unless the user has said how many there may be.

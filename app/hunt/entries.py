@@ -88,6 +88,8 @@ def _request_by_options(request: Request) -> dict[str, object]:
 
 def _request_from_options(saved: dict[str, Any]) -> Request:
     saved |= saved.pop("indexes", {})  # format 1 had this one group
+    if "in_place" not in saved:
+        saved |= {"in_place": True, "predates_mirrors": True}
     options = declared(Request)
     values = {name: msgspec.convert(value, options[name].type) for name, value in saved.items()}
     return with_values(Request(), values)

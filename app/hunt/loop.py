@@ -14,12 +14,14 @@ from app.hunt.replies import Replier
 from app.hunt.saved_hunts import Hunt
 from app.workers import Lost, Task, Worker, pool
 from bisect_core.findings.plan import Plan, Question
+from bisect_core.findings.sharing import written_by_each_run
 from bisect_core.model.environments import Build, Recipe
 from bisect_core.model.errors import Unavailable
 from bisect_core.model.purposes import Purpose, Stage
 from bisect_core.model.request import Request
 from bisect_core.model.runs import Observation, Probe
 from bisect_core.telling import progress_words
+from bisect_core.telling.answer.sharing_words import keep_early
 from bisect_core.viewing.view import View
 from envs.system.stopping import Stop, in_background
 
@@ -75,6 +77,7 @@ class Loop:
         self._replier = Replier(request, hunt.log.listing, workers[0].pythons, stop)
         self._shown_at = 0.0
         self._saved_headline = ""
+        self._has_offered_to_keep = False
         for worker in workers:
             self._announce(worker, progress_words.IDLE)
 
@@ -161,6 +164,7 @@ class Loop:
             case Observation():
                 self._hunt.record(report)
                 self._listener(Tested(log.latest_run(report.recipe), log.request.criteria.metric))
+                self._offer_to_keep()
             case Activity(label, doing):
                 size = scheduling.download_size(plan, label) if doing == "installing" else None
                 self._listener(Activity(label, doing, size, worker.name))
@@ -175,6 +179,12 @@ class Loop:
                 raise report
             case None:
                 self._announce(worker, progress_words.IDLE)
+
+    def _offer_to_keep(self) -> None:
+        """A download that each run repeats is worth stopping for, so this does not wait for the answer."""
+        if not self._has_offered_to_keep and (repeated := written_by_each_run(self._hunt.log)):
+            self._has_offered_to_keep = True
+            self._listener(Notice(keep_early(repeated)))
 
     def _announce(self, worker: Worker, doing: str) -> None:
         """Only where there is a choice of workers do they have names."""

@@ -14,8 +14,15 @@ from envs.indexes import pip_config
 def for_new_hunt(request: Request) -> Request:
     """Return the request with which a hunt starts anew. A grid or a shrinking belongs to the old answer."""
     request = replace(request, followups=replace(request.followups, grid={}, shrink=False))
-    request = without_implied_indexes(request)
+    request = without_implied_indexes(without_implied_in_place(request))
     return with_whole_python_path(request, Path(request.workload.folder))
+
+
+def without_implied_in_place(request: Request) -> Request:
+    """Return the request with private views, if it lacks them only because its hunt is older than they."""
+    if not request.workload.predates_mirrors:
+        return request
+    return replace(request, workload=replace(request.workload, in_place=False, predates_mirrors=False))
 
 
 def without_implied_indexes(request: Request) -> Request:

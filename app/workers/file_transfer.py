@@ -1,26 +1,18 @@
 """Finds the user's files that a script needs, and packs files for another machine."""
 
-import ast
 import hashlib
-import logging
 import os
-import re
-import shlex
 import tarfile
 import tempfile
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from bisect_core.editing import syntax_trees
-from bisect_core.model.request import Request, Workload
-
-logger = logging.getLogger(__name__)
+from bisect_core.model.request import Request
+from envs.run.named_paths import path_in, words_in_code, words_of
 
 _UPLOAD_CHUNK_BYTES = 4 * 2**20
 _NEVER_SENT = {"__pycache__", ".git", ".venv", "node_modules"}
-_PYTEST_FILES = ("conftest.py", "pytest.ini", "pyproject.toml", "setup.cfg", "tox.ini")
-_AROUND_A_PATH = re.compile(r"^--?[\w-]+=|::.*")  # as in --data=x.csv and test_x.py::test_y
 
 
 @dataclass(frozen=True)
@@ -83,53 +75,17 @@ def needed_files(request: Request) -> list[Path]:
     found: set[Path] = set()
     for name in request.machines.send:
         found.update(files_in(_joined(folder, name)))
-    words = _words_of(workload)
+    words = words_of(workload)
     while words:
         for file in set(_files_named(words.pop(), bases)) - found:
             found.add(file)
             if file.suffix == ".py":
-                words += _words_in_code(file.read_text(errors="replace"))
+                words += words_in_code(file.read_text(errors="replace"))
     return sorted(found)
 
 
-def _words_of(workload: Workload) -> list[str]:
-    """Return every text of the workload that may be the name of a file."""
-    words = [*workload.args, *workload.variables.values()]
-    if workload.script:
-        words += _words_in_code(workload.script.text)
-    if workload.command:
-        words += _words_in_command(workload.command)
-    return words
-
-
-def _words_in_command(command: str) -> list[str]:
-    try:
-        words = shlex.split(command)
-    except ValueError as error:
-        logger.debug("Looking for no files in the command: %s", error)
-        words = []
-    if "pytest" in command:
-        words += _PYTEST_FILES
-    return words
-
-
-def _words_in_code(code: str) -> list[str]:
-    """Return the strings in the code, and the names that its imports would have as files and folders."""
-    tree = syntax_trees.parse(code)
-    if tree is None:
-        return []
-    words = []
-    for node in ast.walk(tree):
-        if isinstance(node, ast.Constant) and isinstance(node.value, str):
-            words.append(node.value)
-        for module, _ in syntax_trees.imports_of(node):
-            top_level = module.partition(".")[0]
-            words += [top_level, f"{top_level}.py"]
-    return words
-
-
 def _files_named(word: str, bases: Sequence[Path]) -> Iterator[Path]:
-    name = _AROUND_A_PATH.sub("", word)
+    name = path_in(word)
     # An absolute path is taken to be one of the other machine's.
     if Path(name).is_absolute():
         return

@@ -4,6 +4,7 @@ import logging
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import replace
+from pathlib import Path
 
 from app.events import Activity, Output
 from app.workers import Emit, Task
@@ -21,6 +22,8 @@ from envs.gpus.selection import find_cards
 from envs.indexes import pip_config
 from envs.install import pythons
 from envs.provider import Provider
+from envs.run.mirror.outside_files import OutsideFiles
+from envs.run.mirror.private_view import InPlace, Mirror
 from envs.run.runner import Runner
 from envs.system.processes import OnOutput
 from envs.system.scratch import scratch_folder
@@ -119,16 +122,31 @@ def local_workers(
         provider.moved.update(moved or {})
         gpus = stack.enter_context(Gpus())
 
+        outside = OutsideFiles()
         workers = []
         for choice in choices:
             cards = find_cards(gpus.survey(), choice) if choice else []
             own_name = name
             if not name and len(choices) > 1:
                 own_name = _name_for(cards)
-            runner = Runner(provider, gpus, stack.enter_context(scratch_folder()), HARNESS, choice)
+            view = stack.enter_context(_private_view(provider, outside))
+            runner = Runner(provider, gpus, stack.enter_context(scratch_folder()), HARNESS, choice, view)
             worker = LocalWorker(own_name, provider, runner, gpus, warms_up=bool(name))
             workers.append(stack.enter_context(closing(worker)))
         yield workers
+
+
+@contextmanager
+def _private_view(provider: Provider, outside: OutsideFiles) -> Iterator[InPlace]:
+    workload = provider.request.workload
+    if workload.in_place:
+        yield InPlace()
+        return
+    programs = [Path(python.path).parent for python in provider.pythons.values()]
+    # An interpreter may be no more than a link in a folder of the user's, such as ~/bin.
+    interpreters = [folder.parent for folder in programs if any(folder.parent.glob("lib/python3*/os.py"))]
+    with scratch_folder(in_cache=True) as scratch:
+        yield Mirror(workload, scratch, interpreters, outside)
 
 
 def _gpu_choices(request: Request) -> Sequence[str | None]:

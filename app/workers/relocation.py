@@ -50,6 +50,8 @@ def relocate(request: Request, uploader: Uploader, stop: Stop) -> tuple[Request,
         changed[name] = map_texts(value, with_moved_urls)
     for name, value in _values(request, Travel.WITH_THE_WORK).items():
         changed[name] = work.relocated(value)
+    for name, value in _values(request, Travel.FROM_THE_FOLDER_OR_HOME).items():
+        changed[name] = map_texts(value, lambda path: _portable(path, request.workload.folder))
     for name, value in _values(request, Travel.AS_A_CLONE).items():
         changed[name] = map_texts(value, send_clone)
     return with_values(request, changed), moved
@@ -59,6 +61,14 @@ def _values(request: Request, travel: Travel) -> dict[str, object]:
     """Return, by name, the values of the options that travel in this way and are set."""
     values = {one.name: one.value_in(request) for one in options_of(request) if one.option.travel is travel}
     return {name: value for name, value in values.items() if value}
+
+
+def _portable(path: str, folder: str) -> str:
+    """Return a path from the folder or from `~`, where it lies in one of them."""
+    for start, name in ((Path(folder), "."), (Path.home(), "~")):
+        if Path(path).is_relative_to(start):
+            return Path(name, Path(path).relative_to(start)).as_posix()
+    return path
 
 
 def _send_files(values: Iterable[object], uploader: Uploader, stop: Stop) -> dict[str, str]:

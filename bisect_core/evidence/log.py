@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 from bisect_core.evidence import metrics
+from bisect_core.evidence.footprint_totals import FootprintTotals
 from bisect_core.evidence.tracebacks import failure_of, tests_of
 from bisect_core.model.environments import Build, Candidate, Listing, Recipe
 from bisect_core.model.failures import Failure, FailureKind
@@ -61,6 +62,7 @@ class Log:
         self.slowest_pass: float | None = None
         self.imported: bool | None = None
         self.passed_over: str | None = None
+        self.footprints = FootprintTotals()
 
         self._marks: dict[str, list[Verdict]] = defaultdict(list)
         self._every_run: dict[Recipe, list[Run]] = defaultdict(list)
@@ -177,6 +179,7 @@ class Log:
     def _add_usual_run(self, seen: Observation, run: Run) -> None:
         self._runs[seen.recipe, None].append(run)
         self.slots.add(seen.slot)
+        self.footprints.add(seen.recipe, seen.footprint)
         self.notes.update(seen.notes)
         self.imported = self.imported or seen.imported
         self.passed_over = self.passed_over or seen.passed_over

@@ -7,6 +7,7 @@ import msgspec
 from bisect_core.findings.finding import Finding, PackageChanges
 from bisect_core.findings.reasons import Reason
 from bisect_core.findings.remedies import AddPackage, Measure, Remedy, UsePython
+from bisect_core.findings.sharing import Sharing
 from bisect_core.findings.signs import Shift, Sign
 from bisect_core.model.failures import Failure
 from bisect_core.model.result import MetricStep
@@ -293,6 +294,7 @@ Remark = (
     | Yanked
     | CopyPassedOver
     | NeverImported
+    | Sharing
     | Note
     | Caveat
 )

@@ -65,6 +65,15 @@ class SearchSymptom(Amendment):
 
 
 @dataclass(frozen=True)
+class KeepPaths(Amendment):
+    paths: tuple[str, ...]
+
+    def apply(self, request: Request) -> Request:
+        keep = (*request.workload.keep, *self.paths)
+        return replace(request, workload=replace(request.workload, keep=keep))
+
+
+@dataclass(frozen=True)
 class SwapEnds(Restart):
     good: str  # the new ends
     bad: str
@@ -151,6 +160,7 @@ Remedy = (
     | RunFollowups
     | LiftDownloadLimit
     | SearchSymptom
+    | KeepPaths
     | SwapEnds
     | StartFrom
     | AddPackage

@@ -44,6 +44,7 @@ class Travel(Enum):
     AS_IT_IS = auto()
     WITH_ITS_FILES = auto()  # the wheels and folders that its file: URLs name are sent along
     WITH_THE_WORK = auto()  # it is a place among the user's own files
+    FROM_THE_FOLDER_OR_HOME = auto()  # its paths lead into the other machine's folder and home
     AS_A_CLONE = auto()
 
 

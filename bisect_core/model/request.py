@@ -162,6 +162,30 @@ class Workload:
             form=FormField("One kernel of a file of bench_* functions", "All of the file's", row=3),
         ),
     ] = None
+    keep: Annotated[
+        tuple[str, ...],
+        Option(
+            "--keep",
+            "PATH",
+            "a file or folder that runs share, such as a download; from the script's working folder, or ~",
+            _ANY_HUNT,
+            help_in={Command.RESUME: "one more file or folder that runs share"},
+            form=FormField("Paths that runs share (--keep)", "downloads ~/.cache/models", row=6),
+            travel=Travel.FROM_THE_FOLDER_OR_HOME,
+        ),
+    ] = ()
+    in_place: Annotated[
+        bool,
+        Option(
+            "--in-place",
+            "",
+            "run in your real folder and home, where each run finds what the last one wrote",
+            _STARTING,
+            form=FormField("Run in the real folder and home, not in a private view"),
+        ),
+    ] = False
+    # The hunt began before runs had private views, so it is in place without anyone having asked for that.
+    predates_mirrors: Annotated[bool, Option()] = False
 
 
 @dataclass(frozen=True)

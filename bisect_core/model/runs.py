@@ -1,13 +1,13 @@
 """What is asked of a run, and what the run did."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any
 
 from bisect_core.model.environments import Recipe
 from bisect_core.model.purposes import Purpose
 from bisect_core.model.witnessed import Case, Raised
-from bisect_core.model.written_files import WrittenFile
+from bisect_core.model.written_files import Footprint, WrittenFile
 
 CANNOT_TEST = 125  # the exit status by which a script declines, as with `git bisect run`
 
@@ -114,6 +114,7 @@ class Observation:
     tests: tuple[Case, ...] = ()
     found_no_tests: bool = False  # a test runner collected none
     files: tuple[WrittenFile, ...] = ()
+    footprint: Footprint = field(default_factory=Footprint)
 
 
 @dataclass(frozen=True)

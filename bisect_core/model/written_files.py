@@ -34,3 +34,21 @@ class WrittenFile:
 
 def is_hidden(path: str) -> bool:
     return any(part.startswith(".") and part != ".." for part in path.split("/"))
+
+
+@dataclass(frozen=True)
+class Bulk:
+    """A large file or folder that a run wrote."""
+
+    path: str  # named as a written file is
+    size: int
+    digest: str  # of samples of its content
+
+
+@dataclass(frozen=True)
+class Footprint:
+    """What a run had in common with other runs and with the user's files, in spite of its mirror."""
+
+    inherited: tuple[str, ...] = ()  # files outside the mirror that it used, and an earlier run wrote
+    bulk: tuple[Bulk, ...] = ()
+    linked: tuple[str, ...] = ()  # the first few parts of the user's folder that were too large to copy

@@ -15,6 +15,7 @@ from bisect_core.findings.reasons import Untestable
 from bisect_core.findings.remarks import Caveat, Remark
 from bisect_core.findings.remedies import next_limit
 from bisect_core.findings.sequels import OthersDiffer
+from bisect_core.findings.sharing import sharing_in
 from bisect_core.model.environments import Noun, Recipe
 from bisect_core.model.failures import Failure
 from bisect_core.model.request import HuntKind
@@ -115,6 +116,7 @@ def conclude(search: Search, answer: Answer, *said: Remark | None) -> Outcome:
         found.append(remarks.CopyPassedOver(search.name, log.passed_over))
     if log.imported is False and not isinstance(answer, Unfinished):
         found.append(remarks.NeverImported(search.name))
+    found += sharing_in(log)
     found += map(remarks.Note, log.listing.notes)
     return Outcome(answer, tuple(dict.fromkeys(found)), search.sign, search.other_signs, search.metric)
 

@@ -17,13 +17,18 @@ def install(site: Path) -> None:
     target = site / _HOOKS.name
     shutil.rmtree(target, ignore_errors=True)
     target.mkdir()
-    for source in _HOOKS.glob("*.py"):
+    for source in _sources():
         shutil.copyfile(source, target / source.name)
-    (site / "_firstbad.pth").write_text("import _firstbad\n")
+    (site / "_firstbad.pth").write_text("import _firstbad, _firstbad.copy_on_write\n")
 
 
 @cache
 def version() -> str:
     """Return a digest that changes whenever the package does."""
-    sources = [path.read_bytes() for path in sorted(_HOOKS.glob("*.py"))]
+    sources = [path.read_bytes() for path in _sources()]
     return hashlib.sha256(b"".join(sources)).hexdigest()[:16]
+
+
+def _sources() -> list[Path]:
+    # The last one lies apart, since firstbad imports it too.
+    return [*sorted(_HOOKS.glob("*.py")), INSIDE / "copy_on_write.py"]

@@ -14,6 +14,7 @@ from bisect_core.model.request import Request, Script
 from bisect_core.model.runs import Conditions
 from bisect_core.telling.problems import system_problems
 from envs.install.environment import Environment
+from envs.run.mirror.private_view import InPlace
 from envs.system.processes import INSIDE
 
 logger = logging.getLogger(__name__)
@@ -31,6 +32,7 @@ class CommandLine:
     scratch: Path
     harness: Path  # the program that times a file of kernels
     expects_gpu: bool
+    view: InPlace
 
     def for_run(self, environment: Environment, conditions: Conditions, search_path: str) -> list[str] | str:
         """Return the arguments of a process, or a string for the shell. `search_path` is the run's PATH."""
@@ -41,19 +43,19 @@ class CommandLine:
         if workload.script is None:
             command = workload.command or ""
             _refuse_outside_program(command, environment, search_path, workload.folder)
-            return command
+            return self.view.with_paths_inside(command)
 
         script = workload.script
         if conditions.script:
             script = replace(script, text=conditions.script)
-        return [python, *self._program(script, conditions), *workload.args]
+        return [python, *self._program(script, conditions), *map(self.view.with_paths_inside, workload.args)]
 
     def _program(self, script: Script, conditions: Conditions) -> list[str]:
         """Return what goes between the interpreter and the script's own arguments."""
         if self.request.workload.kernel is not None:
             return [str(self.harness), *self._copy(script), self._harness_options(conditions)]
         if script.path and _holds(Path(script.path), script.text):
-            return [script.path]
+            return [self.view.inside(script.path)]
         # This is a notebook, a pasted script, or one that was edited or removed since the hunt began.
         return [str(INSIDE / "launcher.py"), *self._copy(script)]
 
@@ -65,9 +67,10 @@ class CommandLine:
         copy.write_text(script.text, encoding="utf-8")
 
         if not script.path:
-            return [str(copy), str(copy), self.request.workload.folder]
-        original = script.path if script.path.endswith(".py") else str(copy)
-        return [str(copy), original, str(Path(script.path).parent)]
+            return [str(copy), str(copy), self.view.inside(self.request.workload.folder)]
+        path = self.view.inside(script.path)
+        original = path if path.endswith(".py") else str(copy)
+        return [str(copy), original, str(Path(path).parent)]
 
     def _harness_options(self, conditions: Conditions) -> str:
         options = {

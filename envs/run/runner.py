@@ -23,6 +23,7 @@ from envs.indexes.pip_config import index_urls
 from envs.install.environment import Environment
 from envs.provider import Provider
 from envs.run.command_line import CommandLine
+from envs.run.mirror.private_view import InPlace
 from envs.run.run_report import RunReport, crash_signal
 from envs.system.processes import Ended, Job, OnOutput
 from envs.system.scratch import scratch_folder
@@ -38,16 +39,20 @@ _NO_PREALLOCATION = {"XLA_PYTHON_CLIENT_PREALLOCATE": "false", "TF_FORCE_GPU_ALL
 class Runner:
     """Makes the runs of one slot. `harness` times a file of kernels, and `gpu` names the slot's cards."""
 
-    def __init__(self, provider: Provider, gpus: Gpus, scratch: Path, harness: Path, gpu: str | None) -> None:
+    def __init__(
+        self, provider: Provider, gpus: Gpus, scratch: Path, harness: Path, gpu: str | None, view: InPlace
+    ) -> None:
         request = provider.request
         self._provider = provider
         self._request = request
         self._gpus = gpus
         self._gpu = gpu
+        self._scratch = scratch
+        self._view = view
         self._watch = Watch(gpus)
         self._report_path = scratch / "report"
         self._command_line = CommandLine(
-            request=request, scratch=scratch, harness=harness, expects_gpu=bool(gpu)
+            request=request, scratch=scratch, harness=harness, expects_gpu=bool(gpu), view=view
         )
         urls = [*index_urls(request.indexes), *request.indexes.find_links, *request.setup.requirements]
         self.secrets = secrets_in({**os.environ, **request.workload.variables}, urls)
@@ -100,12 +105,12 @@ class Runner:
         with (
             self._provider.open(build, stop, on_output) as (environment, manifest),
             scratch_folder() as temporary,
+            self._view.visit([environment.folder, temporary, self._scratch], self.secrets) as visit,
         ):
             modules = manifest.modules.get(build.subject, [])
             job = self._job(probe, environment, modules, cards, temporary)
             self._report_path.write_bytes(b"")
-            with self._watch.watching():
-                ended = self._provider.processes.run(job, stop, on_output, self._watch.follow)
+            ended = self._carry_out(job, stop, on_output)
 
         seen = self._observe(probe, build, ended, via_shell=isinstance(job.command, str))
         return replace(
@@ -113,7 +118,20 @@ class Runner:
             folders=(str(environment.folder), str(self._standard_library(build)), str(temporary)),
             imported=seen.imported if modules else None,
             gpus=self._gpu_titles(probe, cards),
+            files=visit.files,
+            footprint=visit.footprint,
         )
+
+    def _carry_out(self, job: Job, stop: Stop, on_output: OnOutput) -> Ended:
+        """Run a job, and take the mirror's paths out of all that it prints and reports."""
+        real = self._view.with_real_paths
+        with self._watch.watching():
+            ended = self._provider.processes.run(
+                job, stop, lambda text: on_output(real(text)), self._watch.follow
+            )
+        report = self._report_path.read_bytes().decode(errors="replace")
+        self._report_path.write_bytes(real(report).encode())
+        return replace(ended, stdout=real(ended.stdout), stderr=real(ended.stderr))
 
     def _job(
         self, probe: Probe, environment: Environment, modules: list[str], cards: list[Card], temporary: Path
@@ -127,13 +145,14 @@ class Runner:
         variables = self._with_conditions(environment.variables(own), conditions)
         if cards:
             variables = pinned(variables, cards)
+        variables = self._view.variables(variables)
 
         # A kernel's memory is measured by the harness, from inside.
         measure_memory = self._request.criteria.metric == "memory" and workload.kernel is None
         return Job(
             command=self._command_line.for_run(environment, conditions, variables["PATH"]),
             # Our own scripts must not import the modules in the user's folder.
-            folder=str(temporary) if conditions.inspection else workload.folder,
+            folder=str(temporary) if conditions.inspection else self._view.inside(workload.folder),
             variables=variables,
             limit=probe.limit,
             keep=self._decisive_patterns(),

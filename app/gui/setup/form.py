@@ -108,6 +108,7 @@ class Form(QWidget):
     def fill(self, request: Request) -> None:
         """Show a request, which may be a saved one. This is the reverse of `request`."""
         request = restarting.without_url_logins(restarting.without_implied_indexes(request))
+        request = restarting.without_implied_in_place(request)
         self.mode = _MODE_OF_KIND[request.kind]
         self.package.setEditText(request.target.package)
         self.good.setEditText(request.target.good or "")

@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from typing import assert_never
 
-from bisect_core.findings import remarks
+from bisect_core.findings import remarks, sharing
 from bisect_core.findings.remarks import Caveat, Remark
 from bisect_core.model.result import MetricStep
 from bisect_core.telling import amounts, behaviours, wording
+from bisect_core.telling.answer.sharing_words import tell_sharing
 from bisect_core.telling.sentences import Sentence, Tip, some_changes
 
 _CAVEATS: dict[Caveat, Sentence] = {
@@ -123,6 +124,8 @@ def tell_remark(remark: Remark) -> Sentence:
             return f"The copy of {name} in {folder} was not used."
         case remarks.NeverImported(name):
             return f"No run imported {name} from its environment."
+        case sharing.PassedBetweenRuns() | sharing.WrittenByEachRun() | sharing.OnlyLinked():
+            return tell_sharing(remark)
     assert_never(remark)
 
 

@@ -21,6 +21,8 @@ def tell_remedy(remedy: Remedy) -> str:
             return "Check the rest too"
         case remedies.SearchSymptom(sign):
             return f"Find where it first {behaviours.sign(sign)}"
+        case remedies.KeepPaths(paths):
+            return f"Let runs share {wording.join(paths, 2)}"
         case remedies.SwapEnds():
             return "Swap the ends"
         case remedies.StartFrom(good):

@@ -18,9 +18,36 @@ PAUSES_BETWEEN_SWEEPS = (0.2, 0.8)
 def remove_folder(folder: str) -> None:
     """Remove as much of a folder as can be removed, even if a script has made parts of it read-only."""
     shutil.rmtree(folder, ignore_errors=True)
-    if os.path.isdir(folder) and not os.path.islink(folder):
+    if is_real_folder(folder):
         make_writable(folder)
         shutil.rmtree(folder, ignore_errors=True)
+
+
+def remove_entry(path: str) -> None:
+    """Remove a file, a folder or a link, and never what a link leads to."""
+    if is_real_folder(path):
+        remove_folder(path)
+    elif os.path.lexists(path):
+        allow_removal(path)
+        os.unlink(path)
+
+
+def is_real_folder(path: str) -> bool:
+    """Return whether a path is a folder, and neither a symbolic link nor a junction to one."""
+    try:
+        status = os.lstat(path)
+    except OSError:
+        return False
+    is_junction = sys.platform == "win32" and status.st_reparse_tag == stat.IO_REPARSE_TAG_MOUNT_POINT
+    return stat.S_ISDIR(status.st_mode) and not is_junction
+
+
+def allow_removal(path: str) -> None:
+    """Only on Windows is a file's own mode an obstacle. A link would share the change with its target."""
+    if sys.platform == "win32":
+        status = os.lstat(path)
+        if stat.S_ISREG(status.st_mode):
+            os.chmod(path, stat.S_IWRITE)
 
 
 def make_writable(folder: str) -> None:
@@ -28,11 +55,10 @@ def make_writable(folder: str) -> None:
         os.chmod(folder, stat.S_IRWXU)
         entries = list(os.scandir(folder))
         for entry in entries:
-            if entry.is_dir(follow_symlinks=False):
+            if is_real_folder(entry.path):
                 make_writable(entry.path)
-            elif sys.platform == "win32":
-                # Elsewhere a file's own mode is no obstacle, and its hard links would share the change.
-                os.chmod(entry.path, stat.S_IWRITE)
+            else:
+                allow_removal(entry.path)
     except OSError:
         pass
 

@@ -79,8 +79,8 @@ def test_a_flaky_failure(index, firstbad, folder):
     index.history(GOOD, GOOD, GOOD, WRONG, WRONG, WRONG)
     # The dice are seeded by the number of runs so far, so the test itself is not flaky.
     script = (
-        "import random, widget\n"
-        "with open('runs', 'a') as runs:\n    runs.write('.')\n    dice = random.Random(runs.tell())\n"
+        "import os, random, widget\n"
+        "with open(os.environ['OUTSIDE'] + '/runs', 'a') as runs:\n    runs.write('.')\n    dice = random.Random(runs.tell())\n"
         "assert not (widget.spin() and dice.random() < 0.4)"
     )
     result = firstbad.hunt(script=script)

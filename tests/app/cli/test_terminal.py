@@ -14,7 +14,7 @@ WAITS = """
 import os, time, widget
 if widget.__version__ not in ("1.0", "1.4"):
     print("at the gate", flush=True)
-    while not os.path.exists("open"):
+    while not os.path.exists(os.environ["OUTSIDE"] + "/open"):
         time.sleep(0.02)
 print(widget.spin())
 """
@@ -41,7 +41,7 @@ def test_a_hunt_is_live_and_then_drawn(index, folder, on_terminal):
     terminal.wait_for("✓ good", "✗ bad", "at the gate")
     assert re.search(r"✓ +· +· +· +✗", terminal.text), terminal.text
 
-    (folder / "open").touch()
+    (folder.parent / "open").touch()
     assert terminal.finish() == 0
     assert terminal.text.count("widget 1.2 is the first bad release") == 1
     assert re.search(r"(?m)^1\.1 +✓ good +0 of \d+ bad", terminal.text)
@@ -125,7 +125,7 @@ def test_ctrl_c_leaves_a_tidy_terminal_and_a_hunt_that_resumes(index, folder, on
     assert "Traceback" not in terminal.text
     assert_left_tidy(terminal)
 
-    (folder / "open").touch()
+    (folder.parent / "open").touch()
     resumed = on_terminal(*terminal.last_line.partition("go on with: firstbad ")[2].split())
     assert resumed.finish() == 0
     assert "widget 1.2 is the first bad release" in resumed.text

@@ -14,9 +14,10 @@ from tests.support.widget import BAD, ENDS, GOOD, SCRIPT, WRONG
 STALLING = """
 import os, subprocess, sys, time
 daemon = subprocess.Popen(["/bin/sleep", "99"], start_new_session=True, env={})
-with open("runs", "a") as runs:
+path = os.environ["OUTSIDE"] + "/runs"
+with open(path, "a") as runs:
     runs.write("%d %d\\n" % (os.getpid(), daemon.pid))
-if len(open("runs").readlines()) == 5:
+if len(open(path).readlines()) == 5:
     time.sleep(99)
 """
 
@@ -33,7 +34,7 @@ def is_running(pid):
 def test_resume_goes_on_without_repeating_work(index, firstbad, folder, name):
     index.history(GOOD, GOOD, GOOD, BAD, BAD)
     (folder / "repro.py").write_text(STALLING + SCRIPT)
-    runs = folder / "runs"
+    runs = folder.parent / "runs"
     process = firstbad.start("run", "repro.py", *ENDS, "--quick", "--json", "--timeout", "90")
     wait_until(lambda: runs.exists() and len(runs.read_text().splitlines()) == 5)
     assert "running already" in firstbad.refusal("resume", "last")

@@ -45,9 +45,9 @@ def test_a_different_wrong_answer_is_no_fix_but_a_pre_release_can_be(index, firs
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs signals")
 def test_stopping_the_follow_ups_keeps_the_answer(index, firstbad, folder):
-    index.history(GOOD, BAD, "import time\nopen('stalled', 'w')\ntime.sleep(99)")
+    index.history(GOOD, BAD, "import os, time\nopen(os.environ['OUTSIDE'] + '/stalled', 'w')\ntime.sleep(99)")
     process = firstbad.start("run", "repro.py", *ENDS, "--bad", "1.1", "--json", "--timeout", "90")
-    wait_until((folder / "stalled").exists)
+    wait_until((folder.parent / "stalled").exists)
     process.send_signal(signal.SIGINT)
     stdout, stderr = process.communicate()
     assert (process.returncode, json.loads(stdout)["first_bad"]) == (130, "1.1")

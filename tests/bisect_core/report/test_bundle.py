@@ -23,7 +23,7 @@ def test_reproduce_shows_both_sides_without_firstbad(index, firstbad, folder):
     assert re.search(r"(?s)good: widget 1\.0.*spins: 0.*bad: widget 1\.1.*spins: 2", shown)
 
 
-COUNTING = "import os\ndef spin():\n    open('runs', 'a').write('.')\n    assert os.path.getsize('runs') % 3\n    return 0"
+COUNTING = "import os\ndef spin():\n    runs = os.environ['OUTSIDE'] + '/runs'\n    open(runs, 'a').write('.')\n    assert os.path.getsize(runs) % 3\n    return 0"
 
 
 @posix

@@ -72,8 +72,10 @@ def test_the_cache_evicts_the_least_recently_used_and_never_what_is_in_use(index
     firstbad("cache", "--limit", "2.5MB")
     assert sorted(titles()) == ["widget 1.0", "widget 1.1"]
 
-    (folder / "wait.py").write_text("import time, widget\nopen('running', 'w')\ntime.sleep(60)")
+    (folder / "wait.py").write_text(
+        "import os, time, widget\nopen(os.environ['OUTSIDE'] + '/running', 'w')\ntime.sleep(60)"
+    )
     firstbad.start("run", "wait.py", *ENDS)
-    wait_until((folder / "running").exists)
+    wait_until((folder.parent / "running").exists)
     firstbad("cache", "--clear")
     assert titles() == ["widget 1.0"]

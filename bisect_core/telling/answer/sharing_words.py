@@ -1,0 +1,41 @@
+"""The sentences on what runs shared, or had better share."""
+
+import shlex
+from typing import assert_never
+
+from bisect_core.findings import sharing
+from bisect_core.telling import wording
+from bisect_core.telling.sentences import Sentence, Tip
+
+_MOST_PATHS_NAMED = 3
+
+
+def tell_sharing(finding: sharing.Sharing) -> Sentence:
+    paths = wording.join(finding.paths, _MOST_PATHS_NAMED)
+    match finding:
+        case sharing.PassedBetweenRuns():
+            return f"One run wrote {paths} and a later one used that, which may have swayed the answer."
+        case sharing.WrittenByEachRun():
+            fact = _written_again(finding)
+            return Tip(f"{fact} If that is a download, {_keep_options(finding)} lets runs share it.", fact)
+        case sharing.OnlyLinked():
+            return (
+                f"Runs had only links to {paths}, for reasons of size:"
+                " a write there by a shell command or compiled code reaches your files."
+            )
+    assert_never(finding)
+
+
+def keep_early(finding: sharing.WrittenByEachRun) -> str:
+    """Return the line for a hunt that is still running."""
+    advice = f"If that is a download, stop the hunt and resume it with {_keep_options(finding)}."
+    return f"{_written_again(finding)} {advice}"
+
+
+def _written_again(finding: sharing.WrittenByEachRun) -> str:
+    paths = wording.join(finding.paths, _MOST_PATHS_NAMED)
+    return f"Each run writes the same {wording.size(finding.size)} to {paths}."
+
+
+def _keep_options(finding: sharing.WrittenByEachRun) -> str:
+    return " ".join(f"--keep {shlex.quote(path)}" for path in finding.paths)

@@ -1,0 +1,55 @@
+"""The words of a script, of its arguments and of a command that may name the user's files."""
+
+import ast
+import logging
+import re
+import shlex
+
+from bisect_core.editing import syntax_trees
+from bisect_core.model.request import Workload
+
+logger = logging.getLogger(__name__)
+
+_PYTEST_FILES = ("conftest.py", "pytest.ini", "pyproject.toml", "setup.cfg", "tox.ini")
+_AROUND_A_PATH = re.compile(r"^--?[\w-]+=|::.*")  # as in --data=x.csv and test_x.py::test_y
+
+
+def path_in(word: str) -> str:
+    """Return a word without the option before its path, or the test after it."""
+    return _AROUND_A_PATH.sub("", word)
+
+
+def words_of(workload: Workload) -> list[str]:
+    """Return every text of the workload that may be the name of a file."""
+    words = [*workload.args, *workload.variables.values()]
+    if workload.script:
+        words += words_in_code(workload.script.text)
+    if workload.command:
+        words += _words_in_command(workload.command)
+    return words
+
+
+def _words_in_command(command: str) -> list[str]:
+    try:
+        words = shlex.split(command)
+    except ValueError as error:
+        logger.debug("Looking for no files in the command: %s", error)
+        words = []
+    if "pytest" in command:
+        words += _PYTEST_FILES
+    return words
+
+
+def words_in_code(code: str) -> list[str]:
+    """Return the strings in the code, and the names that its imports would have as files and folders."""
+    tree = syntax_trees.parse(code)
+    if tree is None:
+        return []
+    words = []
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Constant) and isinstance(node.value, str):
+            words.append(node.value)
+        for module, _ in syntax_trees.imports_of(node):
+            top_level = module.partition(".")[0]
+            words += [top_level, f"{top_level}.py"]
+    return words
