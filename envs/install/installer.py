@@ -137,6 +137,7 @@ class Installer:
         return {
             "UV_CACHE_DIR": str(uv_cache.folder()),
             "UV_NO_CONFIG": "1",
+            "UV_NO_WRAP": "1",
             "UV_PREVIEW_FEATURES": "pylock",
             "UV_INDEX": " ".join(urls[:-1]),
             "UV_DEFAULT_INDEX": urls[-1] if urls else None,  # uv asks this one last

@@ -30,6 +30,9 @@ def altered_packages(site: Path) -> list[str]:
     Files are links into uv's cache, so a script that wrote to one has changed it for every later
     install. Only files written after their wheel was unpacked need to be read to find that out.
     """
+    unrecorded = [folder for folder in site.glob("*.dist-info") if not (folder / "RECORD").exists()]
+    if unrecorded:
+        return [folder.name.partition("-")[0] for folder in unrecorded]
     return [package.name for package in installed_in(site) if _is_altered(site, package)]
 
 

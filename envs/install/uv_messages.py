@@ -22,9 +22,12 @@ _NO_NETWORK = re.compile(
 _BAD_FILE = re.compile(
     r"404 Not Found|410 Gone|Hash mismatch|(?i:invalid|malformed).*(?i:zip|wheel|archive|header)"
 )
-_UNREADABLE_CACHE = re.compile(r"deserialize cache entry|failed to read from file `[^`]*archive-v\d")
-_CORRUPT_WHEEL = re.compile(r"(Hash|Size) mismatch|The wheel is invalid|RECORD`? file is invalid")
-_FAILED_PACKAGE = re.compile(r"Failed to [^\n]*?[`(]([\w.-]+)(?:==| @ )")
+# The next four are matched with all white space removed, since uv may wrap a line anywhere, even in a path.
+_UNREADABLE_CACHE = re.compile(r"deserializecacheentry|uv[/\\](?!sdists-|builds-|git-)[a-z-]+-v\d+[/\\]")
+# A release's own sources are unpacked in the cache too. If a fresh copy fails as well, it is at fault.
+_UNPACKED_SOURCE = re.compile(r"uv[/\\]sdists-v\d+[/\\]")
+_CORRUPT_WHEEL = re.compile(r"(Hash|Size)mismatch|Thewheelisinvalid|RECORD`?fileisinvalid")
+_FAILED_PACKAGE = re.compile(r"Failedto.*?[`(]([\w.-]+)(?:==|@)")
 _UNKNOWN_PACKAGE = re.compile(r"([\w.-]+) was not found in the package registry")
 _HIDDEN_BY_CUTOFF = re.compile(r"`([\w.-]+)` was filtered by `exclude-newer")
 _WITHOUT_DATE = re.compile(r"`([\w.-]+?)-\d[^`]*` is missing an upload date")
@@ -46,7 +49,7 @@ def cause_of(log: str) -> Cause:
         return Cause.DISK
     words = _own_words(log)
     # uv begins this one with "Failed to download" too, so it goes before the network.
-    if _UNREADABLE_CACHE.search(words):
+    if _UNREADABLE_CACHE.search(_without_spaces(words)):
         return Cause.CACHE
     if _NO_LOGIN.search(words):
         return Cause.LOGIN
@@ -90,10 +93,14 @@ def hidden_for_want_of_dates(log: str) -> set[str]:
 
 def corrupt_packages(log: str) -> set[str]:
     """Return the packages whose files, as uv has them, are unreadable or not what they should be."""
-    words = _own_words(log)
-    if not (_UNREADABLE_CACHE.search(words) or _CORRUPT_WHEEL.search(words)):
+    words = _without_spaces(_own_words(log))
+    if not any(sign.search(words) for sign in (_UNREADABLE_CACHE, _UNPACKED_SOURCE, _CORRUPT_WHEEL)):
         return set()
     return {canonicalize_name(name) for name in _FAILED_PACKAGE.findall(words)}
+
+
+def _without_spaces(text: str) -> str:
+    return "".join(text.split())
 
 
 def _own_words(log: str) -> str:
