@@ -47,7 +47,9 @@ class _Person:
         return Tally(reason=install_failure(self.search.log, self.search.recipe(position)))
 
     def probe(self, position: int) -> NoReturn:
-        _ask(self.search, self.search.recipe(position))
+        # The search may change its mind after a run, but the person has just been shown that one.
+        shown = min(self._unjudged_suspects(), key=lambda place: abs(place - position), default=position)
+        _ask(self.search, self.search.recipe(shown))
 
     def confirm(self, gap: Gap) -> None:
         """The person has seen both sides, and can run either again."""
@@ -58,6 +60,16 @@ class _Person:
         if position not in self.search.marks:
             self.probe(position)
         return self.search.marks[position]
+
+    def _unjudged_suspects(self) -> list[int]:
+        """Return the suspects that were run for the person, and have no mark yet."""
+        search = self.search
+        if search.belief is None:
+            return []
+        gap = search.belief.likeliest
+        built = search.positions_of(search.log.builds)
+        unmarked = [place for place in built if gap.good < place < gap.bad and place not in search.marks]
+        return [place for place in unmarked if search.log.runs(search.recipe(place), Purpose(Stage.BY_HAND))]
 
 
 @dataclass

@@ -8,12 +8,12 @@ from bisect_core.telling import wording
 _WIDEST_SHOWN_INTERVAL = 1000
 
 
-def kernels(measured: Sequence[Kernel]) -> list[list[str]]:
+def kernels(measured: Sequence[Kernel], *, is_running: bool = False) -> list[list[str]]:
     rows = [["Kernel", "Version", "Time", "Ratio (99%)", "Verdict", "Rate", "First call", "Notes"]]
     for kernel in measured:
         name = f"{kernel.key} ({kernel.device})" if kernel.device else kernel.key
         for result in kernel.results:
-            rows.append([name, *_kernel_cells(result)])
+            rows.append([name, *_kernel_cells(result, is_running)])
             name = ""  # only its first row names a kernel
     return rows
 
@@ -47,13 +47,14 @@ def differences(found: Sequence[Difference]) -> list[list[str]]:
     return rows
 
 
-def _kernel_cells(result: KernelResult) -> list[str]:
+def _kernel_cells(result: KernelResult, is_running: bool) -> list[str]:
+    is_awaited = is_running and result.verdict is KernelVerdict.UNSURE and result.ratio is None
     notes = [*result.notes, result.reason] if result.reason else result.notes
     return [
         result.candidate,
         _time(result.seconds),
         ratio(result),
-        result.verdict,
+        "…" if is_awaited else result.verdict,
         rate(result),
         _time(result.first_call),
         ", ".join(notes),

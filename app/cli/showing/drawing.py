@@ -25,7 +25,7 @@ from bisect_core.viewing.view import Side, View
 _TERMINAL_COLOURS = {Verdict.GOOD: "green", Verdict.BAD: "red", Verdict.SKIP: "yellow", None: "bright_black"}
 _TERMINAL_SIGNS = {Verdict.GOOD: "✓", Verdict.BAD: "✗", Verdict.SKIP: "?", None: "·"}
 _BELIEF_LEVELS = " ▁▂▃▄▅▆▇█"
-_WIDEST_SIGN = 3  # columns
+_USUAL_SIGN_WIDTH = 3  # columns
 _BAR_WIDTH = 24
 _LIVE_ROWS = 12
 _LIVE_OUTPUT_LINES = 3
@@ -87,7 +87,7 @@ class _LiveProgress:
 
     def _findings(self, view: View) -> list[RenderableType]:
         if view.is_benchmark:
-            return [_rows(tables.kernels(view.kernels))]
+            return [_rows(tables.kernels(view.kernels, is_running=True))]
         parts: list[RenderableType] = [*_strips(view, self._console.width)]
         if view.differences and not view.result:
             parts.append(_rows(tables.differences(view.differences)))
@@ -134,7 +134,7 @@ def _strip(strip: Strip, width: int) -> Text:
     columns = max(width - 2, 1)
     per_sign = math.ceil(len(strip.cells) / columns)
     groups = [strip.cells[start : start + per_sign] for start in range(0, len(strip.cells), per_sign)]
-    room = min(columns // len(groups), _WIDEST_SIGN)
+    room = min(columns // len(groups), _wanted_sign_width(strip))
     chances = [sum(cell.chance for cell in group) for group in groups]
     likeliest = max(chances) or 1
 
@@ -151,6 +151,13 @@ def _strip(strip: Strip, width: int) -> Text:
     first = strip.cells[0].label
     last = strip.cells[-1].label.rjust((len(groups) - 1) * room - len(first))
     return drawn.append(f"\n{first} {last}\n", "dim")
+
+
+def _wanted_sign_width(strip: Strip) -> int:
+    """A short strip is spread out, so that the labels of its ends fit between their signs."""
+    labels = len(strip.cells[0].label) + len(strip.cells[-1].label)
+    spaces = max(len(strip.cells) - 1, 1)
+    return max(math.ceil(labels / spaces), _USUAL_SIGN_WIDTH)
 
 
 def _tested(view: View, listed: Sequence[Cell], most: int) -> Table:

@@ -26,14 +26,18 @@ class _PlainProgress:
     def __init__(self, echo: bool) -> None:
         self._echo = echo
         self._last_said: dict[str, str] = {}  # by topic
+        self._installing: set[str] = set()
 
     def __call__(self, event: Event) -> None:
         match event:
             case Activity(label, "installing" | "building" as doing):
+                self._installing.add(label)
                 note(f"{label}: {doing}")
+            case Activity(label, "running"):
+                self._installing.discard(label)
             case Notice(text):
                 note(text)
-            case Output(_, text) if self._echo:
+            case Output(label, text) if self._echo and label not in self._installing:
                 print(harmless(text), end="", file=sys.stderr, flush=True)
             case Tested(run, metric):
                 note(run_words.run_ended(run, metric))

@@ -161,6 +161,37 @@ def test_a_hunt_by_hand_shows_each_run_and_asks(index, folder, on_terminal):
     assert "widget 1.2 is the first bad release" in terminal.text
 
 
+def test_each_question_follows_the_output_of_its_own_release_alone(index, folder, on_terminal):
+    index.history("", "", "", "")
+    write_script(folder, "import widget\nprint('this is', widget.__version__)\n")
+    terminal = on_terminal(*RUN, "--by-hand")
+    asked = []
+    for key in "bggb":
+        asked.append(next_question(terminal, len(asked)))
+        assert re.findall(r"this is (\S+)", terminal.text) == asked
+        terminal.type(f"{key}\n")
+    assert "+ widget==" not in terminal.text
+
+
+def test_the_labels_of_a_short_strip_stand_under_its_ends(index, on_terminal):
+    index.publish("widget", "1.0", GOOD)
+    index.publish("widget", "2024.10.1", BAD)
+    terminal = on_terminal(*QUICK)
+
+    assert terminal.finish() == 0
+    signs, labels = re.search(r"(?m)^(✓ +✗)\n(1\.0 +2024\.10\.1)$", terminal.text).groups()
+    assert len(signs) == len(labels)
+
+
+def test_a_live_benchmark_has_no_verdict_on_a_version_that_has_not_run(index, folder, on_terminal):
+    index.history("", "import time\ntime.sleep(99)")
+    write_script(folder, "import widget\ndef bench_spin():\n    pass\n")
+    terminal = on_terminal("bench", "repro.py", "--versions", "1.0", "1.1")
+    terminal.wait_until(lambda: re.search(r"(?m)^ +1\.1 +\S", terminal.text))
+
+    assert re.search(r"(?m)^ +1\.1 +…", terminal.text), terminal.text
+
+
 @pytest.mark.parametrize("key", [CTRL_C, "\x04"], ids=["Ctrl-C", "Ctrl-D"])
 def test_a_question_can_be_left_unanswered(key, index, on_terminal):
     index.history(GOOD, GOOD, BAD)

@@ -28,6 +28,17 @@ def test_each_command_is_logged_without_its_credentials(index, firstbad):
     assert "swordfish" not in done.stderr
 
 
+def test_it_says_why_each_probe_was_chosen(index, firstbad):
+    index.history(GOOD, GOOD, GOOD, BAD, BAD)
+    done = firstbad(*RUN, "--quick", "--json", "--verbose")
+
+    lines = LOG_LINE.findall(done.stderr)
+    probes = [line for line in lines if line.startswith("Probing")]
+    assert len(probes) == sum(probe["runs"] for probe in json.loads(done.stdout)["probes"])
+    assert all("for the stage" in line for line in probes)
+    assert any(line.startswith("1.2 teaches most per second: the step is after 1.0") for line in lines)
+
+
 def test_nothing_is_logged_without_it(index, firstbad):
     index.history(GOOD, BAD)
 
