@@ -10,6 +10,7 @@ from matplotlib.ticker import FuncFormatter, NullFormatter
 
 from bisect_core.model.runs import Verdict
 from bisect_core.telling import amounts
+from bisect_core.telling.notes import chart_notes
 from bisect_core.viewing.strips import Cell
 from bisect_core.viewing.view import View
 
@@ -54,7 +55,7 @@ def draw_numbers(figure: Figure, view: View, look: Look) -> None:
     axes.set_xticks(range(len(cells)), [cell.label for cell in cells], rotation=30 if is_crowded else 0)
     axes.yaxis.set_major_formatter(FuncFormatter(lambda value, _: amounts.show(metric, value)))
     axes.yaxis.set_minor_formatter(NullFormatter())
-    axes.set_ylabel(f"{metric}, one dot for each run", color=look.ink, size=9, parse_math=False)
+    axes.set_ylabel(chart_notes.dots_are_runs(metric), color=look.ink, size=9, parse_math=False)
     axes.margins(x=0.08, y=0.18)
     dress(axes, look)
 

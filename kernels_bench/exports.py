@@ -8,8 +8,8 @@ from typing import Any
 import msgspec
 from matplotlib.figure import Figure
 
-from bisect_core.model.errors import Problem
 from bisect_core.model.result import Kernel, Result
+from bisect_core.telling.problems import report_problems
 from bisect_core.viewing.view import View
 from kernels_bench.charts import Look, draw_numbers
 from kernels_bench.kernel_charts import CHARTS, Choice
@@ -36,7 +36,7 @@ def save(
     suffix = path.suffix.lower()
     can_draw_numbers = suffix in _PICTURE_SUFFIXES and any(cell.values for cell in view.cells)
     if result is None or not (result.kernels or can_draw_numbers):
-        raise Problem(f"there is nothing measured to save as {path.name}")
+        raise report_problems.nothing_measured(path.name)
 
     path.parent.mkdir(parents=True, exist_ok=True)
     if suffix == ".json":

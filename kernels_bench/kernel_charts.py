@@ -18,6 +18,7 @@ from matplotlib.ticker import FuncFormatter, NullFormatter
 from bisect_core.model.result import Kernel, KernelResult
 from bisect_core.search.samples import estimate
 from bisect_core.telling import tables, wording
+from bisect_core.telling.notes import chart_notes
 from kernels_bench.charts import Look, dress
 
 # The colours are Okabe and Ito's.
@@ -57,7 +58,7 @@ class Spot:
         if result.seconds:
             facts.insert(0, wording.seconds(result.seconds))
         details = " · ".join(fact for fact in facts if fact)
-        return f"{self.kernel.key} in {result.candidate}\n{details}"
+        return f"{chart_notes.kernel_in(self.kernel.key, result.candidate)}\n{details}"
 
 
 @dataclass
@@ -100,7 +101,7 @@ def heat_map(figure: Figure, kernels: Sequence[Kernel], choice: Choice) -> list[
     axes.xaxis.tick_top()
     dress(axes, look, grid=False)
     axes.tick_params(axis="y", labelsize=min(9, cell_height * 0.8))
-    legend = f"Time over that of {labels[0]}.   ▲ slower   ▼ faster   ? unsure   ! see its notes"
+    legend = chart_notes.ratio_legend(labels[0])
     axes.set_xlabel(legend, color=look.ink, size=9, parse_math=False)
     return spots
 
@@ -180,7 +181,7 @@ def by_size(figure: Figure, kernels: Sequence[Kernel], choice: Choice) -> list[S
     """Draw a panel for each kernel that sweeps sizes, with a line for each version."""
     sweeps = _chosen_sweeps(kernels, choice)
     if not sweeps:
-        figure.text(0.5, 0.5, "No kernel sweeps sizes.", ha="center", color=choice.look.ink)
+        figure.text(0.5, 0.5, chart_notes.NO_SWEEPS, ha="center", color=choice.look.ink)
         return []
     panels = _panels(figure, [sweep[0].name for sweep in sweeps], choice.look)
     spots = []
@@ -245,7 +246,7 @@ def distributions(figure: Figure, kernels: Sequence[Kernel], choice: Choice) -> 
                 spots.append(Spot(axes, place, result.seconds, kernel, result))
         axes.set_xticks((0, 1), [result.candidate for result in results], parse_math=False)
         axes.set_xlim(-0.6, 1.6)
-    figure.supxlabel("One dot for each process, and their median", color=choice.look.ink, size=9)
+    figure.supxlabel(chart_notes.DOTS_ARE_PROCESSES, color=choice.look.ink, size=9)
     return spots
 
 

@@ -14,6 +14,26 @@ MOST_MODULES = 13
 STANDALONE_FOLDERS = {"inside", "suites"}
 TEST_ONLY_FOLDERS = {"saved", "support"}
 
+# Three words in a row, where a value in an f-string may stand for the first or the last.
+SENTENCE = re.compile(r"(?:[A-Za-z]{2,}|\{\}),? [a-z]+ (?:[a-z]{2,}|\{\})")
+NOT_ENGLISH = re.compile(
+    r"\bimport \w|^def |^on run |\b(?:SELECT|INSERT|PRAGMA) |^[\w\s-]{75,}$|^outside \w+ \w+$"
+)
+# Log lines, patterns and --help texts are written where they are used.
+CALLS_WITH_OWN_WORDS = re.compile(r"^(?:logger|re)\.|(?:add_argument\w*|Option|FormField|Choice|Parser)$")
+PLACES_WITH_OWN_WORDS = (
+    "bisect_core/telling/",
+    "bisect_core/report/",  # the issue's layout
+    "app/cli/arguments/parser.py",  # --help
+    "bisect_core/model/options.py",  # the headings of --help
+    "bisect_core/evidence/printed_errors.py",  # what other programs print
+    "envs/renditions/",  # a written file as text, which is evidence and no message
+)
+OUR_MESSAGE = re.compile(
+    r"\b(?:result|account|found)\.(?:message|headline|advice)$|\.headline$|^str\(problem\)$"
+)
+SEARCHING_METHODS = re.compile(r"r?(?:split|partition|find|index)|(?:starts|ends)with|remove\w+fix|replace")
+
 
 def files_under(folder, pattern="*.py"):
     return [path.relative_to(ROOT) for path in sorted((ROOT / folder).rglob(pattern))]
@@ -147,3 +167,57 @@ def test_tests_share_code_through_support_alone():
     private = {dotted_name(path) for path in paths if path.name.startswith(("test_", "conftest"))}
     offenders = {path.as_posix() for path in paths if any(imports_of(path, private))}
     assert offenders == set()
+
+
+def operands_searched(node):
+    """Return the two sides of an `in`, or the text and the arguments of a call that searches or splits it."""
+    if isinstance(node, ast.Compare) and isinstance(node.ops[0], ast.In | ast.NotIn):
+        return [node.left, *node.comparators]
+    if isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute):
+        if ast.unparse(node.func.value) == "re" or node.func.attr in ("search", "match", "findall", "sub"):
+            return node.args
+        if SEARCHING_METHODS.fullmatch(node.func.attr):
+            return [node.func.value]
+    return []
+
+
+def may_have_own_words(node):
+    is_docstring = isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
+    is_exempt_call = isinstance(node, ast.Call) and CALLS_WITH_OWN_WORDS.search(ast.unparse(node.func))
+    # A text that is searched for is another program's.
+    return is_docstring or is_exempt_call or isinstance(node, ast.Assert | ast.Compare)
+
+
+def texts_in(node):
+    """Yield each string with its line, and with `{}` for the values in an f-string."""
+    if isinstance(node, ast.JoinedStr):
+        parts = [part.value if isinstance(part, ast.Constant) else "{}" for part in node.values]
+        yield node.lineno, "".join(parts)
+    elif isinstance(node, ast.Constant) and isinstance(node.value, str):
+        yield node.lineno, node.value
+    elif not may_have_own_words(node):
+        for child in ast.iter_child_nodes(node):
+            yield from texts_in(child)
+
+
+def test_no_module_outside_telling_builds_a_sentence():
+    found = []
+    for path in source_files():
+        if path.as_posix().startswith(PLACES_WITH_OWN_WORDS) or STANDALONE_FOLDERS.intersection(path.parts):
+            continue
+        for line, text in texts_in(syntax_tree(path)):
+            is_fixed_label = "gui" in path.parts and "{}" not in text
+            if SENTENCE.search(text) and not NOT_ENGLISH.search(text) and not is_fixed_label:
+                found.append(f"{path}:{line}: {text[:60]!r}")
+    assert not found, "\n".join(found)
+
+
+def test_no_module_outside_telling_searches_or_splits_a_message():
+    found = []
+    for path in source_files():
+        if "telling" in path.parts:
+            continue
+        for node in ast.walk(syntax_tree(path)):
+            if any(OUR_MESSAGE.search(ast.unparse(operand)) for operand in operands_searched(node)):
+                found.append(f"{path}:{node.lineno}")
+    assert not found, "\n".join(found)

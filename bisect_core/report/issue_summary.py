@@ -5,6 +5,7 @@ from bisect_core.model.runs import Verdict
 from bisect_core.report.case import Case
 from bisect_core.report.markdown import inert, paragraphs
 from bisect_core.telling import wording
+from bisect_core.telling.notes import window_notes
 
 _NEWEST_RELEASE = "Newest release"
 _STATE_OF_NEWEST = {
@@ -20,7 +21,7 @@ def title(case: Case) -> str:
     if first_bad and result.status is Status.FOUND:
         text = f"Regression in {case.culprit} {wording.short(first_bad)}"
     else:
-        text = result.headline.removesuffix(".")
+        text = window_notes.headline(result)
     if result.symptom:
         text += f": {wording.shorten(result.symptom.summary, 90)}"
     return case.scrub(text)

@@ -11,6 +11,10 @@ def bundle_would_overwrite(folder: str) -> Problem:
     return Problem(f"the bundle would overwrite your own files in {folder}; choose another folder")
 
 
+def nothing_measured(file_name: str) -> Problem:
+    return Problem(f"there is nothing measured to save as {file_name}")
+
+
 def nothing_to_pin(hunt_id: str) -> Problem:
     return Problem(f"hunt {hunt_id} has found no bad release to keep off")
 

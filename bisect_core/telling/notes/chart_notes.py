@@ -1,0 +1,16 @@
+"""The words on the charts."""
+
+NO_SWEEPS = "No kernel sweeps sizes."
+DOTS_ARE_PROCESSES = "One dot for each process, and their median"
+
+
+def dots_are_runs(metric: str) -> str:
+    return f"{metric}, one dot for each run"
+
+
+def ratio_legend(baseline: str) -> str:
+    return f"Time over that of {baseline}.   ▲ slower   ▼ faster   ? unsure   ! see its notes"
+
+
+def kernel_in(kernel: str, candidate: str) -> str:
+    return f"{kernel} in {candidate}"
