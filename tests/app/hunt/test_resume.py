@@ -6,6 +6,7 @@ import signal
 import psutil
 import pytest
 
+from app.hunt.saved_hunts import Hunt
 from testbed.index import wait_until
 from tests.support.platforms import posix
 from tests.support.widget import BAD, ENDS, GOOD, SCRIPT, WRONG
@@ -58,3 +59,18 @@ def test_another_symptom_is_picked_on_resuming(index, firstbad):
     index.history(GOOD, GOOD + warning, GOOD + warning, WRONG + warning)
     assert "--symptom stderr" in firstbad.hunt()["message"]
     assert firstbad.json("resume", "last", "--symptom", "stderr")["first_bad"] == "1.1"
+
+
+def test_a_limit_on_runs_is_saved_as_it_is_given(index, firstbad):
+    index.history(GOOD, BAD)
+    firstbad.hunt()
+    firstbad("resume", "last", "--thorough", "--max-runs", "9")
+    with Hunt.open("last") as hunt:
+        assert hunt.log.request.followups.thorough
+        assert hunt.log.request.limits.max_runs == 9
+
+
+def test_the_follow_ups_of_a_quick_hunt_can_be_run_later(index, firstbad):
+    index.history(GOOD, BAD, GOOD)
+    assert firstbad.hunt("--bad", "1.1")["first_fixed"] is None
+    assert firstbad.json("resume", "last", "--no-quick")["first_fixed"] == "1.2"
