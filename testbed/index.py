@@ -140,7 +140,7 @@ class Index:
     def upload(self, file, days_ago=100, yanked=False, python=None):
         filename, data = file
         uploaded = datetime.now(UTC) - timedelta(days=days_ago)
-        project = filename.split("-")[0]
+        project = filename.split("-")[0].replace("_", "-")
         self.files[filename] = Upload(project, data, uploaded, yanked, python)
 
     def publish(self, name, version, code="", days_ago=100, yanked=False, **options):

@@ -1,6 +1,7 @@
 """Resolves a recipe to exact files: on which interpreter, as of which day, and with what to build."""
 
 import logging
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -21,6 +22,7 @@ from envs.install.pylock import Lock
 logger = logging.getLogger(__name__)
 
 _MOST_PYTHONS_TO_BUILD_ON = 2
+_TEST_RUNNER = re.compile(r"pytest(-.+)?")  # with its plug-ins, since an old one fails on a new pytest
 
 
 def name_of_wheel(url: str) -> str:
@@ -128,15 +130,16 @@ class Resolver:
         kept = {name for name, line in needed.items() if held.get(name) == line}
         moved = needed.keys() - kept - {self._subject}
         if moved and self._recipe.cutoff:
+            exempt = kept | self._runner_alone(wanted, Cutoff(self._recipe.cutoff, kept), compiler)
             try:
-                return compiler.pins(wanted, preferred, Cutoff(self._recipe.cutoff, kept))
+                return compiler.pins(wanted, preferred, Cutoff(self._recipe.cutoff, exempt))
             except Refused as refused:
                 logger.info("Taking today's %s: %s", ", ".join(sorted(moved)), refused.reason)
         return needed
 
     def _as_of(self, moment: datetime, wanted: list[str], compiler: Compiler) -> Lock:
         refusals = []
-        for exempt in self._exemptions(moment, compiler):
+        for exempt in self._exemptions(moment, wanted, compiler):
             try:
                 return _despite_missing_dates(wanted, Cutoff(moment, exempt), compiler)
             except Refused as refused:
@@ -146,7 +149,7 @@ class Resolver:
             return compiler.lock(wanted)
         raise refusals[-1]
 
-    def _exemptions(self, moment: datetime, compiler: Compiler) -> Iterator[set[str]]:
+    def _exemptions(self, moment: datetime, wanted: list[str], compiler: Compiler) -> Iterator[set[str]]:
         """Yield ever wider sets of packages to free from the cut-off. The user's pins are in all of them."""
         pins = [line for line in self._setup.requirements if is_pin(line)]
         constraint_pins = [line for line in self._setup.constraints if is_pin(line)]
@@ -162,6 +165,7 @@ class Resolver:
                 logger.info("The release alone does not resolve as of its day: %s", refused.reason)
 
         narrow = pinned | (needs_of_pins - needs_of_release)
+        narrow |= self._runner_alone(wanted, Cutoff(moment, narrow), compiler)
         yield narrow
         wider = narrow | needs_of_pins
         if wider != narrow:
@@ -169,6 +173,28 @@ class Resolver:
         widest = wider | compiler.names_without_subject(self._setup.requirements)
         if widest != wider:
             yield widest
+
+    def _runner_alone(self, wanted: list[str], cutoff: Cutoff, compiler: Compiler) -> set[str]:
+        """Return the test runner and what nothing else needs. An old runner could be the thing that fails.
+
+        What the others need stays of its day, so the runner is the newest that fits with that.
+        """
+        runner = [line for line in wanted if line not in self._own and _TEST_RUNNER.fullmatch(name_in(line))]
+        is_pinned = any(
+            name_in(line) == "pytest" and is_pin(line) for line in [*wanted, *self._setup.constraints]
+        )
+        if not runner or is_pinned or self._subject == "pytest":
+            return set()
+        others = [line for line in wanted if line not in runner]
+        try:
+            needs_of_others = _despite_missing_dates(others, cutoff, compiler).names if others else set()
+            needs_of_runner = compiler.names_without_subject(runner)
+        except Refused as refused:
+            logger.info("Cannot tell the needs of the test runner from the others: %s", refused.reason)
+            return set()
+        if "pytest" in needs_of_others:
+            return set()  # the release is a plug-in, or something else that is built on the pytest of its day
+        return needs_of_runner - needs_of_others
 
 
 def _requirement_of_subject(package: str, recipe: Recipe, wheel: str) -> list[str]:

@@ -46,3 +46,27 @@ def test_a_well_known_package_that_the_good_end_forgot_to_require_is_added(index
     result = firstbad.hunt()
     assert result["first_bad"] == "1.2"
     assert "six was added" in result["message"]
+
+
+@pytest.mark.parametrize(
+    ("requirement", "expected"),
+    [
+        ("pytest", {"pytest": "2.0", "pluggy": "2.0", "pytest-cov": "2.0"}),
+        ("pytest==1.0", {"pytest": "1.0", "pluggy": "2.0", "pytest-cov": "1.0"}),
+    ],
+)
+def test_a_test_runner_is_todays_but_what_others_need_too_is_of_its_day(
+    index, firstbad, requirement, expected
+):
+    for version, days_ago in (("1.0", 300), ("2.0", 1)):
+        for name in ("gear", "bolt", "pluggy"):
+            index.publish(name, version, days_ago=days_ago)
+        index.publish("tool", version, days_ago=days_ago, requires=["bolt"])
+        index.publish("pytest_cov", version, days_ago=days_ago, requires=["pytest"])
+        index.publish("pytest", version, days_ago=days_ago, requires=["pluggy", "gear"])
+    index.publish("pytest", "3.0", days_ago=1, requires=["pluggy", "gear>=2"])
+    index.history(GOOD, BAD, requires=["gear"])
+    firstbad.hunt("--with", requirement, "--with", "pytest-cov", "--with", "tool")
+    assert (
+        packages(firstbad, "1.0") == {"widget": "1.0", "gear": "1.0", "tool": "1.0", "bolt": "1.0"} | expected
+    )
