@@ -35,6 +35,12 @@ _PYTEST_SECTION = re.compile(r"^_+ \S.* _+$", re.MULTILINE)
 _PYTEST_ERROR = re.compile(r"^E +(?:((?:\w+\.)*[A-Z]\w*): (.*)|(assert\b.*))", re.MULTILINE)
 _PYTEST_FRAME = re.compile(r"^(\S+\.py):(\d+): (?:in (\S+))?", re.MULTILINE)
 _PYTEST_SUMMARY = re.compile(r"^(?:FAILED|ERROR) (\S+\.py(?:::.+?)?)(?: - .*)?$", re.MULTILINE)
+_PYTEST_RAN_NOTHING = re.compile(
+    r"^(?:=+ )?(?:no tests ran|\d+ (?:skipped|deselected|xfailed))"
+    r"(?:, \d+ (?:deselected|xfailed|warnings?))* in [\d.]+ ?s.*\s*\Z",
+    re.MULTILINE,
+)
+_LONGEST_SUMMARY = 500
 
 _DUMP = re.compile(
     r"^(?:.*Fatal Python error|Windows fatal exception): (?P<title>.*)\n(?s:.*?)"
@@ -114,6 +120,11 @@ def first_failed_test(stdout: str) -> Case | None:
     error = Raised(name or "AssertionError", assertion or message, tuple(frames))
     summary = _PYTEST_SUMMARY.search(stdout)
     return Case(summary[1] if summary else "", CaseStatus.FAILED, error)
+
+
+def ran_no_test(stdout: str) -> bool:
+    """Whether the output ends with pytest saying that it found no test, or skipped them all."""
+    return bool(_PYTEST_RAN_NOTHING.search(plain_text(stdout[-_LONGEST_SUMMARY:])))
 
 
 def _printed_frames(text: str) -> tuple[Frame, ...]:

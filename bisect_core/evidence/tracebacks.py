@@ -40,7 +40,10 @@ def failure_of(seen: Observation, tests: Mapping[str, Failure | None] | None = N
         if failure.kind is not FailureKind.SKIPPED:
             return failure
 
-    has_tested_nothing = (bool(tests) or seen.found_no_tests) and len(failures) == len(tests)
+    if tests:
+        has_tested_nothing = len(failures) == len(tests)
+    else:
+        has_tested_nothing = seen.found_no_tests or printed_errors.ran_no_test(seen.stdout)
     has_crashed = seen.timed_out or seen.signal or seen.raised
     if has_tested_nothing and not has_crashed:
         reason = failures[0].message if failures else _last_words(plain_text(seen.stderr))

@@ -22,6 +22,11 @@ def install(site: Path) -> None:
     (site / "_firstbad.pth").write_text("import _firstbad, _firstbad.copy_on_write\n")
 
 
+def unattended(figures: Path | str | None) -> dict[str, str]:
+    """Return the variables of a run that nobody watches. What it shows is saved in `figures`, if given."""
+    return {"FIRSTBAD_UNATTENDED": "1", "FIRSTBAD_FIGURES": str(figures or ""), "PYTHONBREAKPOINT": "0"}
+
+
 @cache
 def version() -> str:
     """Return a digest that changes whenever the package does."""

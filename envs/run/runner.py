@@ -20,6 +20,7 @@ from envs.gpus import Gpus
 from envs.gpus.selection import find_cards, pinned
 from envs.gpus.watch import Watch
 from envs.indexes.pip_config import index_urls
+from envs.install import hooks
 from envs.install.environment import Environment
 from envs.provider import Provider
 from envs.run.command_line import CommandLine
@@ -108,7 +109,7 @@ class Runner:
             self._view.visit([environment.folder, temporary, self._scratch], self.secrets) as visit,
         ):
             modules = manifest.modules.get(build.subject, [])
-            job = self._job(probe, environment, modules, cards, temporary)
+            job = self._unattended(self._job(probe, environment, modules, cards, temporary))
             self._report_path.write_bytes(b"")
             ended = self._carry_out(job, stop, on_output)
 
@@ -158,6 +159,13 @@ class Runner:
             keep=self._decisive_patterns(),
             measure_memory=measure_memory,
         )
+
+    def _unattended(self, job: Job) -> Job:
+        """Keep the job from waiting for a person, unless one is there to judge it."""
+        if self._request.criteria.by_hand:
+            return job
+        figures = None if self._request.workload.in_place else job.folder
+        return replace(job, variables={**job.variables, **hooks.unattended(figures)})
 
     def _with_conditions(self, usual: dict[str, str], conditions: Conditions) -> dict[str, str]:
         """Return the usual variables on top of our defaults, and under those of the probe."""

@@ -101,8 +101,9 @@ def test_a_broken_conftest_is_the_cause(run, tmp_path):
 
 @pytest.mark.parametrize("suite", ["", "import pytest\ndef test_a(): pytest.skip('no')"])
 def test_a_run_that_tests_nothing_is_no_pass(run, suite):
-    failure = failure_of(run(suite))
-    assert (failure.kind, failure.test) == (FailureKind.SKIPPED, None)
+    seen = run(suite)
+    for failure in (failure_of(seen), failure_of(as_text_alone(seen))):
+        assert (failure.kind, failure.test) == (FailureKind.SKIPPED, None)
 
 
 @posix

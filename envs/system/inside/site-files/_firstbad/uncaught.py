@@ -142,4 +142,6 @@ def watch_processes(traceback: "Any") -> None:
             report_error(error)
         print_plainly(limit, file, chain)
 
+    print_exc.__module__ = traceback.__name__  # so that it can still be pickled
+    print_exc.__qualname__ = "print_exc"
     traceback.print_exc = print_exc

@@ -21,6 +21,16 @@ ADAPTERS = {
     "_pytest.config": "pytest_plugin.register",
     "unittest.runner": "unittest_results.watch_results",
 }
+UNATTENDED_ADAPTERS = {
+    "matplotlib": "figures.choose_backend",
+    "matplotlib.pyplot": "figures.watch_pyplot",
+    "matplotlib.figure": "figures.watch_figures",
+    "matplotlib.backend_bases": "figures.skip_event_loops",
+    "PIL.Image": "figures.watch_pillow",
+    "cv2": "figures.watch_opencv",
+    "pdb": "prompts.skip_debugger",
+    "webbrowser": "prompts.skip_browser",
+}
 
 # Tests often mock the usual ways to write a file.
 _open = os.open
@@ -173,6 +183,12 @@ def start() -> None:
     if MODULES:
         sys.meta_path.insert(0, Witness)  # type: ignore[arg-type]
         put_pythonpath_last()
+
+    if os.environ.get("FIRSTBAD_UNATTENDED"):
+        from _firstbad import prompts
+
+        prompts.skip_pauses()
+        ADAPTERS.update(UNATTENDED_ADAPTERS)
 
     sys.meta_path.insert(0, AfterImport())  # type: ignore[arg-type]
     for name in ADAPTERS:
