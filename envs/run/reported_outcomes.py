@@ -2,12 +2,11 @@
 
 import ast
 import logging
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import msgspec
 
-from bisect_core.model.secrets import redact
 from bisect_core.model.witnessed import Case, CaseStatus, Frame, Raised
 
 logger = logging.getLogger(__name__)
@@ -20,12 +19,13 @@ _RUNNERS_FOLDERS = ("/_pytest/", "/pluggy/", "\\_pytest\\", "\\pluggy\\")
 class Outcomes:
     """Reads the lines that the package in inside/site-files writes, in the order in which they came."""
 
-    def __init__(self, lines: Iterable[str], secrets: Sequence[str]) -> None:
+    def __init__(self, lines: Iterable[str], clean: Callable[[str], str]) -> None:
+        """`clean` takes out of a text what must not be saved, such as secrets."""
         self.raised: Raised | None = None
         self.child_raised: Raised | None = None  # unless the script has gone on from it
         self.found_no_tests = False
 
-        self._secrets = secrets
+        self._clean = clean
         self._has_errors = False
         self._child_errors: list[Raised] = []
         self._errors_before: dict[str, int] = {}  # how many there were at the last start of each command
@@ -107,7 +107,7 @@ class Outcomes:
 
     def _text(self, text: str) -> str:
         """Return a text that can be saved: without secrets or lone surrogates, and not too long."""
-        text = redact(text.encode("utf-8", "backslashreplace").decode(), self._secrets)
+        text = self._clean(text).encode("utf-8", "backslashreplace").decode()
         if len(text) <= _KEPT_OF_THE_START + _KEPT_OF_THE_END:
             return text
         return f"{text[:_KEPT_OF_THE_START]}…{text[-_KEPT_OF_THE_END:]}"

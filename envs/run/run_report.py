@@ -3,7 +3,7 @@
 import logging
 import signal
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -24,7 +24,8 @@ _SHELL_SIGNAL_OFFSET = 128
 class RunReport:
     """The file to which the code inside a tested environment appends one tagged line for each fact."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, with_real_paths: Callable[[str], str] = str) -> None:
+        self._with_real_paths = with_real_paths
         self._lines = path.read_text(encoding="utf-8", errors="replace").splitlines()
 
     @property
@@ -40,7 +41,7 @@ class RunReport:
 
     def with_outcomes(self, seen: Observation, secrets: Sequence[str]) -> Observation:
         """Return the observation with the run's exceptions and tests added."""
-        outcomes = Outcomes(self._lines, secrets)
+        outcomes = Outcomes(self._lines, lambda text: redact(self._with_real_paths(text), secrets))
         return replace(
             seen,
             raised=outcomes.raised,
@@ -66,7 +67,8 @@ class RunReport:
         return tuple(latest.values())
 
     def _values(self, tag: str) -> list[str]:
-        return [line.removeprefix(tag) for line in self._lines if line.startswith(tag)]
+        values = [line.removeprefix(tag) for line in self._lines if line.startswith(tag)]
+        return list(map(self._with_real_paths, values))
 
 
 def crash_signal(ended: Ended, *, via_shell: bool) -> str | None:

@@ -124,14 +124,12 @@ class Runner:
         )
 
     def _carry_out(self, job: Job, stop: Stop, on_output: OnOutput) -> Ended:
-        """Run a job, and take the mirror's paths out of all that it prints and reports."""
+        """Run a job, and take the mirror's paths out of all that it prints."""
         real = self._view.with_real_paths
         with self._watch.watching():
             ended = self._provider.processes.run(
                 job, stop, lambda text: on_output(real(text)), self._watch.follow
             )
-        report = self._report_path.read_bytes().decode(errors="replace")
-        self._report_path.write_bytes(real(report).encode())
         return replace(ended, stdout=real(ended.stdout), stderr=real(ended.stderr))
 
     def _job(
@@ -189,7 +187,7 @@ class Runner:
         return [pattern for pattern in patterns if pattern]
 
     def _observe(self, probe: Probe, build: Build, ended: Ended, *, via_shell: bool) -> Observation:
-        report = RunReport(self._report_path)
+        report = RunReport(self._report_path, self._view.with_real_paths)
         crash = crash_signal(ended, via_shell=via_shell)
         has_exited = not crash and not ended.timed_out
         ending = run_notes.ending(ended.status, crash, timed_out=ended.timed_out)

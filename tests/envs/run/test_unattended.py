@@ -74,3 +74,13 @@ def test_a_hunt_gets_past_a_pause(index, firstbad):
         firstbad.hunt(script="import widget\ninput('Ready?')\nbreakpoint()\nwidget.spin()")["first_bad"]
         == "1.2"
     )
+
+
+def test_a_shown_picture_is_a_written_file_and_stays_out_of_the_users_folder(index, firstbad, folder):
+    code = "class Image:\n    mode = 'L'\n    def show(self): input()\n    def save(self, file, _): file.write(b'png')"
+    index.publish("pillow", "1.0", days_ago=300, files={"PIL/__init__.py": "", "PIL/Image.py": code})
+    index.history(GOOD, BAD, requires=["pillow"])
+    script = "import os, widget, PIL.Image\nPIL.Image.Image().show()\nprint(os.path.exists('figure-1.png'))\nwidget.spin()"
+    firstbad.hunt(script=script)
+    assert firstbad.json("show", "last", "1.0")["environments"][0]["runs"][0]["stdout"] == "True\n"
+    assert not (folder / "figure-1.png").exists()

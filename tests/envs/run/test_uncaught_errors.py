@@ -155,3 +155,8 @@ def test_the_members_of_a_group_are_its_causes_in_any_order(tmp_path):
         expected = ["ExceptionGroup: out (2 sub-exceptions)", "ExceptionGroup: in (1 sub-exception)"]
         assert chain(failure_of(seen)) == [*expected, "OSError: no", "KeyError: 1"]
         assert failure_of(as_text_alone(seen)) == failure_of(seen)
+
+
+def test_a_message_names_the_users_own_folder(index, firstbad, folder):
+    index.history("def spin(): pass", "import os\ndef spin(): raise OSError(os.getcwd())")
+    assert firstbad.hunt()["symptom"]["summary"] == f"raises OSError: {folder}"
