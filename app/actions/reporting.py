@@ -9,7 +9,7 @@ import socket
 from collections.abc import Iterable
 from pathlib import Path
 
-from app.actions import templates
+from app.actions import kept_files, templates
 from app.hunt import credentials, loop
 from app.hunt.saved_hunts import Hunt
 from app.workers.file_transfer import needed_files
@@ -20,7 +20,7 @@ from bisect_core.model.runs import Conditions, Probe
 from bisect_core.model.secrets import redact, secrets_in, without_logins
 from bisect_core.report import issue
 from bisect_core.report.bundling import bundle
-from bisect_core.report.case import BUNDLED_HARNESS, COLLECTING_FACTS, Case
+from bisect_core.report.case import BUNDLED_HARNESS, COLLECTING_FACTS, LARGEST_BUNDLED_FILE, Case
 from bisect_core.report.forms import Form
 from bisect_core.report.issue import Issue
 from bisect_core.report.privacy import Scrubber
@@ -28,6 +28,7 @@ from bisect_core.telling.problems import report_problems
 from envs import projects
 from envs.git.repository import Repository, is_url
 from envs.indexes import pip_config
+from envs.system.files import write_atomically
 from envs.system.stopping import Stop
 from kernels_bench import HARNESS
 
@@ -93,12 +94,15 @@ def save_bundle(hunt: Hunt, folder: Path, text: str, *, shrunk: bool = True) -> 
     """Write the bundle into a folder. `text` is the issue, as the user left it."""
     case = _case(hunt, shrunk=shrunk)
     texts = {"issue.md": text, **_own_modules(case), **bundle.files(case)}
-    _refuse_to_overwrite(case.request, folder, texts)
+    written = _symptom_files(case)
+    _refuse_to_overwrite(case.request, folder, [*texts, *written])
     logger.info("Writing the bundle to %s", folder)
     for name, content in texts.items():
         path = folder / name
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(content, encoding="utf-8", newline="\n")
+    for name, data in written.items():
+        write_atomically(folder / name, data)
     if bundle.REPRODUCER in texts:
         (folder / bundle.REPRODUCER).chmod(0o755)
     if case.uses_harness:
@@ -119,6 +123,7 @@ def _case(hunt: Hunt, *, shrunk: bool = True) -> Case:
         repository=_public_repository(request),
         index_options=_index_options(request.indexes),
         needed_files=_files_beside_script(request),
+        file_difference=next(iter(kept_files.differences(hunt, view, only_the_symptom=True)), None),
     )
 
 
@@ -163,6 +168,21 @@ def _refuse_to_overwrite(request: Request, folder: Path, names: Iterable[str]) -
         originals.add(Path(script.path).resolve())
     if any((folder / name).resolve() in originals for name in names):
         raise report_problems.bundle_would_overwrite(str(folder))
+
+
+def _symptom_files(case: Case) -> dict[str, bytes]:
+    """Return each side's version of the file that is the symptom. Text is scrubbed."""
+    if case.file_difference is None:
+        return {}
+    files = {}
+    for name, data in kept_files.symptom_contents(case.file_difference).items():
+        if len(data) > LARGEST_BUNDLED_FILE:
+            continue
+        try:
+            files[name] = case.scrub(data.decode()).encode()
+        except UnicodeDecodeError:
+            files[name] = data
+    return files
 
 
 def _save_numbers(case: Case, folder: Path) -> None:

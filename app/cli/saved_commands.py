@@ -4,15 +4,17 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
 
+from app.actions import kept_files
 from app.cli.arguments.parser import Arguments, ExitStatus
 from app.cli.showing import output, printing
 from app.hunt import saved_hunts
 from app.hunt.saved_hunts import Hunt, Summary
+from bisect_core.evidence.file_differences import FileDifference
 from bisect_core.model.errors import Problem
 from bisect_core.model.request import Request
 from bisect_core.model.result import Status
 from bisect_core.model.runs import Verdict
-from bisect_core.telling import wording
+from bisect_core.telling import file_words, wording
 from bisect_core.telling.notes import command_notes
 from bisect_core.viewing.view import View
 from envs.system.stopping import Stop
@@ -56,6 +58,9 @@ def list_hunts(arguments: Arguments) -> int:
 
 def show(arguments: Arguments) -> int:
     with Hunt.open(arguments.id) as hunt:
+        if arguments.out:
+            count = kept_files.save(hunt, arguments.candidate, arguments.out)
+            output.note(file_words.files_saved(count, str(arguments.out)))
         if arguments.candidate:
             return _show_candidate(hunt, arguments)
         if arguments.diff:
@@ -65,7 +70,7 @@ def show(arguments: Arguments) -> int:
 
 def show_result(view: View, arguments: Arguments) -> int:
     """Print a hunt's result, save the charts that were asked for, and return the exit status."""
-    printing.result(view, arguments.json)
+    printing.result(view, arguments.json, files=[] if arguments.json else _file_differences(view))
     for path in arguments.chart:
         from kernels_bench import exports
 
@@ -127,8 +132,17 @@ def _listed(summary: Summary, request: Request) -> _ListedHunt:
 def _show_candidate(hunt: Hunt, arguments: Arguments) -> int:
     view = hunt.view()
     label = hunt.label(arguments.candidate)
-    printing.candidate(view, label, hunt.history(label), arguments.json)
+    history = hunt.history(label)
+    printing.candidate(view, label, history, kept_files.listed(hunt, history), arguments.json)
     return ExitStatus.SUCCESS
+
+
+def _file_differences(view: View) -> list[FileDifference]:
+    has_files = any(side.seen.files for side in view.sides or ())
+    if not (has_files and view.result and view.result.has_step):
+        return []
+    with Hunt.open(view.result.id) as hunt:
+        return kept_files.differences(hunt, view)
 
 
 def _show_diff(hunt: Hunt) -> int:

@@ -11,6 +11,7 @@ from typing import Any
 import msgspec
 
 from app.hunt import format_1_entries
+from app.hunt.file_contents import without_contents
 from bisect_core.evidence.log import Evidence
 from bisect_core.findings.plan import Conclusion
 from bisect_core.model.environments import Build, Listing
@@ -56,6 +57,8 @@ SAVED_TYPES: dict[Kind, type[Entry]] = {
 
 
 def encode(entry: Entry) -> tuple[Kind, bytes]:
+    if isinstance(entry, Observation):
+        entry = without_contents(entry)
     body = _request_by_options(entry) if isinstance(entry, Request) else entry
     return _kind_of(entry), zlib.compress(msgspec.json.encode(body), level=1)
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import closing, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Self
 
@@ -22,6 +22,7 @@ from bisect_core.model.purposes import Purpose
 from bisect_core.model.request import Request
 from bisect_core.model.result import Result, Status
 from bisect_core.model.runs import Mark, Verdict
+from bisect_core.model.written_files import WrittenFile
 from bisect_core.planning.planner import Planner
 from bisect_core.telling import progress_words
 from bisect_core.telling.problems import hunt_problems
@@ -87,7 +88,16 @@ class Hunt:
             [plan.conclusion, result] if plan.findings.is_final else [result], unless_after=self._last_read
         )
         self.sync()
+        if is_saved:
+            self._spare_the_sides_files(plan)
         return is_saved
+
+    def _spare_the_sides_files(self, plan: Plan) -> None:
+        digests = []
+        for side in self._viewer.view(plan).sides or ():
+            digests += [file.digest for file in side.seen.files]
+        if digests:
+            self._store.spare_contents(digests)
 
     def settle(self) -> View:
         """Finish the hunt if the log as it stands is enough for that, and return the view of it."""
@@ -149,6 +159,13 @@ class Hunt:
 
     def history(self, label: str, purpose: Purpose | None = None) -> History:
         return self._viewer.history(self.conclusion(), label, purpose)
+
+    def keeps(self, file: WrittenFile) -> bool:
+        return self._store.has_content(file.digest)
+
+    def with_content(self, file: WrittenFile) -> WrittenFile:
+        """Return a file of a run with its bytes, if those were kept."""
+        return replace(file, content=self._store.content(file.digest))
 
     def label(self, candidate: str) -> str:
         """Return a candidate's own spelling of the version or the hash that the user has given."""

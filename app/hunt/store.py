@@ -1,10 +1,10 @@
-"""Saved hunts: one SQLite file each, which holds an append-only list of entries."""
+"""Saved hunts: one SQLite file each, which holds an append-only list of entries, and the runs' files."""
 
 import logging
 import secrets
 import sqlite3
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from functools import lru_cache
 from pathlib import Path
@@ -14,6 +14,7 @@ import msgspec
 
 from app.hunt import entries
 from app.hunt.entries import FORMAT, LEAVE_A_RESULT_STANDING, Entry, Kind
+from app.hunt.file_contents import FileContents
 from bisect_core.findings.plan import Conclusion
 from bisect_core.model.environments import Listing
 from bisect_core.model.request import Request
@@ -86,6 +87,7 @@ class Store:
             if self._format < 1:
                 raise hunt_problems.without_format(str(self.path))
             self._db.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;")
+        self._contents = FileContents(self._db)
 
     @classmethod
     def create(cls, request: Request, listing: Listing) -> "Store":
@@ -120,8 +122,24 @@ class Store:
                 # A release that knows only the old format could not read on from here.
                 self._db.execute(f"PRAGMA user_version = {FORMAT}")
             self._db.executemany(_APPEND, rows)
+            for number, entry in enumerate(added, start=last + 1):
+                if isinstance(entry, Observation):
+                    self._contents.keep(entry, number)
         self._format = FORMAT
         return True
+
+    def spare_contents(self, digests: Iterable[str]) -> None:
+        with self._explained(), self._db:
+            self._db.execute("BEGIN IMMEDIATE")
+            self._contents.spare(digests)
+
+    def has_content(self, digest: str) -> bool:
+        with self._explained():
+            return self._contents.has(digest)
+
+    def content(self, digest: str) -> bytes | None:
+        with self._explained():
+            return self._contents.read(digest)
 
     def entries(self, after: int = 0) -> Iterator[tuple[int, Kind, Entry | None]]:
         """Yield the entries with their numbers. Conclusions are left unread: only the last is needed."""

@@ -1,9 +1,12 @@
 """The files that a run wrote in its view of the user's folder and home."""
 
+import re
 from dataclasses import dataclass, field
 from enum import StrEnum
 
 LARGEST_KEPT_FILE = 16 * 2**20  # bytes
+MOST_KEPT_OF_A_HUNT = 256 * 2**20
+SAMPLED_DIGEST = "-sampled"  # ends the digest of a file that was too large to read whole
 
 
 class FileKind(StrEnum):
@@ -32,6 +35,10 @@ class WrittenFile:
         return not is_hidden(self.path) and self.kind not in (FileKind.LOG, FileKind.OTHER)
 
 
+def is_sampled(digest: str) -> bool:
+    return digest.endswith(SAMPLED_DIGEST)
+
+
 def is_hidden(path: str) -> bool:
     return any(part.startswith(".") and part != ".." for part in path.split("/"))
 
@@ -52,3 +59,19 @@ class Footprint:
     inherited: tuple[str, ...] = ()  # files outside the mirror that it used, and an earlier run wrote
     bulk: tuple[Bulk, ...] = ()
     linked: tuple[str, ...] = ()  # the first few parts of the user's folder that were too large to copy
+
+
+@dataclass(frozen=True)
+class ListedFile:
+    """One version of a file, among those that a candidate's runs wrote."""
+
+    file: WrittenFile
+    runs: tuple[int, ...]  # those that wrote it, counted from 1
+    is_kept: bool
+
+
+def portable_path(path: str) -> str:
+    """Return a relative path under which a file can be saved on any system, and which leads nowhere else."""
+    stand_ins = {"~": "_home", "..": "_parent"}
+    parts = [stand_ins.get(part, part) for part in path.split("/") if part not in ("", ".")]
+    return re.sub(r'[\\:*?"<>|\x00-\x1f]', "_", "/".join(parts))

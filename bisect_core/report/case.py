@@ -4,6 +4,7 @@ import re
 import shlex
 from dataclasses import dataclass, field
 
+from bisect_core.evidence.file_differences import FileDifference
 from bisect_core.evidence.log import Log
 from bisect_core.model.environments import Build, Package
 from bisect_core.model.purposes import Purpose, Stage
@@ -19,6 +20,7 @@ _FIRST_BENCHMARK_ROUND = Purpose.of(Stage.ROUND, 0)
 # What the script and the benchmark harness are called in the bundle.
 BUNDLED_SCRIPT = "repro.py"
 BUNDLED_HARNESS = "harness.py"
+LARGEST_BUNDLED_FILE = 5 * 2**20  # bytes, of a file that a side wrote
 
 
 @dataclass(frozen=True)
@@ -51,6 +53,8 @@ class Case:
     # The indexes that this hunt was given, as arguments for pip.
     index_options: list[str] = field(default_factory=list)
     needed_files: list[str] = field(default_factory=list)
+    # Set when the symptom is a written file.
+    file_difference: FileDifference | None = None
 
     @property
     def request(self) -> Request:

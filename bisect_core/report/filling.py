@@ -15,6 +15,7 @@ _GOES_BESIDE = {
     Topic.COMMANDS: Topic.SCRIPT,
     Topic.EXPECTED: Topic.ACTUAL,
     Topic.NUMBERS: Topic.ACTUAL,
+    Topic.FILE: Topic.ACTUAL,
 }
 # The headings of these name a version, so they are kept even under the form's own label.
 _ALWAYS_HEADED = (Topic.EXPECTED, Topic.ACTUAL)

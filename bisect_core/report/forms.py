@@ -18,6 +18,7 @@ class Topic(Enum):
     NUMBERS = auto()
     EXPECTED = auto()
     ACTUAL = auto()
+    FILE = auto()
     COMMANDS = auto()
     CONDITIONS = auto()
     EVIDENCE = auto()

@@ -10,7 +10,7 @@ from bisect_core.report import issue_summary
 from bisect_core.report.case import BUNDLED_HARNESS, BUNDLED_SCRIPT, Case
 from bisect_core.report.forms import Topic
 from bisect_core.report.markdown import cut, fenced, folded, inert, paragraphs, table
-from bisect_core.telling import amounts, tables, wording
+from bisect_core.telling import amounts, file_words, tables, wording
 from bisect_core.viewing.view import Side
 
 # With more packages than this, a command that names them all no longer fits a line.
@@ -18,6 +18,7 @@ _MOST_PINS = 20
 _GRID_ROOM = 20_000
 _UNFOLDED_SCRIPT_LINES = 80
 _UNFOLDED_PROBES = 8
+_QUOTED_MISMATCHES = 10
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,7 @@ def write(case: Case, room: int) -> Parts:
     }
     if case.sides and not case.result.kernels:
         parts.update(_outputs(case, room))
+    parts[Topic.FILE] = _written_file(case, room)
     if case.sides:
         parts[Topic.COMMANDS] = _commands(case, room)
     parts[Topic.CONDITIONS] = _conditions(case)
@@ -129,6 +131,17 @@ def _output(case: Case, side: Side, role: str, room: int) -> Part:
         caption += f", on {side.seen.slot}"
     body = paragraphs(_prose(case, caption), folded("Output", fenced(text)))
     return Part(f"{role}: {_prose(case, case.title_of(side))}", body, text)
+
+
+def _written_file(case: Case, room: int) -> Part:
+    if case.file_difference is None:
+        return Part("", "")
+    good, bad = case.sides
+    text = file_words.difference_text(
+        case.file_difference, (good.label, bad.label), _QUOTED_MISMATCHES, case.scrub
+    )
+    text = cut(case.scrub(text), room)
+    return Part("The file that differs", fenced(text), text)
 
 
 def _numbers(case: Case, room: int) -> Part:

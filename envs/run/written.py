@@ -9,7 +9,13 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from bisect_core.model.secrets import HIDDEN, redact
-from bisect_core.model.written_files import LARGEST_KEPT_FILE, FileKind, WrittenFile, is_hidden
+from bisect_core.model.written_files import (
+    LARGEST_KEPT_FILE,
+    SAMPLED_DIGEST,
+    FileKind,
+    WrittenFile,
+    is_hidden,
+)
 from envs.renditions import file_kinds, rendering
 from envs.system.files import decode, encoding_of
 
@@ -138,4 +144,4 @@ def _sampled_digest(path: Path, size: int) -> str:
         for sample in range(_SAMPLE_COUNT):
             stream.seek(max(size - _SAMPLE_BYTES, 0) * sample // (_SAMPLE_COUNT - 1), io.SEEK_SET)
             digest.update(stream.read(_SAMPLE_BYTES))
-    return digest.hexdigest()
+    return digest.hexdigest() + SAMPLED_DIGEST

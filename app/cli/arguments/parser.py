@@ -193,6 +193,12 @@ def _pin_arguments(parser: Parser) -> None:
 def _show_arguments(parser: Parser) -> None:
     parser.add_argument("candidate", nargs="?", default="", metavar="CANDIDATE")
     parser.add_argument("--diff", action="store_true", help="print the diff of the commit that was found")
+    parser.add_argument(
+        "--out",
+        type=Path,
+        metavar="DIR",
+        help="save the files that the candidate wrote, or that both sides did",
+    )
     _chart_arguments(parser)
 
 

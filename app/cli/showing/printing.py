@@ -1,6 +1,7 @@
 """Results, as JSON or as text."""
 
 import sys
+from collections.abc import Sequence
 from datetime import datetime
 from typing import TYPE_CHECKING
 
@@ -9,13 +10,15 @@ import msgspec
 from app.actions.doctor import Usage
 from app.cli.arguments.remedy_commands import remedy_commands
 from app.cli.showing.output import SHOWN_LINES, as_json, note, say, table
+from bisect_core.evidence.file_differences import FileDifference
 from bisect_core.evidence.log import Run
 from bisect_core.evidence.transcripts import transcript
 from bisect_core.model.environments import Build
 from bisect_core.model.lookups import Commit
 from bisect_core.model.result import Result
 from bisect_core.model.runs import Verdict
-from bisect_core.telling import run_words, tables, wording
+from bisect_core.model.written_files import ListedFile
+from bisect_core.telling import file_words, run_words, tables, wording
 from bisect_core.telling.notes import terminal_notes
 from bisect_core.telling.run_words import History
 from bisect_core.viewing.view import View
@@ -23,8 +26,10 @@ from bisect_core.viewing.view import View
 if TYPE_CHECKING:
     from bisect_core.report.issue import Issue
 
+_SHOWN_MISMATCHES = 5
 
-def result(view: View, as_data: bool, *, brief: bool = False) -> None:
+
+def result(view: View, as_data: bool, *, brief: bool = False, files: Sequence[FileDifference] = ()) -> None:
     found = view.result
     assert found
     if as_data:
@@ -44,6 +49,8 @@ def result(view: View, as_data: bool, *, brief: bool = False) -> None:
         draw_result(view)
     else:
         _plain_result(view, found)
+    if files and view.sides:
+        _files(files, (view.sides[0].label, view.sides[1].label), found.id)
     if found.commit:
         _commit(found.commit, found.id)
     for command in remedy_commands(view):
@@ -67,14 +74,23 @@ def issue(made: "Issue", *, with_links: bool) -> None:
         note(terminal_notes.file_it(url, is_partial=is_partial))
 
 
-def candidate(view: View, label: str, history: History, as_data: bool) -> None:
+def candidate(view: View, label: str, history: History, files: Sequence[ListedFile], as_data: bool) -> None:
     verdict = _verdict_on(view, label)
     if as_data:
         environments = [_environment_data(build, runs) for build, runs in history]
-        as_json({"candidate": label, "verdict": verdict, "environments": environments})
+        as_json(
+            {
+                "candidate": label,
+                "verdict": verdict,
+                "environments": environments,
+                "files": list(map(_file_data, files)),
+            }
+        )
     else:
         say(f"{terminal_notes.verdict_on(view.request.project, label, verdict)}\n")
         say(run_words.run_log(history, with_packages=True))
+        if files:
+            say(f"\n{file_words.file_list(files)}")
 
 
 def usage(use: Usage, as_data: bool) -> None:
@@ -101,6 +117,27 @@ def _plain_result(view: View, found: Result) -> None:
     for side in view.sides or ():
         say(f"\n--- {side.label}: {side.outcome}")
         say("\n".join(transcript(side.seen).splitlines()[-SHOWN_LINES:]))
+
+
+def _files(differences: Sequence[FileDifference], labels: tuple[str, str], hunt_id: str) -> None:
+    say()
+    if differences[0].is_symptom:
+        say(file_words.difference_text(differences[0], labels, _SHOWN_MISMATCHES))
+    if others := [one for one in differences if not one.is_symptom]:
+        say(file_words.others_differ(others))
+    say(file_words.how_to_save_sides(hunt_id))
+
+
+def _file_data(listed: ListedFile) -> dict[str, object]:
+    file = listed.file
+    return {
+        "path": file.path,
+        "kind": file.kind,
+        "size": file.size,
+        "digest": file.digest,
+        "runs": listed.runs,
+        "kept": listed.is_kept,
+    }
 
 
 def _commit(commit: Commit, hunt_id: str) -> None:
@@ -145,4 +182,5 @@ def _run_data(run: Run) -> dict[str, object]:
         "cards": seen.cards,
         "gpu_memory": seen.gpu_memory,
         "notes": seen.notes,
+        "files": [file.path for file in seen.files],
     }

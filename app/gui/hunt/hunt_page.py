@@ -86,6 +86,8 @@ class HuntPage(QWidget):
         tabs.release.marked.connect(self._mark_selected)
         tabs.release.rerun_asked.connect(self._rerun)
         tabs.release.shell_asked.connect(self._open_shell)
+        tabs.release.saver.failed.connect(self._complain)
+        tabs.files.saver.failed.connect(self._complain)
         tabs.issue.failed.connect(self._complain)
         tabs.grid.cell_chosen.connect(self._load_grid_cell)
         tabs.kernels.remedy_chosen.connect(self._apply)

@@ -12,6 +12,7 @@ from app.gui.kit.widgets import fill_table, panel, tab_column, table, without_mn
 from app.gui.tabs import running_log
 from app.gui.tabs.commit_panel import CommitPanel
 from app.gui.tabs.comparison import Comparison
+from app.gui.tabs.files_panel import FilesPanel
 from app.gui.tabs.grid_panel import GridPanel
 from app.gui.tabs.issue_panel import IssuePanel
 from app.gui.tabs.kernel_panel import KernelPanel
@@ -34,18 +35,20 @@ class HuntTabs(QTabWidget):
         self.setMinimumHeight(160)
         self._machines: dict[str, Machine] = {}
         self.comparison = Comparison()
+        self.files = FilesPanel(hunt_id, tasks)
         self.chart = Chart()
         self.kernels = KernelPanel()
         self.commit = CommitPanel()
         self.differences = table()
         self.grid = GridPanel()
-        self.release = ReleasePanel()
+        self.release = ReleasePanel(hunt_id, tasks)
         self.machines = table()
         self.log = running_log.log_view()
         self.issue = IssuePanel(hunt_id, tasks)
 
         self._places: dict[QWidget, int] = {}
         self._add(self.comparison, "Good vs bad")
+        self._add(self.files, "Files")
         self._add(self.chart, "Numbers")
         self._add(self.kernels, "Kernels")
         self._add(self.commit, "Commit")
@@ -121,9 +124,11 @@ class HuntTabs(QTabWidget):
         self.commit.show_result(result, standing.diff)
         if view.sides:
             self.comparison.show_sides(view.sides, standing.rows, has_step=result.has_step)
+            self.files.show_differences(standing.files, (view.sides[0].label, view.sides[1].label))
         # The last of these that has something to show is the answer.
         answers: dict[QWidget, bool] = {
             self.comparison: bool(view.sides),
+            self.files: any(file.is_symptom for file in standing.files),
             self.chart: _has_numbers(view),
             self.kernels: bool(view.kernels),
             self.commit: bool(result.commit or result.commit_range),
@@ -132,6 +137,7 @@ class HuntTabs(QTabWidget):
             self._offer(page, is_shown=is_shown)
             if is_shown and raise_answer:
                 self._raise(page)
+        self._offer(self.files, is_shown=bool(standing.files))
         # This comes last, since Qt raises a tab that appears alone, and raising this one starts work.
         self._offer(self.issue, is_shown=possible_steps.has_issue(view))
 

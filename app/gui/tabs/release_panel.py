@@ -5,10 +5,23 @@ from functools import partial
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QPushButton, QTreeWidgetItem, QWidget
 
-from app.gui.kit.widgets import STRETCH, button, label, row, tab_column, table, text_view, tooltip
+from app.gui.kit.tasks import Tasks
+from app.gui.kit.widgets import (
+    STRETCH,
+    button,
+    column,
+    label,
+    panel,
+    row,
+    tab_column,
+    table,
+    text_view,
+    tooltip,
+)
+from app.gui.tabs.file_saving import FileSaver
 from app.gui.work.jobs import Details
 from bisect_core.model.runs import Verdict
-from bisect_core.telling import wording
+from bisect_core.telling import file_words, wording
 from bisect_core.telling.notes import window_notes
 from bisect_core.viewing.strips import Cell
 
@@ -22,12 +35,18 @@ class ReleasePanel(QWidget):
     rerun_asked = Signal()
     shell_asked = Signal()
 
-    def __init__(self) -> None:
+    def __init__(self, hunt_id: str, tasks: Tasks) -> None:
         super().__init__()
+        self._label = ""
+        self.saver = FileSaver(self, hunt_id, tasks)
         self.title = label(role="muted", wrap=True)
         self.log = text_view("Log of the release")
         self.packages = table("Package", "Version")
-        self.packages.setFixedWidth(260)
+        self.files = table("Written file", "")
+        self.save_button = button("Save the files…", lambda: self.saver.save(self._label))
+        self._written = panel(column(self.files, self.saver.note, self.save_button))
+        lists = panel(column(self.packages, self._written))
+        lists.setFixedWidth(260)
         self.mark_buttons = {
             Verdict.GOOD: self._mark_button("Mark good", Verdict.GOOD, "Ctrl+G"),
             Verdict.BAD: self._mark_button("Mark bad", Verdict.BAD, "Ctrl+B"),
@@ -40,7 +59,7 @@ class ReleasePanel(QWidget):
         marking = [*self.mark_buttons.values(), self.undo_button]
         running = [self.rerun_button, self.shell_button]
         self.buttons = marking + running
-        self.setLayout(tab_column(self.title, row(self.log, self.packages), row(*marking, STRETCH, *running)))
+        self.setLayout(tab_column(self.title, row(self.log, lists), row(*marking, STRETCH, *running)))
 
     def show_cell(self, cell: Cell, *, running: bool) -> None:
         self.title.setText(wording.shorten(describe(cell), _LONGEST_STANDING))
@@ -53,6 +72,16 @@ class ReleasePanel(QWidget):
         self.packages.clear()
         for package in details.packages:
             self.packages.addTopLevelItem(QTreeWidgetItem([package.name, package.version]))
+        self._show_files(details)
+
+    def _show_files(self, details: Details) -> None:
+        self._label = details.label
+        self.saver.note.hide()
+        self.files.clear()
+        for listed in details.files:
+            QTreeWidgetItem(self.files, [listed.file.path, file_words.file_facts(listed)])
+        self._written.setVisible(bool(details.files))
+        self.save_button.setEnabled(any(listed.is_kept for listed in details.files))
 
     def _mark_button(self, text: str, verdict: Verdict | None, keys: str) -> QPushButton:
         return button(text, partial(self.marked.emit, verdict), keys=keys)

@@ -3,18 +3,20 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from app.actions import amendments, pinning, reporting
+from app.actions import amendments, kept_files, pinning, reporting
 from app.actions.amendments import Changes
 from app.events import Listener, Notice
 from app.hunt import credentials, loop, restarting
 from app.hunt.saved_hunts import Hunt
 from app.inputs.ranges import preparation
+from bisect_core.evidence.file_differences import FileDifference
 from bisect_core.findings.remedies import Restart
 from bisect_core.model.environments import Package
 from bisect_core.model.purposes import Purpose
 from bisect_core.model.request import HuntKind, Request
 from bisect_core.model.result import Result
 from bisect_core.model.runs import Verdict
+from bisect_core.model.written_files import ListedFile
 from bisect_core.report.issue import Issue
 from bisect_core.telling.notes import window_notes
 from bisect_core.telling.run_words import run_log
@@ -40,6 +42,7 @@ class Standing:
     # This is in the plain layout, which needs no network.
     issue: Issue
     diff: str
+    files: list[FileDifference]
 
 
 @dataclass(frozen=True)
@@ -49,6 +52,7 @@ class Details:
     label: str
     log: str = ""
     packages: tuple[Package, ...] = ()
+    files: tuple[ListedFile, ...] = ()
 
 
 def load(hunt_id: str) -> Standing:
@@ -91,10 +95,16 @@ def details(hunt_id: str, label: str, purpose: Purpose | None = None) -> Details
     with Hunt.open(hunt_id) as hunt:
         environments = hunt.history(label, purpose)
         log = _short_enough(run_log(environments))
+        files = kept_files.listed(hunt, environments)
     if not environments:
         return Details(label, log)
     first_build, _ = environments[0]
-    return Details(label, log, first_build.packages)
+    return Details(label, log, first_build.packages, tuple(files))
+
+
+def save_files(hunt_id: str, candidate: str | None, folder: Path) -> int:
+    with Hunt.open(hunt_id) as hunt:
+        return kept_files.save(hunt, candidate, folder)
 
 
 def issue(hunt_id: str, template: Path | None, *, shrunk: bool) -> Issue:
@@ -138,6 +148,7 @@ def _standing(hunt: Hunt) -> Standing:
         rows=side_by_side.rows(*view.sides) if view.sides else [],
         issue=reporting.write(hunt, plain=True),
         diff=hunt.diff() or "",
+        files=kept_files.differences(hunt, view),
     )
 
 

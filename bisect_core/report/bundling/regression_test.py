@@ -58,7 +58,10 @@ def on_gpus():
 
 '''
 # The test imports those of these that it uses.
-_MODULES = "ctypes glob os re resource statistics subprocess sys sysconfig threading time".split()
+_MODULES = """
+    csv ctypes glob gzip hashlib io json os re resource statistics subprocess sys
+    sysconfig threading time zipfile
+""".split()
 
 
 def write(case: Case) -> str | None:

@@ -6,6 +6,7 @@ import re
 from bisect_core.findings.signs import Fails, LineShape, MatchesPattern, PrintsOther, RunsElsewhere
 from bisect_core.judging.tally import Tally
 from bisect_core.model.failures import FailureKind
+from bisect_core.report.bundling import file_checks
 from bisect_core.report.bundling.checks import Check, printed_number
 from bisect_core.report.case import Case
 from bisect_core.viewing.view import Side
@@ -20,10 +21,11 @@ _LOWEST_RATE = 0.01
 Checkable = Fails | MatchesPattern | RunsElsewhere | PrintsOther
 
 
-def check_symptom(case: Case, symptom: Checkable) -> Check:
+def check_symptom(case: Case, symptom: Checkable) -> Check | None:
     good, bad = case.sides
     assertion = _assertion(Tally(good.good_runs, good.bad_runs), Tally(bad.good_runs, bad.bad_runs))
-    return Check("is_bad", _is_bad(case, symptom), [assertion])
+    helper = file_checks.is_bad(case) if case.file_difference else _is_bad(case, symptom)
+    return Check("is_bad", helper, [assertion]) if helper else None
 
 
 def _assertion(good: Tally, bad: Tally) -> str:

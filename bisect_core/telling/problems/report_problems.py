@@ -21,3 +21,15 @@ def nothing_to_pin(hunt_id: str) -> Problem:
 
 def invalid_toml(reason: str) -> Problem:
     return Problem(f"the file to patch is not valid TOML: {reason}")
+
+
+def no_files_kept() -> Problem:
+    return Problem("there is nothing to save: these runs wrote no file that was kept")
+
+
+def file_in_the_way(path: str) -> Problem:
+    return Problem(f"{path} is in the way, so nothing was saved; choose another folder")
+
+
+def cannot_save_files(folder: str, reason: str | None) -> Problem:
+    return Problem(f"cannot save the files in {folder}: {reason}")
