@@ -23,7 +23,7 @@ def test_every_library_that_envs_imports_is_packed():
     imported = set()
     for path in (messages.SOURCE_ROOT / "envs").rglob("*.py"):
         # The files in `inside` run in the tested environment.
-        if path.parent.name != "inside":
+        if "inside" not in path.relative_to(messages.SOURCE_ROOT).parts:
             imported |= imported_by(path)
     libraries = imported - sys.stdlib_module_names - OUR_PACKAGES - OPTIONAL
 
