@@ -19,10 +19,7 @@ def tell_sharing(finding: sharing.Sharing) -> Sentence:
             fact = _written_again(finding)
             return Tip(f"{fact} If that is a download, {_keep_options(finding)} lets runs share it.", fact)
         case sharing.OnlyLinked():
-            return (
-                f"Runs had only links to {paths}, for reasons of size:"
-                " a write there by a shell command or compiled code reaches your files."
-            )
+            return _only_linked(finding)
     assert_never(finding)
 
 
@@ -30,6 +27,14 @@ def keep_early(finding: sharing.WrittenByEachRun) -> str:
     """Return the line for a hunt that is still running."""
     advice = f"If that is a download, stop the hunt and resume it with {_keep_options(finding)}."
     return f"{_written_again(finding)} {advice}"
+
+
+def _only_linked(finding: sharing.OnlyLinked) -> str:
+    names = [name for name in finding.paths if name != "."] or ["most of the folder"]
+    return (
+        f"Too large to copy, so not safe from writes by a shell or compiled code:"
+        f" {wording.join(names, _MOST_PATHS_NAMED)}."
+    )
 
 
 def _written_again(finding: sharing.WrittenByEachRun) -> str:

@@ -86,7 +86,7 @@ class Places:
 
         downloads = [located(path) for path in _download_caches(variables, home)]
         kept = [path for path in downloads if not folder.is_relative_to(path)]
-        kept += map(located, workload.keep)
+        kept += [located(path) for path in workload.keep if path]
         return cls(
             folder=folder,
             home=home,

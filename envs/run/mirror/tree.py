@@ -51,11 +51,12 @@ class _Folder:
     real: str
     path: str
     real_stamp: Stamp | None = None
-    lacks_entries: bool = False
     stamp: Stamp | None = None
     links: dict[str, str] = field(default_factory=dict)  # their targets, by name
     copies: dict[str, tuple[Stamp | None, Stamp | None]] = field(default_factory=dict)  # the real, the own
     folders: dict[str, "_Folder"] = field(default_factory=dict)
+    missing: set[str] = field(default_factory=set)  # the names to add at the next refresh
+    last_listed: list[str] = field(default_factory=list)  # its links, in the system's own order
 
     def entry(self, name: str) -> Stray:
         return Stray(self.path + os.sep + name, self.real.rstrip(os.sep) + os.sep + name)
@@ -63,7 +64,7 @@ class _Folder:
     def forget(self, name: str) -> None:
         for held in (self.links, self.copies, self.folders):
             held.pop(name, None)
-        self.lacks_entries = True
+        self.missing.add(name)
 
 
 class Tree:
@@ -95,26 +96,26 @@ class Tree:
 
     def _refresh(self, folder: _Folder) -> None:
         real_stamp = stamp_of(folder.real)
-        edited = [
-            name for name, (was, _) in folder.copies.items() if stamp_of(folder.entry(name).real) != was
-        ]
-        was_changed_by_the_user = folder.real_stamp not in (None, real_stamp)
-        if was_changed_by_the_user:
-            self._layout.admit(folder.real)
-        needs_listing = bool(edited) or folder.lacks_entries or real_stamp != folder.real_stamp
-        if needs_listing:
-            os.chmod(folder.path, stat.S_IRWXU)
-            for name in edited:
-                self._drop(folder, name)
+        if real_stamp != folder.real_stamp:
+            _unseal(folder)
+            if folder.real_stamp:
+                self._layout.admit(folder.real)
             self._match_entries(folder)
             folder.real_stamp = real_stamp
-            folder.lacks_entries = False
-        if needs_listing or folder.stamp is None:
+
+        for name, (was, _) in list(folder.copies.items()):
+            if stamp_of(folder.entry(name).real) != was:
+                _unseal(folder)
+                self._drop(folder, name)
+        while folder.missing:
+            self._add_if_there(folder, folder.missing.pop())
+        if folder.stamp is None:
             _seal(folder)
         for subfolder in folder.folders.values():
             self._refresh(subfolder)
 
     def _match_entries(self, folder: _Folder) -> None:
+        """Drop what the real folder no longer has in that form, and note what it has gained."""
         names, users_links = self._listing(folder.real)
         held = {*folder.links, *folder.copies, *folder.folders}
         outdated = held - names
@@ -126,12 +127,7 @@ class Tree:
                 outdated.add(name)
         for name in outdated:
             self._drop(folder, name)
-
-        for name in names - (held - outdated):
-            try:
-                self._add(folder, name, is_link=name in users_links)
-            except (FileNotFoundError, PermissionError) as error:
-                logger.debug("Leaving %s out of the mirror: %s", name, error)
+        folder.missing = (folder.missing | (names - held)) & names
 
     def _listing(self, real: str) -> tuple[set[str], set[str]]:
         """Return the names in a real folder, and those among them that are links."""
@@ -146,7 +142,13 @@ class Tree:
         entries.pop(BYTECODE, None)
         return set(entries), {name for name, is_link in entries.items() if is_link}
 
-    def _add(self, folder: _Folder, name: str, *, is_link: bool) -> None:
+    def _add_if_there(self, folder: _Folder, name: str) -> None:
+        try:
+            self._add(folder, name)
+        except (FileNotFoundError, PermissionError) as error:
+            logger.debug("Leaving %s out of the mirror: %s", name, error)
+
+    def _add(self, folder: _Folder, name: str) -> None:
         path, real = folder.entry(name)
         if real in self._layout.folders and is_real_folder(real):
             os.mkdir(path)
@@ -154,12 +156,11 @@ class Tree:
             return
 
         real_stamp = stamp_of(real) if real in self._layout.copies else None
-        if real_stamp and _can_be_copied(real, real_stamp):
-            copy_file(real, path)
+        if real_stamp and _try_copy(real, real_stamp, path):
             folder.copies[name] = (real_stamp, stamp_of(path))
             return
 
-        target = target_for(self._root, real) if is_link else real
+        target = target_for(self._root, real)
         make_link(target, path)
         is_stand_in = os.name == "nt" and link_target(path) is None
         if is_stand_in:
@@ -191,26 +192,32 @@ class Tree:
 
     def _new_entries(self, folder: _Folder) -> Iterator[Stray]:
         """Yield what is not ours in a folder, and forget what is gone from it."""
-        with os.scandir(folder.path) as listing:
-            entries = {entry.name: entry for entry in listing}
-        for held in (folder.links, folder.copies, folder.folders):
-            for name in held.keys() - entries.keys():
-                folder.forget(name)
+        links, others = _links_and_others(folder.path)
+        if _has_all_its_links(folder, links):
+            suspects = others
+            expected = [*folder.copies, *folder.folders]
+        else:
+            suspects = others + links
+            expected = [*folder.copies, *folder.folders, *folder.links]
+        for name in set(expected).difference(suspects):
+            folder.forget(name)
 
-        reads_links = len(folder.links) <= _MOST_LINKS_READ_AGAIN
-        for name, entry in entries.items():
-            if name in folder.links:
-                is_taken_on_trust = not reads_links and entry.is_symlink()
-                if is_taken_on_trust or link_target(entry.path) == folder.links[name]:
-                    continue
-                if self._adopt(folder, name):
-                    continue
-            elif name in folder.copies or (name in folder.folders and is_real_folder(entry.path)):
-                continue
-            was_ours = name in folder.links or name in folder.folders
-            if was_ours:
-                folder.forget(name)
-            yield folder.entry(name)
+        # Reading each link of a crowded folder again would take longer than many a run.
+        if len(suspects) > _MOST_LINKS_READ_AGAIN:
+            suspects = others + [name for name in links if name not in folder.links]
+        for name in suspects:
+            if not self._is_still_ours(folder, name):
+                if name in folder.links or name in folder.folders:
+                    folder.forget(name)
+                yield folder.entry(name)
+
+    def _is_still_ours(self, folder: _Folder, name: str) -> bool:
+        path = folder.entry(name).path
+        if name in folder.links:
+            return link_target(path) == folder.links[name] or self._adopt(folder, name)
+        if name in folder.folders:
+            return is_real_folder(path)
+        return name in folder.copies  # its stamp will tell
 
     def _adopt(self, parent: _Folder, name: str) -> bool:
         """Keep a folder of links that the hook has made for a linked one, so that it is made only once."""
@@ -235,8 +242,38 @@ def stamp_of(path: str) -> Stamp | None:
     return Stamp(status.st_ino, status.st_size, status.st_mtime_ns, status.st_mode, status.st_ctime_ns)
 
 
-def _can_be_copied(real: str, stamp: Stamp) -> bool:
-    return stat.S_ISREG(stamp.mode) and stamp.size <= LARGEST_PRIVATE_COPY and os.access(real, os.R_OK)
+def _links_and_others(folder: str) -> tuple[list[str], list[str]]:
+    links = []
+    others = []
+    with os.scandir(folder) as listing:
+        for entry in listing:
+            if entry.is_symlink():
+                links.append(entry.name)
+            else:
+                others.append(entry.name)
+    return links, others
+
+
+def _has_all_its_links(folder: _Folder, links: list[str]) -> bool:
+    """Tell quickly that a crowded folder has our links and no others. For any other folder, say no."""
+    if len(links) <= _MOST_LINKS_READ_AGAIN or len(links) != len(folder.links):
+        return False
+    if links != folder.last_listed and folder.links.keys() != set(links):
+        return False
+    folder.last_listed = links
+    return True
+
+
+def _try_copy(real: str, stamp: Stamp, path: str) -> bool:
+    if not stat.S_ISREG(stamp.mode) or stamp.size > LARGEST_PRIVATE_COPY:
+        return False
+    try:
+        copy_file(real, path)
+    except (FileNotFoundError, PermissionError) as error:
+        logger.debug("Linking %s, which cannot be copied: %s", real, error)
+        remove_entry(path)
+        return False
+    return True
 
 
 def _unseal(folder: _Folder) -> None:

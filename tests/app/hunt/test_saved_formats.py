@@ -7,6 +7,8 @@ import sys
 
 import pytest
 
+from app.hunt.restarting import for_new_hunt
+from app.hunt.saved_hunts import Hunt
 from tests.support import snapshot
 from tests.support.saved import MADE_IN, SAVED, UNFINISHED, rewrite, write_wheels
 
@@ -76,6 +78,14 @@ def test_the_issue_and_the_bundle_are_kept(saved, before):
     assert report["issue"] == before["report"]["issue"]
     assert report["bundle"] == before["report"]["bundle"]
     assert known_part(snapshot.answer(saved.stem), before["answer"]) == before["answer"]
+
+
+@pytest.mark.parametrize("saved", [SAVED / "1/killed-in-search.sqlite"], ids=short_name)
+def test_a_hunt_of_the_first_format_stays_in_place_and_a_new_one_does_not(saved, copy):
+    with Hunt.open(saved.stem) as hunt:
+        request = hunt.log.request
+    assert request.workload.in_place
+    assert not for_new_hunt(request).workload.in_place
 
 
 def resume_here(saved, copy, before, tmp_path):
