@@ -1,6 +1,7 @@
 """Written files and their differences, in words."""
 
 from collections.abc import Callable, Sequence
+from itertools import groupby
 
 from bisect_core.evidence.file_differences import (
     MOST_MISMATCHES,
@@ -89,19 +90,26 @@ def files_saved(count: int, folder: str) -> str:
 
 
 def file_list(files: Sequence[ListedFile]) -> str:
+    rows = file_rows(files)
     lines = ["Written files:"]
-    for one in files[:_MOST_LISTED_FILES]:
-        lines.append(f"  {one.file.path}  ({file_facts(one)})")
-    if len(files) > _MOST_LISTED_FILES:
-        lines.append(f"  and {len(files) - _MOST_LISTED_FILES:,} more")
+    lines += [f"  {path}  ({facts})" for path, facts in rows[:_MOST_LISTED_FILES]]
+    if len(rows) > _MOST_LISTED_FILES:
+        lines.append(f"  and {len(rows) - _MOST_LISTED_FILES:,} more")
     return "\n".join(lines)
 
 
-def file_facts(listed: ListedFile) -> str:
-    numbers = wording.join([str(number) for number in listed.runs], most=4)
-    writers = f"run {numbers}" if len(listed.runs) == 1 else f"runs {numbers}"
-    facts = [listed.file.kind, _file_size(listed.file), writers]
-    if not listed.is_kept:
+def file_rows(files: Sequence[ListedFile]) -> list[tuple[str, str]]:
+    """Return each path once, with the facts of its latest version."""
+    by_path = groupby(files, lambda listed: listed.file.path)
+    return [(path, _file_facts(list(versions))) for path, versions in by_path]
+
+
+def _file_facts(versions: list[ListedFile]) -> str:
+    latest = versions[0]
+    facts = [latest.file.kind, _file_size(latest.file)]
+    if len(versions) > 1:
+        facts.append(wording.count(len(versions), "version"))
+    if not latest.is_kept:
         facts.append("not kept")
     return ", ".join(facts)
 

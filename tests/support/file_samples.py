@@ -42,3 +42,17 @@ def workbook(number):
         for name, text in parts.items():
             archive.writestr(f"xl/{name}", text)
     return data.getvalue()
+
+
+WRITES_A_TABLE = """import time, uuid, widget
+with open('table.csv', 'w') as table:
+    table.write('id,turns\\n')
+    for turns in (7, widget.spin(), 9):
+        table.write('x%s,%d\\n' % (uuid.uuid4().hex, turns))
+open('run.log', 'w').write('%s done in %s' % (time.ctime(), time.process_time()))
+"""
+WRITES_A_PICTURE = """import widget
+pixels = bytearray(b'\\xc0' * 64)
+pixels[26 + widget.spin()] = 0
+open('dots.pgm', 'wb').write(b'P5 8 8 255\\n' + pixels)
+"""

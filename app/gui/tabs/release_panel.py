@@ -78,8 +78,8 @@ class ReleasePanel(QWidget):
         self._label = details.label
         self.saver.note.hide()
         self.files.clear()
-        for listed in details.files:
-            QTreeWidgetItem(self.files, [listed.file.path, file_words.file_facts(listed)])
+        for path, facts in file_words.file_rows(details.files):
+            QTreeWidgetItem(self.files, [path, facts]).setToolTip(1, tooltip(facts))
         self._written.setVisible(bool(details.files))
         self.save_button.setEnabled(any(listed.is_kept for listed in details.files))
 

@@ -8,6 +8,7 @@ import pytest
 
 from testbed.index import wait_until, wheel
 from testbed.machines import SSHD, free_port, ssh_hosts
+from tests.support.file_samples import WRITES_A_PICTURE
 from tests.support.widget import BAD, ENDS, GOOD, WRONG
 
 
@@ -97,3 +98,11 @@ def test_an_unreachable_machine_is_one_line(index, firstbad, ssh):
     assert "cannot reach the Dask scheduler" in firstbad.refusal(
         "run", "repro.py", *ENDS, "--cluster", f"127.0.0.1:{free_port()}"
     )
+
+
+def test_written_files_come_back_from_another_machine(index, firstbad, folder, ssh):
+    index.history(GOOD, WRONG)
+    firstbad.hunt("--ssh", "one", script=f"{WRITES_A_PICTURE}print(widget.spin())")
+    firstbad("show", "last", "--out", "sides")
+    assert (folder / "sides/bad/dots.pgm").read_bytes().startswith(b"P5 8 8")
+    assert (folder / "sides/difference/dots.pgm.png").exists()
