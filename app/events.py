@@ -37,6 +37,7 @@ class Tested:
 
     run: Run
     metric: str | None
+    value: float | None
 
 
 @dataclass(frozen=True)

@@ -42,7 +42,7 @@ def dress(axes: Axes, look: Look, *, grid: bool = True) -> None:
 
 def draw_numbers(figure: Figure, view: View, look: Look) -> None:
     """Draw a dot for each run of each measured release, and a line through their medians."""
-    metric = view.request.criteria.metric or ""
+    metric = view.metric or ""
     cells = [cell for cell in view.cells if cell.values]
     axes = figure.add_subplot()
     axes.plot([median(cell.values) for cell in cells], color=look.ink, linewidth=1, alpha=0.5, zorder=1)
@@ -55,7 +55,7 @@ def draw_numbers(figure: Figure, view: View, look: Look) -> None:
     axes.set_xticks(range(len(cells)), [cell.label for cell in cells], rotation=30 if is_crowded else 0)
     axes.yaxis.set_major_formatter(FuncFormatter(lambda value, _: amounts.show(metric, value)))
     axes.yaxis.set_minor_formatter(NullFormatter())
-    axes.set_ylabel(chart_notes.dots_are_runs(metric), color=look.ink, size=9, parse_math=False)
+    axes.set_ylabel(chart_notes.dots_are_runs(amounts.name(metric)), color=look.ink, size=9, parse_math=False)
     axes.margins(x=0.08, y=0.18)
     dress(axes, look)
 

@@ -152,7 +152,7 @@ def _tracker(case: Case) -> str | None:
 
 def _projects_form(case: Case, tracker: str | None) -> Form | None:
     request = case.request
-    is_slowdown = bool(request.criteria.metric or request.target.versions)
+    is_slowdown = bool(case.view.metric or request.target.versions)
     form = None
     if request.commits.repo and _blames_given_repository(case):
         form = templates.from_clone(Repository(request.commits.repo), is_slowdown=is_slowdown)

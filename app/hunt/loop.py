@@ -163,7 +163,9 @@ class Loop:
                     self._listener(InstallFailed(report))
             case Observation():
                 self._hunt.record(report)
-                self._listener(Tested(log.latest_run(report.recipe), log.request.criteria.metric))
+                run = log.latest_run(report.recipe)
+                metric = plan.metric(log.request)
+                self._listener(Tested(run, metric, log.value(run, metric)))
                 self._offer_to_keep()
             case Activity(label, doing):
                 size = scheduling.download_size(plan, label) if doing == "installing" else None

@@ -52,7 +52,9 @@ def _able_workers(probe: Probe, workers: Sequence[Worker], plan: Plan, log: Log)
 
 def _task(probe: Probe, plan: Plan, log: Log) -> Task:
     builds = tuple(log.builds[recipe] for recipe, _ in probe.turns if recipe in log.builds)
-    is_timed = metrics.is_timed(log.request.criteria.metric) or log.request.kind is HuntKind.BENCHMARK
+    metric = plan.metric(log.request)
+    is_benchmark = log.request.kind is HuntKind.BENCHMARK
+    is_timed = is_benchmark or metrics.is_timed(metric) or metrics.is_timed_probe(probe, metric)
     # A timed run waits for every install, so guesses are built only while it has to wait anyway.
     would_be_delayed = is_timed and len(builds) == len(probe.turns)
     if would_be_delayed or len(plan.trusted_slots) > 1:

@@ -6,12 +6,13 @@ from collections.abc import Iterable, Mapping
 
 from packaging.requirements import InvalidRequirement, Requirement
 
+from bisect_core.evidence.number_templates import count_places
 from bisect_core.model.options import Secret, options_of, texts_in
 from bisect_core.model.request import KERNEL_METRICS, Commits, Criteria, Limits, Request
 from bisect_core.model.secrets import HIDDEN
 from bisect_core.telling.problems import request_problems
 
-_SYMPTOM_KEY = re.compile(r"crash|gpu|(stdout|stderr)(:[1-9]\d*)?")
+_SYMPTOM_KEY = re.compile(r"crash|gpu|metric|(stdout|stderr)(:[1-9]\d*)?")
 _COMMIT_WHEEL = re.compile(r"\{(commit|short)\}.*\.whl")
 
 
@@ -81,6 +82,8 @@ def _check_criteria(criteria: Criteria) -> None:
     chosen = [way for way in (pattern, criteria.metric, criteria.symptom, criteria.by_hand) if way]
     if len(chosen) > 1:
         raise request_problems.several_criteria()
+    if count_places(criteria.metric or "") > 1:
+        raise request_problems.several_places_for_a_number()
     if criteria.symptom and not _SYMPTOM_KEY.fullmatch(criteria.symptom):
         raise request_problems.unknown_symptom()
 

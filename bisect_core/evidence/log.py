@@ -29,7 +29,6 @@ class Run:
     limit: float
     failure: Failure | None
     tests: Mapping[str, Failure | None]  # by their IDs, in the order in which they ran; None for a pass
-    value: float | None  # of the hunt's metric
     output_size: int
     slot: str
     cards: tuple[int, ...]
@@ -41,10 +40,6 @@ class Run:
     @property
     def timed_out(self) -> bool:
         return self.failure is not None and self.failure.kind is FailureKind.HANG
-
-    @property
-    def has_number(self) -> bool:
-        return self.failure is None and self.value is not None
 
 
 class Log:
@@ -70,6 +65,7 @@ class Log:
         self._pairs: dict[tuple[Recipe, Purpose], list[tuple[Run, Run]]] = defaultdict(list)
         self._half_pairs: dict[str, Run] = {}
         self._run_seconds = 0.0
+        self._values: dict[tuple[Run, str], float | None] = {}
 
     def add(self, entry: Evidence, load: Callable[[], Observation] | None = None) -> None:
         """Take in an entry. `load` fetches an observation again; without it, the log holds the output."""
@@ -123,6 +119,15 @@ class Log:
         """Return the runs of a reference and of the recipe that were made back to back."""
         return self._pairs.get((recipe, purpose), ())
 
+    def value(self, run: Run, metric: str | None) -> float | None:
+        """Return the number that a run gave for a metric, if it gave a finite one."""
+        if metric is None:
+            return None
+        if (run, metric) not in self._values:
+            self._values[run, metric] = metrics.read(metric, run.load(), run.build)
+        value = self._values[run, metric]
+        return value if value is not None and math.isfinite(value) else None
+
     def build_error(self, recipe: Recipe) -> str | None:
         build = self.builds.get(recipe)
         return build.error if build else None
@@ -158,7 +163,7 @@ class Log:
         failure = failure_of(seen, tests)
         if failure is None and value is not None and not math.isfinite(value):
             failure = Failure(FailureKind.METRIC, f"{metric}: {value}")
-        return Run(
+        run = Run(
             purpose=seen.purpose,
             build=build,
             load=load,
@@ -166,7 +171,6 @@ class Log:
             limit=seen.limit,
             failure=failure,
             tests=tests,
-            value=value,
             output_size=len(seen.stdout) + len(seen.stderr),
             slot=seen.slot,
             cards=seen.cards,
@@ -175,6 +179,9 @@ class Log:
             notes=seen.notes,
             imported=seen.imported,
         )
+        if metric:
+            self._values[run, metric] = value
+        return run
 
     def _add_usual_run(self, seen: Observation, run: Run) -> None:
         self._runs[seen.recipe, None].append(run)

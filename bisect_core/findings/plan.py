@@ -10,8 +10,10 @@ from bisect_core.findings.finding import Finding
 from bisect_core.findings.reasons import Reason
 from bisect_core.findings.remedies import FindSlowKernel, Remedy, Resume, SearchSymptom, SetMark
 from bisect_core.findings.sequels import Advice, Sequel
+from bisect_core.findings.signs import MovesNumber
 from bisect_core.model.environments import Listing, Package, Recipe
 from bisect_core.model.lookups import Lookup
+from bisect_core.model.request import Request
 from bisect_core.model.result import Blame, Difference, Kernel, KernelResult, KernelVerdict, ProbeSummary
 from bisect_core.model.runs import Probe, Verdict
 from bisect_core.search.belief import Costs, Gap
@@ -134,6 +136,11 @@ class Conclusion:
 
     findings: Findings
     searches: tuple[Searched, ...]  # the hunt's own, and then those that followed
+
+    def metric(self, request: Request) -> str | None:
+        """Return the number that the hunt goes by: the one that was asked for, or one that it chose."""
+        sign = self.findings.outcome.symptom
+        return sign.shift.metric if isinstance(sign, MovesNumber) else request.criteria.metric
 
     @property
     def remedies(self) -> tuple[Remedy, ...]:

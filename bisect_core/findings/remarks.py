@@ -191,6 +191,16 @@ class FailsInstead(Finding, frozen=True):
     metric: str
 
 
+class ChoseNumber(Finding, frozen=True):
+    """A printed number that nobody named was searched for, since it is noisy and lies apart at the ends."""
+
+    metric: str
+    good: str
+    bad: str
+    before: float
+    after: float
+
+
 class FeatureAbsent(Finding, frozen=True):
     label: str
     failure: Failure
@@ -286,6 +296,7 @@ Remark = (
     | ConfirmedOnPython
     | SlotsLeftOut
     | FailsInstead
+    | ChoseNumber
     | FeatureAbsent
     | OlderUntestable
     | NeedsModule

@@ -317,7 +317,7 @@ class Criteria:
         Option(
             "--metric",
             "NAME",
-            "time, memory, gpu-memory, size, or a number printed as `NAME: 1.23`",
+            "time, memory, gpu-memory, size, a number printed as `NAME: 1.23`, or a template: 'took {} ms'",
             Command.RUN,
         ),
     ] = None
@@ -326,7 +326,7 @@ class Criteria:
         Option(
             "--symptom",
             "KEY",
-            "one of several differences: crash, stdout, gpu, stderr, or a line (stdout:2)",
+            "one of several differences: crash, stdout, metric, gpu, stderr, or a line (stdout:2)",
             _SEARCHING,
             help_in={Command.RESUME: "search for another of the differences"},
         ),

@@ -150,8 +150,8 @@ def _numbers(case: Case, room: int) -> Part:
     measured = [cell for cell in case.view.cells if cell.values]
     if not measured:
         return Part("Measurements", "")
-    metric = case.request.criteria.metric or ""
-    rows = [["", f"median {metric}", "runs"]]
+    metric = case.view.metric or ""
+    rows = [["", f"median {amounts.name(metric)}", "runs"]]
     for cell in measured:
         rows.append([cell.label, amounts.show(metric, median(cell.values)), str(len(cell.values))])
     return Part("Measurements", _table(case, rows, room))

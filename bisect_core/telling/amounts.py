@@ -3,10 +3,18 @@
 import math
 
 from bisect_core.evidence.metrics import IN_BYTES
+from bisect_core.evidence.number_templates import count_places, is_wordless, parse_template, with_dots
 from bisect_core.findings.signs import Shift
 from bisect_core.telling import wording
 
 _DIRECTIONS = {"time": ("slower", "faster"), "size": ("larger", "smaller")}
+
+
+def name(metric: str) -> str:
+    """Return what a sentence calls a metric, such as “took … ms” for a template."""
+    if not count_places(metric):
+        return metric
+    return "printed number" if is_wordless(metric) else f"“{with_dots(metric)}”"
 
 
 def show(metric: str, value: float) -> str:
@@ -14,7 +22,9 @@ def show(metric: str, value: float) -> str:
         return wording.size(value)
     if metric == "time":
         return wording.seconds(value)
-    return f"{value:.3g}" if abs(value) < 1000 else f"{value:.6g}"
+    figures = f"{value:.3g}" if abs(value) < 1000 else f"{value:.6g}"
+    template = parse_template(metric)
+    return f"{figures} {template.unit}" if template and template.unit else figures
 
 
 def describe(metric: str, ratio: float, interval: tuple[float, float]) -> str:
@@ -39,7 +49,7 @@ def moved(shift: Shift) -> str:
     """Return what the bad side does, such as "is 1.8× slower, 1.7–1.9"."""
     metric = shift.metric
     if shift.ratio is None or shift.interval is None or not shift.is_logarithmic:
-        return f"moves {metric} by {shift.value:+.3g} ({shift.low:+.3g} to {shift.high:+.3g})"
+        return f"moves {name(metric)} by {shift.value:+.3g} ({shift.low:+.3g} to {shift.high:+.3g})"
     change = describe(metric, shift.ratio, shift.interval)
     match metric:
         case "memory":
@@ -48,12 +58,14 @@ def moved(shift: Shift) -> str:
             return f"peaks in GPU memory {change}"
         case "time" | "size":
             return f"is {change}"
+    if count_places(metric):
+        return f"has its {name(metric)} {change}"
     return f"has “{metric}” {change}"
 
 
 def unmoved(shift: Shift) -> str:
     """Return a whole sentence on a number that is the same at both ends."""
-    level = f"Their {shift.metric} is about {show(shift.metric, shift.level)}"
+    level = f"Their {name(shift.metric)} is about {show(shift.metric, shift.level)}"
     if shift.low == shift.high == 0:
         return f"{level} on both."
     if not shift.is_logarithmic:

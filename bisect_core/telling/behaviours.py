@@ -101,9 +101,9 @@ def reason(why: Reason | None) -> str:
         case reasons.OtherCards(cards):
             return f"is like neither end: it runs on {_cards(cards)}"
         case reasons.NoNumber(metric):
-            return f"gives no {metric}"
+            return f"gives no {amounts.name(metric)}"
         case reasons.NumberBetween(metric):
-            return f"its {metric} is between that of the two sides"
+            return f"its {amounts.name(metric)} is between that of the two sides"
         case reasons.NoWheel(label, python):
             return f"{label} has no wheel for Python {python}"
     assert_never(why)

@@ -25,10 +25,10 @@ def outcome(run: Run) -> str:
     return failure.name
 
 
-def run_ended(run: Run, metric: str | None) -> str:
+def run_ended(run: Run, metric: str | None, value: float | None) -> str:
     facts = [outcome(run)]
-    if metric and run.value is not None:
-        facts.append(f"{metric} {amounts.show(metric, run.value)}")
+    if metric and value is not None:
+        facts.append(f"{amounts.name(metric)} {amounts.show(metric, value)}")
     if run.slot:
         facts.append(f"on {run.slot}")
     return f"{run.build.recipe.label}: {', '.join(facts)} ({run.seconds:.2f} s)"

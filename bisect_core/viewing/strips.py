@@ -56,14 +56,15 @@ class Strips:
         findings = conclusion.findings
         recipes = list(self._log.builds)
         tested = {recipes[probed.build]: probe_summary(probed) for probed in findings.probes}
+        metric = conclusion.metric(self._log.request)
         main = conclusion.searches[findings.main_search]
-        cells = self._cells(main, tested)
+        cells = self._cells(main, tested, metric)
         if findings.timeline:
-            whole = self._cells(conclusion.searches[findings.timeline.search], tested)
+            whole = self._cells(conclusion.searches[findings.timeline.search], tested, metric)
             cells = _widened(cells, whole, findings.timeline)
 
         other = self._branch(conclusion, {cell.label for cell in cells})
-        branch = _strip(other, self._cells(other, tested)) if other else None
+        branch = _strip(other, self._cells(other, tested, metric)) if other else None
         return _strip(main, cells), branch
 
     def _branch(self, conclusion: Conclusion, shown: set[str]) -> Searched | None:
@@ -75,7 +76,7 @@ class Strips:
                 return None if is_of_mixes and first.listing.noun is not Noun.ENVIRONMENT else search
         return None
 
-    def _cells(self, search: Searched, tested: dict[Recipe, ProbeSummary]) -> list[Cell]:
+    def _cells(self, search: Searched, tested: dict[Recipe, ProbeSummary], metric: str | None) -> list[Cell]:
         blank = self._blank(search)
         cells = list(blank.cells)
         for label, mark in self._log.marks.items():
@@ -86,15 +87,16 @@ class Strips:
             # In a hunt by hand, a run says nothing until the user has.
             has_verdict = self._log.build_error(recipe) or not self._log.request.criteria.by_hand
             if place is not None and has_verdict and search.recipe(place) == recipe:
-                cells[place] = replace(cells[place], tested=summary, values=self._values(recipe))
+                cells[place] = replace(cells[place], tested=summary, values=self._values(recipe, metric))
         if len(cells) <= _MOST_SHADED:
             _shade(cells, search)
         return cells[::-1] if search.listing.seeks_fix else cells
 
-    def _values(self, recipe: Recipe) -> tuple[float, ...]:
+    def _values(self, recipe: Recipe, metric: str | None) -> tuple[float, ...]:
         recent = self._log.runs(recipe)[-_CHARTED_VALUES:]
         counted = [run for run in recent if run.purpose.stage is not Stage.WARM_UP and not run.failure]
-        return tuple(run.value for run in counted if run.value is not None)
+        values = (self._log.value(run, metric) for run in counted)
+        return tuple(value for value in values if value is not None)
 
     def _blank(self, search: Searched) -> "_Blank":
         candidates = search.listing.candidates

@@ -77,6 +77,11 @@ class View:
         return self.conclusion.findings.outcome.symptom
 
     @property
+    def metric(self) -> str | None:
+        """The number that the hunt goes by, if any."""
+        return self.conclusion.metric(self.request)
+
+    @property
     def remedies(self) -> tuple[Remedy, ...]:
         return self.conclusion.remedies
 

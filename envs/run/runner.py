@@ -82,7 +82,7 @@ class Runner:
     def _is_timed(self, probe: Probe) -> bool:
         if self._request.target.versions:
             return True
-        return probe.reference is not None and metrics.is_timed(self._request.criteria.metric)
+        return metrics.is_timed_probe(probe, self._request.criteria.metric)
 
     @contextmanager
     def _machine(self, cards: list[Card], stop: Stop, *, alone: bool) -> Iterator[None]:

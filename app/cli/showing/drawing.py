@@ -168,7 +168,7 @@ def _tested(view: View, listed: Sequence[Cell], most: int) -> Table:
     largest = max((abs(median(cell.values)) for cell in cells if cell.values), default=0)
     table = Table.grid(padding=(0, 2))
     for cell in cells[start : start + most]:
-        table.add_row(*_tested_row(cell, view.request.criteria.metric, largest))
+        table.add_row(*_tested_row(cell, view.metric, largest))
     return table
 
 

@@ -10,6 +10,7 @@ import msgspec
 from app.actions.doctor import Usage
 from app.cli.arguments.remedy_commands import remedy_commands
 from app.cli.showing.output import SHOWN_LINES, as_json, note, say, table
+from bisect_core.evidence import metrics
 from bisect_core.evidence.file_differences import FileDifference
 from bisect_core.evidence.log import Run
 from bisect_core.evidence.transcripts import transcript
@@ -77,7 +78,7 @@ def issue(made: "Issue", *, with_links: bool) -> None:
 def candidate(view: View, label: str, history: History, files: Sequence[ListedFile], as_data: bool) -> None:
     verdict = _verdict_on(view, label)
     if as_data:
-        environments = [_environment_data(build, runs) for build, runs in history]
+        environments = [_environment_data(build, runs, view.metric) for build, runs in history]
         as_json(
             {
                 "candidate": label,
@@ -156,21 +157,21 @@ def _verdict_on(view: View, label: str) -> Verdict | None:
     return next((probe.verdict for probe in probes if wording.short(probe.candidate) == label), None)
 
 
-def _environment_data(build: Build, runs: list[Run]) -> dict[str, object]:
+def _environment_data(build: Build, runs: list[Run], metric: str | None) -> dict[str, object]:
     return {
         "python": build.python,
         "packages": {package.name: package.version for package in build.packages},
         "error": build.error,
         "install_log": build.log,
-        "runs": list(map(_run_data, runs)),
+        "runs": [_run_data(run, metric) for run in runs],
     }
 
 
-def _run_data(run: Run) -> dict[str, object]:
+def _run_data(run: Run, metric: str | None) -> dict[str, object]:
     seen = run.load()
     return {
         "outcome": run_words.outcome(run),
-        "value": run.value,
+        "value": metrics.read(metric, seen, run.build) if metric else None,
         "stage": str(seen.purpose),
         "seconds": seen.seconds,
         "exit_status": seen.exit_status,

@@ -39,8 +39,8 @@ class _PlainProgress:
                 note(text)
             case Output(label, text) if self._echo and label not in self._installing:
                 print(harmless(text), end="", file=sys.stderr, flush=True)
-            case Tested(run, metric):
-                note(run_words.run_ended(run, metric))
+            case Tested(run, metric, value):
+                note(run_words.run_ended(run, metric, value))
             case InstallFailed(build):
                 note(run_words.install_failed(build))
             case View() if event.result:

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QLineEdit
 from app.gui.kit.fields import Fields, text_in
 from app.gui.kit.widgets import combo
 from bisect_core.model.request import Criteria
+from bisect_core.telling.notes import window_notes
 from bisect_core.telling.problems import request_problems
 
 
@@ -37,7 +38,7 @@ _MEANINGS = (
     _Meaning("It uses more memory", "metric", "memory"),
     _Meaning("It uses more GPU memory", "metric", "gpu-memory"),
     _Meaning("The install is larger", "metric", "size"),
-    _Meaning("A number that it prints has moved", "metric", hint="Its name: loss, for “loss: 1.23”"),
+    _Meaning("A number that it prints has moved", "metric", hint=window_notes.NUMBER_HINT),
     _Meaning("One of several differences", "symptom", hint="crash, stdout, gpu, stderr, or a line: stdout:2"),
     _Meaning("I will judge each release myself", "by_hand", True),
 )

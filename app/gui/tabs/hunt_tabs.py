@@ -86,8 +86,8 @@ class HuntTabs(QTabWidget):
                 running_log.add_heading(self.log, f"{doing} {label}")
             case Output(_, text):
                 running_log.add_output(self.log, text)
-            case Tested(run, metric):
-                running_log.add_heading(self.log, f"{run_words.run_ended(run, metric)}\n")
+            case Tested(run, metric, value):
+                running_log.add_heading(self.log, f"{run_words.run_ended(run, metric, value)}\n")
             case InstallFailed(build):
                 running_log.add_heading(self.log, f"{run_words.install_failed(build)}\n")
             case Notice(text):

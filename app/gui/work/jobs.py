@@ -5,7 +5,7 @@ from pathlib import Path
 
 from app.actions import amendments, kept_files, pinning, reporting
 from app.actions.amendments import Changes
-from app.events import Listener, Notice
+from app.events import Event, Listener, Notice
 from app.hunt import credentials, loop, restarting
 from app.hunt.saved_hunts import Hunt
 from app.inputs.ranges import preparation
@@ -13,7 +13,7 @@ from bisect_core.evidence.file_differences import FileDifference
 from bisect_core.findings.remedies import Restart
 from bisect_core.model.environments import Package
 from bisect_core.model.purposes import Purpose
-from bisect_core.model.request import HuntKind, Request
+from bisect_core.model.request import Request
 from bisect_core.model.result import Result
 from bisect_core.model.runs import Verdict
 from bisect_core.model.written_files import ListedFile
@@ -62,10 +62,15 @@ def load(hunt_id: str) -> Standing:
 
 def drive(hunt_id: str, changes: Changes, stop: Stop, listener: Listener) -> Standing:
     """Change the hunt's request, and go on until there is an answer or a question."""
+
+    def relay(event: Event) -> None:
+        if isinstance(event, View):
+            _load_charts(event)
+        listener(event)
+
     with Hunt.open(hunt_id) as hunt:
-        _load_charts(hunt.log.request)
         amendments.amend(hunt, changes, lambda text: listener(Notice(text)), stop)
-        loop.drive(hunt, _with_credentials(hunt), stop, listener)
+        loop.drive(hunt, _with_credentials(hunt), stop, relay)
         return _standing(hunt)
 
 
@@ -140,7 +145,7 @@ def _with_credentials(hunt: Hunt) -> Request:
 def _standing(hunt: Hunt) -> Standing:
     view = hunt.view()
     assert view.result
-    _load_charts(view.request)
+    _load_charts(view)
     return Standing(
         view=view,
         result=view.result,
@@ -157,7 +162,7 @@ def _short_enough(log: str) -> str:
     return "\n".join(line[:_LONGEST_SHOWN_LINE] for line in lines)
 
 
-def _load_charts(request: Request) -> None:
+def _load_charts(view: View) -> None:
     """Import matplotlib if it will be needed. That takes a second, which the window's thread cannot spare."""
-    if request.criteria.metric or request.kind is HuntKind.BENCHMARK:
+    if view.metric or view.is_benchmark:
         import kernels_bench.exports  # noqa: F401

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from bisect_core.evidence import metrics
+from bisect_core.evidence.number_templates import SECONDS_IN, Template, parse_template
 
 
 @dataclass(frozen=True)
@@ -16,5 +17,15 @@ class Check:
 
 def printed_number(name: str) -> str:
     """Return an expression for the last number that the run `done` printed under this name."""
+    if template := parse_template(name):
+        return _number_in(template)
     matches = f"re.findall({metrics.printed_pattern(name)!r}, done.stderr + done.stdout)"
     return f"float({matches}[-1].replace(',', ''))"
+
+
+def _number_in(template: Template) -> str:
+    matches = f"re.findall({template.pattern!r}, done.stderr + '\\n' + done.stdout)"
+    number = "float(number.replace(',', ''))"
+    if template.unit:
+        number += f" * {SECONDS_IN}[unit] / {SECONDS_IN[template.unit]}"
+    return f"[{number} for number, unit in [{matches}[{template.index}]]][0]"

@@ -47,7 +47,8 @@ def _typical_values(case: Case) -> tuple[float, float]:
 
 def _median(case: Case, side: Side) -> float:
     runs = case.log.usual_runs(side.build.recipe)
-    return median(run.value for run in runs if run.value is not None and not run.failure)
+    values = (case.log.value(run, case.view.metric) for run in runs if not run.failure)
+    return median(value for value in values if value is not None)
 
 
 def _midway(good: float, bad: float) -> float:
@@ -58,7 +59,7 @@ def _midway(good: float, bad: float) -> float:
 
 
 def _measure(case: Case) -> list[str]:
-    metric = case.request.criteria.metric or "time"
+    metric = case.view.metric or "time"
     if case.uses_harness and metric != "gpu-memory":
         return _measure_kernel(metric)
     if metric == "size":

@@ -92,7 +92,7 @@ def _check(case: Case) -> Check | None:
     sign = case.view.sign
     if isinstance(sign, symptom_checks.Checkable):
         return symptom_checks.check_symptom(case, sign)
-    if case.request.criteria.metric or worst:
+    if case.view.metric or worst:
         return number_checks.check_number(case)
     return None
 

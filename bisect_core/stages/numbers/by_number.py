@@ -70,15 +70,17 @@ class Readings:
             return Tally(reason=failure)
 
         tally = Tally.of(
-            _without_number(self.measurer, run) for run in log.runs(recipe, WARMING_UP) if not run.has_number
+            _without_number(self.measurer, run)
+            for run in log.runs(recipe, WARMING_UP)
+            if not self.measurer.has_number(run)
         )
         pairs = list(log.pairs(recipe, self.purpose))
         if position == self.stretch.bad:
             pairs = [*log.pairs(recipe, self.stretch.purpose), *pairs]
         for reference, run in pairs:
-            if not run.has_number:
+            if not self.measurer.has_number(run):
                 tally.add(_without_number(self.measurer, run))
-            elif reference.has_number:
+            elif self.measurer.has_number(reference):
                 share = self.measurer.difference(reference, run) / self.stretch.change.value
                 tally.add(BAD if share > 0.5 else GOOD)
         return tally
@@ -185,7 +187,7 @@ class ByNumber:
         mostly_fails = len(pairs) > 2 * readings + 1
         if mostly_fails:
             return _without_number(
-                measurer, next(run for pair in pairs for run in pair if not run.has_number)
+                measurer, next(run for pair in pairs for run in pair if not measurer.has_number(run))
             )
         if readings >= _MOST_READINGS_FOR_A_VERDICT:
             return skipped(NumberBetween(measurer.metric))

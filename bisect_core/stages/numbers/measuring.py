@@ -7,6 +7,7 @@ blind to slow drift.
 import math
 from collections.abc import Sequence
 from enum import Enum
+from statistics import median
 from typing import NoReturn
 
 from bisect_core.evidence.log import Run
@@ -25,6 +26,7 @@ NEGLIGIBLE = 0.03  # environments differ by this much in time or memory for no r
 _FEWEST_READINGS = 4
 _FEWEST_READINGS_OF_A_SIZE = 2
 _READINGS_BEFORE_TOLERANCE = 12
+_TYPICAL_RUNS = 9
 _LOOKS_AT_AN_INTERVAL = 5  # it is looked at after every reading, so the risk is divided by this
 _CLEAR_MARGINS = 1.5  # between zero and a change that needs no more readings
 
@@ -55,11 +57,17 @@ class Measurer:
         self._is_logarithmic = all(level > 0 for level in levels)
         self._negligible = NEGLIGIBLE if self._is_logarithmic else NEGLIGIBLE * abs(self._level)
 
+    def value(self, run: Run) -> float | None:
+        return self._log.value(run, self.metric)
+
+    def has_number(self, run: Run) -> bool:
+        return run.failure is None and self.value(run) is not None
+
     def is_warm(self, recipe: Recipe) -> bool:
         """Return whether the environment has given a number, in a run that warmed it up."""
         if self._log.build_error(recipe):
             return False
-        return any(run.has_number for run in self._log.runs(recipe, WARMING_UP))
+        return any(map(self.has_number, self._log.runs(recipe, WARMING_UP)))
 
     def can_measure(self, recipes: Sequence[Recipe]) -> bool:
         """Warm these environments up, and return whether each gives a number."""
@@ -67,8 +75,8 @@ class Measurer:
         return all(map(self.is_warm, recipes))
 
     def difference(self, reference: Run, run: Run) -> float:
-        before = reference.value or 0
-        after = run.value or 0
+        before = self.value(reference) or 0
+        after = self.value(run) or 0
         if self._is_logarithmic:
             return math.log(max(after, 1e-30) / max(before, 1e-30))
         return after - before
@@ -77,7 +85,7 @@ class Measurer:
         found = []
         for purpose in purposes:
             for reference, run in self._log.pairs(recipe, purpose):
-                if reference.has_number and run.has_number:
+                if self.has_number(reference) and self.has_number(run):
                     found.append(self.difference(reference, run))
         return found
 
@@ -132,6 +140,17 @@ class Measurer:
         floor = self._negligible if self.metric in KERNEL_METRICS else 0
         return abs(change.value) > max(change.margin, floor)
 
+    def typical(self, recipe: Recipe) -> float:
+        """Return the median of a warm environment's first numbers."""
+        runs = [run for run in self._log.runs(recipe) if self.has_number(run)]
+        return median(self.value(run) or 0 for run in runs[:_TYPICAL_RUNS])
+
+    def relative(self, change: Estimate) -> float:
+        """Return a change as a share of the number."""
+        if self._is_logarithmic:
+            return change.value
+        return change.value / abs(self._level) if self._level else math.inf
+
     def shift(self, change: Estimate) -> Shift:
         """Return a measured change as a finding."""
         ratio = None
@@ -154,4 +173,4 @@ class Measurer:
         return ratio_of(difference) if self._is_logarithmic else 1 + difference / self._level
 
     def _first_value(self, recipe: Recipe) -> float:
-        return next(run.value for run in self._log.runs(recipe) if run.value is not None)
+        return next(value for value in map(self.value, self._log.runs(recipe)) if value is not None)

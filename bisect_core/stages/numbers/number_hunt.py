@@ -9,6 +9,7 @@ from bisect_core.evidence import metrics
 from bisect_core.findings import remarks, stops
 from bisect_core.findings.remarks import Caveat, Remark
 from bisect_core.findings.signs import MovesNumber
+from bisect_core.judging.moved_numbers import MovedNumber
 from bisect_core.model.purposes import Purpose, Stage
 from bisect_core.model.result import MetricChange, MetricStep
 from bisect_core.search.spacing import MOST_SAMPLED, spread, strides
@@ -28,6 +29,9 @@ from bisect_core.stages.story import Story
 
 _MOST_STEPS = 6
 _RANKING_READINGS = 40
+_LEAST_CONFIRMED_SLOWDOWN = 0.1  # half of what put the time forward
+# These runs are kept apart from those that chose the number, so that the choice stands in later passes.
+_CHECKING_A_NUMBER = Purpose(Stage.ENDS, "number")
 
 
 def hunt(search: Search, metric: str) -> Story:
@@ -42,10 +46,34 @@ def hunt(search: Search, metric: str) -> Story:
 
     ends = [bad] if good is None else [good, bad]
     for end in ends:
-        if all(run.value is None for run in search.log.runs(search.recipe(end))):
+        if all(search.log.value(run, metric) is None for run in search.log.runs(search.recipe(end))):
             outcomes.stop(search, stops.NoNumberAtEnd(search.label(end), metric))
     measurer = Measurer(search, metric, ends)
     whole = _look_back(search, measurer, bad) if good is None else _between_ends(search, measurer, good, bad)
+    return _trace(search, measurer, whole)
+
+
+def hunt_printed(search: Search, moved: MovedNumber, good: int, bad: int) -> Story | None:
+    """Hunt for a number that the ends' runs have put forward.
+
+    It is measured afresh first. If it did not move after all, the search is left as it was.
+    """
+    ends = search.recipe(good), search.recipe(bad)
+    measurer = Measurer(search, moved.metric, [good, bad])
+    if not measurer.can_measure(ends):
+        return None
+    change = measurer.measure(_CHECKING_A_NUMBER, *ends)
+    is_slight = moved.is_time and abs(measurer.relative(change)) < _LEAST_CONFIRMED_SLOWDOWN
+    if not measurer.has_moved(change) or (change.value > 0) != moved.rises or is_slight:
+        return None
+
+    search.judge = None
+    old, new = (measurer.typical(recipe) for recipe in ends)
+    search.remarks.append(remarks.ChoseNumber(moved.metric, search.label(good), search.label(bad), old, new))
+    return _trace(search, measurer, Stretch(good, bad, change, _CHECKING_A_NUMBER))
+
+
+def _trace(search: Search, measurer: Measurer, whole: Stretch) -> Story:
     search.sign = MovesNumber(measurer.shift(whole.change))
 
     sides = search.recipe(whole.good), search.recipe(whole.bad)

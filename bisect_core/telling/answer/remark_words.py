@@ -98,7 +98,10 @@ def tell_remark(remark: Remark) -> Sentence:
         case remarks.SlotsLeftOut(slots):
             return f"The ends do not differ so on {wording.join(slots)}, which was left out."
         case remarks.FailsInstead(metric):
-            return f"The script fails, so that was searched for rather than its {metric}."
+            return f"The script fails, so that was searched for rather than its {amounts.name(metric)}."
+        case remarks.ChoseNumber(metric, good, bad, before, after):
+            levels = f"{amounts.show(metric, before)} on {good} and {amounts.show(metric, after)} on {bad}"
+            return f"Its {amounts.name(metric)} varies from run to run, around {levels}, so it was measured."
         case remarks.FeatureAbsent(label, failure):
             return f"The feature did not exist yet in {label}, which {behaviours.failure(failure)}."
         case remarks.OlderUntestable(label, reason):

@@ -2,6 +2,7 @@
 
 from typing import assert_never
 
+from bisect_core.evidence.number_templates import count_places
 from bisect_core.findings import stops
 from bisect_core.findings.finding import PackageChanges
 from bisect_core.findings.stops import Cause, CommitTrouble, DeadEnd
@@ -59,6 +60,8 @@ def tell_cause(cause: Cause) -> list[Sentence]:
             return [f"The bad end, {label}, was not judged bad."]
         case stops.NoNumberAtEnd(label, "gpu-memory"):
             return [f"On {label} the script was seen on no GPU."]
+        case stops.NoNumberAtEnd(label, template) if count_places(template):
+            return [f"On {label} the script prints nothing like “{template}”."]
         case stops.NoNumberAtEnd():
             name = cause.metric
             how = f"Print it as “{name}: 1.23” or “{name}=1.23”."
@@ -91,7 +94,7 @@ def tell_cause(cause: Cause) -> list[Sentence]:
             closely = "and the two are compared more closely."
             return [
                 _NO_GOOD_RELEASE,
-                f"Back to {oldest}, none that was tried has a clearly better {metric}.",
+                f"Back to {oldest}, none that was tried has a clearly better {amounts.name(metric)}.",
                 Tip(f"Name one with --good, {closely}", f"Name one under “Worked in”, {closely}"),
             ]
 

@@ -14,6 +14,7 @@ from bisect_core.telling.notes import gpu_notes
 GOING_ON = "Going on with the later stages. Stopping keeps this answer."
 AWAITING_MARK = "Look at what it did, and then mark it."
 COLLECTING = "Asking the bad environment about itself, for the issue…"
+NUMBER_HINT = "Its name, such as loss, or a template: took {} ms"
 STOPPING = "Stopping…"
 PREPARING_HUNT = "Preparing the hunt…"
 GRID_RUNNING = "Running both sides under each condition…"

@@ -33,8 +33,12 @@ def metric_unfit_for_kernel() -> Problem:
     return Problem("a kernel is measured by time, memory or gpu-memory", "metric")
 
 
+def several_places_for_a_number() -> Problem:
+    return Problem("a template has one {} for its number; write {*} for any other", "metric")
+
+
 def unknown_symptom() -> Problem:
-    return Problem("--symptom takes crash, stdout, gpu, stderr or a line such as stdout:2", "symptom")
+    return Problem("--symptom takes crash, stdout, metric, gpu, stderr or a line such as stdout:2", "symptom")
 
 
 def repository_needed() -> Problem:
