@@ -96,6 +96,8 @@ def _culprits_bar(hunt: Hunt, view: View) -> Bar:
     name = safe.name
     link = _link(view, result, name)
     first_bad = result.first_bad or (result.blame.first_bad if result.blame else None)
+    if result.changes and not first_bad:
+        first_bad = result.changes[0].candidate
     if first_bad:
         reason = pin_notes.regression(name, first_bad, link, hunt.id)
     else:

@@ -6,7 +6,8 @@ import re
 _DRIFT = re.compile(r"\w+://\S+|\(?(?:[A-Z]:)?[/\\]\S+[/\\]\S+|\b0x[0-9a-f]+|\b\d[\w.+]*|\.? Did you mean.*")
 _IDENTIFIER = re.compile(r"[^\W\d]\w*(?:\.\w+)*")
 _FILLER = frozenset(
-    "a an and are at be by for from has in is it must no not of on or the this to was".split()
+    "a an and are at be by can cannot could for from has in is it must no not of on or "
+    "the this to was".split()
 )
 
 

@@ -5,8 +5,8 @@ import msgspec
 from bisect_core.findings.finding import Finding, PackageChange
 from bisect_core.findings.reasons import Reason, Untestable
 from bisect_core.findings.remarks import Remark
-from bisect_core.findings.remedies import RaiseRunLimit, Remedy
-from bisect_core.findings.signs import Sign
+from bisect_core.findings.remedies import CountAnyFailure, FollowChange, RaiseRunLimit, Remedy
+from bisect_core.findings.signs import Change, Fails, Sign
 from bisect_core.findings.stops import Cause
 from bisect_core.model.environments import Noun
 from bisect_core.model.result import MetricChange, Result
@@ -25,6 +25,7 @@ class Step(Finding, frozen=True):
     untestable: Untestable | None = None  # what lies between the two sides
     change: PackageChange | None = None  # given where the package's releases could not be searched
     instead_of: str = ""  # the package that was asked about, where one of today's dependencies is the cause
+    stops_working: str | None = None  # given where another failure begins here, and hides the symptom's start
 
     @property
     def is_exact(self) -> bool:
@@ -105,3 +106,22 @@ class Outcome(msgspec.Struct, frozen=True):
     symptom: Sign | None = None
     other_symptoms: tuple[Sign, ...] = ()
     metric: MetricChange | None = None
+    changes: tuple[Change, ...] = ()  # the step is among them
+    offers_changes: bool = False  # any of them can be made the step
+
+    @property
+    def other_changes(self) -> tuple[Change, ...]:
+        """The changes that the answer's first sentences do not tell."""
+        if not isinstance(self.answer, Step):
+            return ()
+        lead = self.answer.stops_working or self.answer.bad
+        return tuple(change for change in self.changes if change.candidate != lead)
+
+    @property
+    def remedies_of_changes(self) -> list[Remedy]:
+        if not (self.offers_changes and isinstance(self.answer, Step)):
+            return []
+        found: list[Remedy] = []
+        if first := self.answer.stops_working:
+            found.append(CountAnyFailure() if isinstance(self.symptom, Fails) else FollowChange(first))
+        return found + [FollowChange(change.candidate) for change in self.other_changes]

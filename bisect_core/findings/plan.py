@@ -152,7 +152,7 @@ class Conclusion:
             return (Resume(),)
 
         outcome = findings.outcome
-        found: list[Remedy] = []
+        found = outcome.remedies_of_changes
         for finding in (outcome.answer, *outcome.remarks, *findings.sequels):
             if isinstance(finding, Finding):
                 found += finding.remedies

@@ -62,7 +62,6 @@ class Obstacle(StrEnum):
     MARKED_UNTESTABLE = "marked-untestable"
     MARKED_BY_HAND = "marked-by-hand"
     NEEDS_A_PERSON = "needs-a-person"
-    PARTLY_WRONG = "partly-wrong"
     NEITHER_PATTERN = "neither-pattern"
     RATE_BETWEEN = "rate-between"
     NO_KERNEL = "no-kernel"
@@ -101,3 +100,10 @@ class Untestable(msgspec.Struct, frozen=True):
 
     labels: tuple[str, ...]
     reason: Reason | None
+
+
+def is_a_behaviour(reason: Reason | None) -> bool:
+    """Return whether the run reached the code in question, and did what neither end does."""
+    if isinstance(reason, FailedOtherwise):
+        return not reason.failure.declines
+    return isinstance(reason, OtherOutput | OtherCards)

@@ -8,7 +8,7 @@ from bisect_core.findings.finding import Finding, PackageChanges
 from bisect_core.findings.reasons import Reason
 from bisect_core.findings.remedies import AddPackage, Measure, Remedy, UsePython
 from bisect_core.findings.sharing import Sharing
-from bisect_core.findings.signs import Shift, Sign
+from bisect_core.findings.signs import Shift, Sign, Stream
 from bisect_core.model.failures import Failure
 from bisect_core.model.result import MetricStep
 
@@ -108,6 +108,17 @@ class BothPass(Finding, frozen=True):
     rate_ruled_out: float
 
 
+class Compared(Finding, frozen=True):
+    """What a comparison of the ends has looked at, besides how they end."""
+
+    tests: int
+    skipped_tests: int
+    streams: tuple[Stream, ...]
+    files: tuple[str, ...]
+    other_files: tuple[str, ...]  # these were written, and not compared
+    cards: bool
+
+
 class SameNumber(Finding, frozen=True):
     shift: Shift
 
@@ -155,6 +166,13 @@ class AddedUndeclared(Finding, frozen=True):
 
 
 class EndNotGood(Finding, frozen=True):
+    label: str
+    failure: Failure
+
+
+class GoodEndFailsToo(Finding, frozen=True):
+    """The good end fails in its own way, and that was taken for good."""
+
     label: str
     failure: Failure
 
@@ -262,6 +280,7 @@ class Caveat(StrEnum):
     GPU_THROTTLED = "gpu-throttled"
     NOISE_IGNORED = "noise-ignored"
     OUTPUT_CUT = "output-cut"
+    KEEPS_CHANGING = "keeps-changing"
     FOR_THE_BETTER = "for-the-better"
     NEVER_WORKED = "never-worked"
 
@@ -281,6 +300,7 @@ Remark = (
     | BothShowSometimes
     | BothFailSometimes
     | BothPass
+    | Compared
     | SameNumber
     | AllPass
     | AllShow
@@ -290,6 +310,7 @@ Remark = (
     | StoodIn
     | AddedUndeclared
     | EndNotGood
+    | GoodEndFailsToo
     | NewestIsGood
     | NeedsTodaysDependencies
     | BadOnNewerPython

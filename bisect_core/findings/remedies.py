@@ -65,6 +65,22 @@ class SearchSymptom(Amendment):
 
 
 @dataclass(frozen=True)
+class CountAnyFailure(Amendment):
+    def apply(self, request: Request) -> Request:
+        return replace(request, criteria=replace(request.criteria, symptom="failure"))
+
+
+@dataclass(frozen=True)
+class FollowChange(Amendment):
+    """Make another of the changes the step that is followed up, pinned and reported."""
+
+    candidate: str
+
+    def apply(self, request: Request) -> Request:
+        return replace(request, criteria=replace(request.criteria, symptom=f"change:{self.candidate}"))
+
+
+@dataclass(frozen=True)
 class KeepPaths(Amendment):
     paths: tuple[str, ...]
 
@@ -160,6 +176,8 @@ Remedy = (
     | RunFollowups
     | LiftDownloadLimit
     | SearchSymptom
+    | CountAnyFailure
+    | FollowChange
     | KeepPaths
     | SwapEnds
     | StartFrom

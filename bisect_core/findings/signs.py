@@ -1,6 +1,6 @@
 """What the bad side does that the good side does not. A sign describes a symptom; `judging` applies it."""
 
-from enum import StrEnum
+from enum import IntEnum, StrEnum
 
 import msgspec
 
@@ -11,6 +11,18 @@ from bisect_core.model.result import SymptomSummary
 class Stream(StrEnum):
     STDOUT = "stdout"
     STDERR = "stderr"
+    FILE = "file"
+
+
+class Weight(IntEnum):
+    """How much a difference matters. A light one is the symptom only when nothing weightier differs."""
+
+    WARNING = 1  # or any other note on standard error
+    LAST_DIGITS = 2
+    SPELLING = 3
+    TIME = 4  # a printed duration
+    VALUE = 5  # printed or written, or another GPU
+    FAILURE = 6
 
 
 class Edit(msgspec.Struct, frozen=True):
@@ -18,7 +30,10 @@ class Edit(msgspec.Struct, frozen=True):
 
     stream: Stream
     before: str | None  # None where a whole line is new
-    after: str
+    after: str  # empty where a whole line is gone
+    file: str | None = None
+    is_of_whole_file: bool = False  # the file itself is new or gone
+    is_warning: bool = False
 
 
 class LineShape(msgspec.Struct, frozen=True):
@@ -44,17 +59,14 @@ class Shift(msgspec.Struct, frozen=True):
 class Fails(msgspec.Struct, frozen=True, tag=True):
     failure: Failure
     baseline: Failure | None = None  # how the good side fails, if it always does
-
-    @property
-    def key(self) -> str:
-        """What the option `symptom` takes in order to search for this one."""
-        return "crash"
+    key: str = "crash"  # what the option `symptom` takes in order to search for this one
 
 
 class PrintsOther(msgspec.Struct, frozen=True, tag=True):
     key: str
     edit: Edit
     line: LineShape
+    weight: Weight = Weight.VALUE
 
 
 class MatchesPattern(msgspec.Struct, frozen=True, tag=True):
@@ -96,3 +108,11 @@ class WordedSign(msgspec.Struct, frozen=True, tag=True):
 
 
 Sign = Fails | PrintsOther | MatchesPattern | RunsElsewhere | MovesNumber | WordedSign
+
+
+class Change(msgspec.Struct, frozen=True):
+    """A place where the script's behaviour turns into another."""
+
+    before: str  # the last candidate that was seen to behave in the old way
+    candidate: str
+    sign: Sign

@@ -9,6 +9,7 @@ from bisect_core.findings.reasons import Reason, Untestable
 from bisect_core.findings.remarks import Remark
 from bisect_core.findings.remedies import (
     AllowTime,
+    FollowChange,
     Measure,
     RaiseRunLimit,
     Remedy,
@@ -83,6 +84,15 @@ class NoNumberAtEnd(Finding, frozen=True):
 
 class SymptomAbsent(Finding, frozen=True):
     key: str
+
+
+class ChangeAbsent(Finding, frozen=True):
+    wanted: str
+    candidates: tuple[str, ...]  # where the behaviour does change
+
+    @property
+    def remedies(self) -> tuple[Remedy, ...]:
+        return tuple(map(FollowChange, self.candidates))
 
 
 class TooSeldom(Finding, frozen=True):
@@ -255,6 +265,7 @@ Cause = (
     | BadEndNotBad
     | NoNumberAtEnd
     | SymptomAbsent
+    | ChangeAbsent
     | TooSeldom
     | OnlyNoise
     | OnlyWithTodays

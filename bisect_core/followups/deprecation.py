@@ -10,8 +10,8 @@ from packaging.version import Version
 from bisect_core.candidates import links
 from bisect_core.evidence.gists import words
 from bisect_core.findings.sequels import Announced
+from bisect_core.findings.signs import Fails
 from bisect_core.judging.same_failure import is_same
-from bisect_core.judging.symptoms import Crash
 from bisect_core.model.environments import Recipe
 from bisect_core.model.failures import Failure
 from bisect_core.model.purposes import Purpose, Stage
@@ -63,8 +63,9 @@ def look(story: Story) -> None:
     still = {one.gist for one in _warnings(story, bad)}
     version = Version(first_bad)
     due = [one for one in warned if one.gist not in still and not _is_for_later(one, version)]
-    if isinstance(judge.symptom, Crash):
-        failure = _failure_at_the_step(story, judge.symptom.failure)
+    sign = story.search.sign
+    if isinstance(sign, Fails):
+        failure = _failure_at_the_step(story, sign.failure)
         due = [one for one in due if _foretells(one, failure, story.culprit, version)]
     else:
         due = [one for one in due if _ANNOUNCES_ANOTHER_RESULT.search(one.message)]

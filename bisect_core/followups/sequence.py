@@ -1,6 +1,7 @@
 """The order of the follow-ups, and their limit on downloads."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 
 from bisect_core.findings.plan import Need
 from bisect_core.findings.sequels import DownloadsLimited, FollowupsSkipped, LeftOpen, OpenQuestion
@@ -19,6 +20,7 @@ def follow_up(story: Story) -> None:
     request = story.search.request
     # Where one of today's dependencies is the cause, the step is not among the releases that were asked for.
     is_among_releases = request.kind is HuntKind.RELEASES and not story.step.instead_of
+    _look_for_earlier_changes(story)
     if _has_open_questions(story):
         if request.followups.quick:
             story.add(FollowupsSkipped())
@@ -37,6 +39,13 @@ def follow_up(story: Story) -> None:
         grid.vary(story)
     if request.followups.shrink:
         shrinking.shrink(story)
+
+
+def _look_for_earlier_changes(story: Story) -> None:
+    """The answer does not wait for these, and does not depend on them."""
+    if story.earlier_changes:
+        with suppress(Finished):
+            story.changes = (*story.earlier_changes(), *story.changes)
 
 
 def _has_open_questions(story: Story) -> bool:

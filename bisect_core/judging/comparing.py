@@ -1,42 +1,52 @@
 """The ways in which the runs of two ends differ, weightiest first."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from bisect_core.evidence.log import Run
-from bisect_core.findings.signs import Edit, Fails, Sign, Stream
-from bisect_core.judging.good_output import Aligner
-from bisect_core.judging.outputs import StreamComparison, WrongOutput, compare_stream
+from bisect_core.findings.remarks import Compared
+from bisect_core.findings.signs import Fails, Sign, Weight
+from bisect_core.judging.crashes import distinct_failures, new_crashes
+from bisect_core.judging.moved_numbers import MovedNumber, NumberCache, moved_number
+from bisect_core.judging.output.channels import STDERR, STDOUT, Channel, WrittenFiles
+from bisect_core.judging.output.differences import ChannelComparer, Differences, Hint
 from bisect_core.judging.same_failure import constant_failure, is_expected, is_same
-from bisect_core.judging.symptoms import Crash, Pattern, Symptom, WrongCard
+from bisect_core.judging.symptoms import AnyFailure, Crash, Pattern, Symptom, WrongCard
 from bisect_core.model.failures import Failure, FailureKind
 from bisect_core.model.request import Criteria
 from bisect_core.model.runs import Verdict
 from bisect_core.search.samples import chance_of_excess
 
 _SWAPPED_CHANCE = 0.02
-_MOST_LINES_OFFERED = 20
 _RUNS_ON_A_CARD = 3
 
 
 @dataclass(frozen=True)
 class Comparison:
-    symptoms: list[Symptom] = field(default_factory=list)
-    parts: list[Symptom] = field(default_factory=list)  # single lines of those symptoms
+    symptoms: list[Symptom] = field(default_factory=list)  # in the order in which they are worth a search
+    parts: list[Symptom] = field(default_factory=list)  # single lines and tests
+    stray: Symptom | None = None  # a failure that was seen only once; it is the last of the symptoms
+    hint: Hint | None = None  # a difference that is weightier than the symptoms, and not yet proven
+    moved: MovedNumber | None = None  # a noisy number that is weightier than the symptoms
     swapped: Symptom | None = None  # what the good end shows and the bad end does not
     baseline: Failure | None = None  # how the good end fails, if it always does
     shared: Sign | None = None  # what both ends do on every run, where that is not simply to finish
-    stdout: StreamComparison = field(default_factory=StreamComparison)
-    stderr: StreamComparison = field(default_factory=StreamComparison)
+    stdout: Differences = field(default_factory=Differences)
 
     @property
-    def hint(self) -> Edit | None:
-        return self.stdout.hint or self.stderr.hint
+    def weight(self) -> int:
+        """That of the weightiest symptom which is more than a stray failure, or 0."""
+        return max((symptom.weight for symptom in self.symptoms if symptom is not self.stray), default=0)
 
     @property
     def weighty(self) -> Symptom | None:
-        """The weightiest symptom, unless that is only on standard error, where good releases often warn."""
-        return next((symptom for symptom in self.symptoms if symptom is not self.stderr.symptom), None)
+        """The first symptom that is more than a warning, which good releases often give."""
+        return next((symptom for symptom in self.symptoms if symptom.weight > Weight.WARNING), None)
+
+    @property
+    def offered(self) -> dict[str, Symptom]:
+        """All that the user can choose from, by their keys."""
+        return {symptom.key: symptom for symptom in [*self.symptoms, *self.parts]}
 
 
 class Comparer:
@@ -44,8 +54,9 @@ class Comparer:
 
     def __init__(self, criteria: Criteria) -> None:
         self._criteria = criteria
-        self._stdout = Aligner(Stream.STDOUT)
-        self._stderr = Aligner(Stream.STDERR)
+        self._channels: dict[Channel, ChannelComparer] = {}
+        self._files = WrittenFiles(criteria.chosen("file"))
+        self._numbers = NumberCache()
         self._verdicts: dict[tuple[Symptom, Run], Verdict] = {}
         self._compared = (0, 0)
         self._latest = Comparison()
@@ -56,6 +67,24 @@ class Comparer:
             has_pattern = self._criteria.bad_if or self._criteria.good_if
             self._latest = self._by_pattern(good, bad) if has_pattern else self._by_everything(good, bad)
         return self._latest
+
+    def scope(self, good: Sequence[Run], bad: Sequence[Run]) -> Compared | None:
+        """Return what a comparison of these runs looks at, unless the user's pattern decides that."""
+        if self._criteria.bad_if or self._criteria.good_if:
+            return None
+        channels = self._channels.keys()
+        files, other_files = self._files.compared_and_not(good, bad)
+        if STDERR not in channels:
+            other_files = files + other_files
+            files = []
+        return Compared(
+            tests=sum(not (failure and failure.declines) for failure in bad[-1].tests.values()),
+            skipped_tests=sum(bool(failure and failure.declines) for failure in bad[-1].tests.values()),
+            streams=tuple(channel.stream for channel in (STDOUT, STDERR) if channel in channels),
+            files=tuple(files),
+            other_files=tuple(other_files),
+            cards=any(run.cards for run in bad),
+        )
 
     def _by_pattern(self, good: Sequence[Run], bad: Sequence[Run]) -> Comparison:
         baseline = constant_failure(good)
@@ -69,42 +98,86 @@ class Comparer:
     def _by_everything(self, good: Sequence[Run], bad: Sequence[Run]) -> Comparison:
         baseline = constant_failure(good)
         shared = _shared_failure(baseline, bad)
-        crash = self._crash(good, bad, baseline)
-        swapped = None
-        if crash is None:
-            swapped = self._swapped([Crash(failure) for failure in _distinct_failures(good)], good, bad)
-
+        crashes = new_crashes(good, bad, self._excess)
         usual_good = [run for run in good if is_expected(run, baseline)]
         usual_bad = [run for run in bad if is_expected(run, baseline)]
-        stdout = stderr = StreamComparison()
-        card = None
-        if baseline is None:
-            stdout = compare_stream(self._stdout, usual_good, usual_bad, None)
-            stderr = compare_stream(self._stderr, usual_good, usual_bad, None)
-            card = _wrong_card(usual_good, usual_bad)
-        elif shared and _leaves_stdout_alone(baseline):
-            stdout = compare_stream(self._stdout, usual_good, usual_bad, baseline)
+        outputs = {
+            channel: self._compare_channel(channel, usual_good, usual_bad, baseline)
+            for channel in self._channels_to_compare(usual_good, usual_bad, baseline)
+        }
 
-        found: list[Symptom | None] = [crash, stdout.symptom, card, stderr.symptom]
-        return Comparison(
-            symptoms=[symptom for symptom in found if symptom],
-            parts=[*_single_lines(stdout.symptom), *_single_lines(stderr.symptom)],
+        found: list[Symptom | None] = [one.symptom for one in outputs.values()]
+        if baseline is None:
+            # Among equals, what is printed goes first, and then the GPU.
+            found.insert(1, _wrong_card(usual_good, usual_bad))
+        symptoms = sorted(filter(None, found), key=lambda symptom: -symptom.weight)
+        parts: list[Symptom] = [replace(crash, is_chosen=True) for crash in _of_other_tests(crashes)]
+        for channel in (STDOUT, STDERR):
+            parts += outputs.get(channel, Differences()).single_lines
+
+        stray = swapped = None
+        crash = self._crash_to_search(crashes, good, bad)
+        if crash is None:
+            swapped = self._swapped(list(map(Crash, distinct_failures(good))), good, bad)
+        elif self._hits(crash, bad) == 1 and len(bad) > 1:
+            stray = crash
+            symptoms.append(crash)
+        else:
+            symptoms.insert(0, crash)
+
+        comparison = Comparison(
+            symptoms=symptoms,
+            parts=parts,
+            stray=stray,
             swapped=swapped,
             baseline=baseline,
             shared=shared,
-            stdout=stdout,
-            stderr=stderr,
+            stdout=outputs.get(STDOUT, Differences()),
+        )
+        hints = [hint for one in outputs.values() for hint in one.hints if hint.weight > comparison.weight]
+        return replace(
+            comparison,
+            hint=max(hints, key=lambda hint: hint.weight, default=None),
+            moved=self._moved_number(good, bad, comparison.weight),
         )
 
-    def _crash(self, good: Sequence[Run], bad: Sequence[Run], baseline: Failure | None) -> Crash | None:
-        """Return the failure in which the bad end exceeds the good end most."""
-        crashes = []
-        for failure in _distinct_failures(bad):
-            crashes.append(Crash(failure, None if is_same(failure, baseline) else baseline))
-        excesses = {crash: self._excess(crash, bad, good) for crash in crashes}
-        return max(
-            (crash for crash in crashes if excesses[crash] > 0), key=excesses.__getitem__, default=None
-        )
+    def _moved_number(self, good: Sequence[Run], bad: Sequence[Run], to_outweigh: int) -> MovedNumber | None:
+        if self._criteria.symptom == "metric":
+            to_outweigh = 0
+        elif self._criteria.symptom or good[0].tests:
+            return None
+        moved = moved_number(good, bad, self._numbers) if to_outweigh < Weight.VALUE else None
+        is_outweighed = moved is not None and moved.is_time and to_outweigh >= Weight.TIME
+        return None if is_outweighed else moved
+
+    def _crash_to_search(
+        self, crashes: list[Crash], good: Sequence[Run], bad: Sequence[Run]
+    ) -> Symptom | None:
+        if not crashes:
+            return None
+        if self._criteria.symptom == AnyFailure.key:
+            return AnyFailure(crashes[0])
+        if test := self._criteria.chosen("test"):
+            named = (replace(crash, is_chosen=True) for crash in crashes if crash.failure.test == test)
+            return next(named, crashes[0])
+        return crashes[0]
+
+    def _channels_to_compare(
+        self, good: Sequence[Run], bad: Sequence[Run], baseline: Failure | None
+    ) -> list[Channel]:
+        if not (good and bad):
+            return []
+        if baseline is None:
+            return [STDOUT, *self._files.differing(good, bad), STDERR]
+        return [STDOUT] if _leaves_stdout_alone(baseline) else []
+
+    def _compare_channel(
+        self, channel: Channel, good: Sequence[Run], bad: Sequence[Run], baseline: Failure | None
+    ) -> Differences:
+        if channel not in self._channels:
+            is_a_report = channel.file is None and bool(good[0].tests)
+            self._channels[channel] = ChannelComparer(channel, is_a_report=is_a_report)
+        return self._channels[channel].compare(good, bad, baseline)
 
     def _hits(self, symptom: Symptom, runs: Sequence[Run]) -> int:
         for run in runs:
@@ -129,14 +202,14 @@ class Comparer:
         return None
 
 
+def _of_other_tests(crashes: list[Crash]) -> list[Crash]:
+    others = [crash for crash in crashes[1:] if crash.failure.test not in (None, crashes[0].failure.test)]
+    return list({crash.failure.test: crash for crash in reversed(others)}.values())[::-1]
+
+
 def _leaves_stdout_alone(failure: Failure) -> bool:
     """A test runner's report of a failure would swamp the comparison of the output."""
-    return failure.kind is FailureKind.EXCEPTION or not failure.message
-
-
-def _single_lines(symptom: WrongOutput | None) -> list[WrongOutput]:
-    lines = symptom.by_line() if symptom else []
-    return lines[:_MOST_LINES_OFFERED] if len(lines) > 1 else []
+    return failure.test is None and (failure.kind is FailureKind.EXCEPTION or not failure.message)
 
 
 def _wrong_card(good: Sequence[Run], bad: Sequence[Run]) -> WrongCard | None:
@@ -153,12 +226,3 @@ def _shared_failure(baseline: Failure | None, bad: Sequence[Run]) -> Fails | Non
     if baseline and is_same(baseline, constant_failure(bad)):
         return Fails(baseline)
     return None
-
-
-def _distinct_failures(runs: Sequence[Run]) -> list[Failure]:
-    found: list[Failure] = []
-    for run in runs:
-        is_new = not any(is_same(run.failure, known) for known in found)
-        if run.failure and is_new and not run.failure.declines:
-            found.append(run.failure)
-    return found

@@ -1,4 +1,4 @@
-"""Whether two runs failed in the same way."""
+"""Whether two runs failed in the same way. When in doubt they did not: telling both is never wrong."""
 
 import re
 from collections.abc import Sequence
@@ -15,24 +15,52 @@ _QUOTED_NAME = re.compile(r"(?<!\w)['\"`]([A-Za-z_][\w.]*)['\"`]")
 def is_same(first: Failure | None, second: Failure | None) -> bool:
     if first is None or second is None:
         return False
-    if (first.kind, first.name) != (second.kind, second.name):
+    if first == second:
+        return True
+    are_of_two_tests = first.test and second.test and first.test != second.test
+    if are_of_two_tests or (first.kind, first.name) != (second.kind, second.name):
         return False
     # A later release may wrap the same error in a friendlier one.
-    if first == second or is_same(first, second.cause) or is_same(first.cause, second):
+    if is_same(first, second.cause) or is_same(first.cause, second):
         return True
-    return _have_like_messages(first, second)
+    return _have_like_causes(first, second) and _have_like_messages(first, second)
 
 
-def constant_failure(runs: Sequence[Run]) -> Failure | None:
+def failure_in(run: Run, test: str | None) -> Failure | None:
+    """Return how one test failed in a run or, with none, how the run did."""
+    if test is None or not run.tests:
+        return run.failure
+    if test in run.tests:
+        return run.tests[test]
+    # A module has an entry of its own only when its tests could not be collected.
+    if any(name.startswith(f"{test}::") for name in run.tests):
+        return None
+    for name, failure in run.tests.items():
+        if failure and test.startswith(f"{name}::"):
+            return failure
+    if run.failure and run.failure.test is None:
+        return run.failure
+    return Failure(FailureKind.SKIPPED, "skipped", test=test)
+
+
+def constant_failure(runs: Sequence[Run], test: str | None = None) -> Failure | None:
     """Return how every one of the runs failed, if they all failed in the same way."""
-    if runs and all(is_same(runs[0].failure, run.failure) for run in runs):
-        return runs[0].failure
+    failures = [failure_in(run, test) for run in runs]
+    if failures and all(is_same(failures[0], failure) for failure in failures):
+        return failures[0]
     return None
 
 
 def is_expected(run: Run, accepted: Failure | None) -> bool:
     """Return whether the run passed, or failed in the accepted way."""
     return run.failure is None or is_same(run.failure, accepted)
+
+
+def _have_like_causes(first: Failure, second: Failure) -> bool:
+    if first.cause and second.cause:
+        return is_same(first.cause, second.cause)
+    # An exception may gain a cause as it gains any detail, but a child's error is the failure itself.
+    return not (first.is_of_a_child and (first.cause or second.cause))
 
 
 def _have_like_messages(first: Failure, second: Failure) -> bool:
@@ -44,19 +72,13 @@ def _have_like_messages(first: Failure, second: Failure) -> bool:
         return first.kind is not FailureKind.EXCEPTION or words(one) == words(other)
     if _explains(one, other) or _explains(other, one):
         return True
+    return _adds_detail(one, other) or _adds_detail(other, one)
 
-    # "has no attribute 'float'" and "has no attribute 'foo'" differ only in what they quote.
-    names = set(_QUOTED_NAME.findall(one))
-    other_names = set(_QUOTED_NAME.findall(other))
-    if names - identifiers(other) and other_names - identifiers(one):
-        return False
 
-    shared = len(words(one) & words(other)) / min(len(words(one)), len(words(other)))
-    if first.origin != second.origin:
-        return shared >= 0.75
-    if names and names == other_names:
-        return shared > 0.3
-    return shared > 0.5
+def _adds_detail(message: str, plain: str) -> bool:
+    """Return whether a message says all that a plainer one does, and names all that it names."""
+    names = set(_QUOTED_NAME.findall(plain))
+    return words(plain) <= words(message) and names <= identifiers(message)
 
 
 def _explains(message: str, plain: str) -> bool:

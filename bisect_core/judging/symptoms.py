@@ -6,13 +6,29 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from bisect_core.evidence.log import Run
-from bisect_core.findings.reasons import BAD, GOOD, FailedOtherwise, Judgement, Obstacle, OtherCards, skipped
-from bisect_core.findings.signs import Fails, MatchesPattern, RunsElsewhere, Sign
-from bisect_core.judging.same_failure import is_expected, is_same
+from bisect_core.findings.reasons import (
+    BAD,
+    GOOD,
+    FailedOtherwise,
+    Judgement,
+    Obstacle,
+    OtherCards,
+    is_a_behaviour,
+    skipped,
+)
+from bisect_core.findings.signs import Fails, MatchesPattern, RunsElsewhere, Sign, Weight
+from bisect_core.judging.same_failure import failure_in, is_expected, is_same
 from bisect_core.model.failures import Failure
 
 
 class Symptom(Hashable, Protocol):
+    @property
+    def key(self) -> str:
+        """What the option `symptom` takes in order to search for this one."""
+
+    @property
+    def weight(self) -> Weight: ...
+
     @property
     def sign(self) -> Sign: ...
 
@@ -21,21 +37,50 @@ class Symptom(Hashable, Protocol):
 
 @dataclass(frozen=True)
 class Crash:
-    """The bad side fails in this way. `baseline` is how the good side fails, if it always does."""
+    """The bad side fails in this way. Where that is in a test, the other tests do not count."""
 
     failure: Failure
-    baseline: Failure | None = None
+    baseline: Failure | None = None  # how the good side fails, if it always does
+    is_chosen: bool = False  # it is searched for only if the user names its test
+
+    weight = Weight.FAILURE
+
+    @property
+    def key(self) -> str:
+        return f"test:{self.failure.test}" if self.is_chosen else "crash"
 
     @property
     def sign(self) -> Fails:
-        return Fails(self.failure, self.baseline)
+        return Fails(self.failure, self.baseline, self.key)
+
+    def failure_in(self, run: Run) -> Failure | None:
+        return failure_in(run, self.failure.test)
 
     def judge(self, run: Run) -> Judgement:
-        if is_same(self.failure, run.failure):
+        failure = self.failure_in(run)
+        if is_same(self.failure, failure):
             return BAD
-        if run.failure and not is_expected(run, self.baseline):
-            return skipped(FailedOtherwise(run.failure))
+        if failure and (failure.declines or not is_same(failure, self.baseline)):
+            return skipped(FailedOtherwise(failure))
         return GOOD
+
+
+@dataclass(frozen=True)
+class AnyFailure:
+    """Every failure is bad, but for that of the good side. `crash` is the bad end's."""
+
+    crash: Crash
+
+    key = "failure"
+    weight = Weight.FAILURE
+
+    @property
+    def sign(self) -> Fails:
+        return Fails(self.crash.failure, self.crash.baseline, self.key)
+
+    def judge(self, run: Run) -> Judgement:
+        judgement = self.crash.judge(run)
+        return BAD if is_a_behaviour(judgement.reason) else judgement
 
 
 @dataclass(frozen=True)
@@ -46,6 +91,9 @@ class Pattern:
     good_if: str | None
     good_failure: Failure | None = None
     bad_failure: Failure | None = None
+
+    key = "pattern"
+    weight = Weight.FAILURE  # the user has said that it is what matters
 
     @property
     def sign(self) -> MatchesPattern:
@@ -74,6 +122,9 @@ class WrongCard:
     good: tuple[int, ...]
     bad: tuple[int, ...]
 
+    key = "gpu"
+    weight = Weight.VALUE
+
     @property
     def sign(self) -> RunsElsewhere:
         return RunsElsewhere(self.good, self.bad)
@@ -86,6 +137,12 @@ class WrongCard:
         if run.cards == self.bad:
             return BAD
         return skipped(OtherCards(run.cards))
+
+
+def crash_of(symptom: Symptom) -> Crash | None:
+    if isinstance(symptom, AnyFailure):
+        return symptom.crash
+    return symptom if isinstance(symptom, Crash) else None
 
 
 def _prints(run: Run, pattern: str) -> bool:

@@ -4,8 +4,10 @@ A tag never erases a token. Two tokens are alike when their text is equal or the
 result of 2.0 is not mistaken for the version of the one release that is called 2.0.
 """
 
+import math
 import re
 from datetime import UTC, datetime
+from decimal import Decimal
 from typing import NamedTuple
 
 from bisect_core.findings.signs import Stream
@@ -14,21 +16,24 @@ from bisect_core.model.runs import Observation
 
 OUR_FOLDER = "<folder>"
 CUT = "[… output cut …]"
+DURATION = "duration"  # the tag of a time, which is a result only where it is the same in every run
 
 _TOKEN = re.compile(
     rf"""(?P<path>{OUR_FOLDER}[^\s'"():,<>]*(?::\d+|",\ line\ \d+)?)
+      | (?P<source>\b\w+\.(?:py|pyx|cc|cpp|cu|c|h|rs):\d+)
       | (?P<address>(?<=at\ )0x[0-9a-fA-F]+|\b0x(?:0000)?[57][0-9a-f]{{11}}\b)
       | (?P<date>\d{{4}}[-/]\d\d[-/]\d\d)T?
       | (?P<clock>\d?\d:(?P<minute>\d\d):(?P<second>\d\d)(?:[.,]\d+)?)
-      | (?P<duration>\d+\.\d+(?:e-\d+)?\ ?(?:[mµun]?s|secs?|seconds|it/s)\b)
+      | (?P<duration>\d+(?:\.\d+)?(?:e-\d+)?\ ?(?:[mµμun]?s|[mun]?secs?|seconds|it/s|s/it)\b)
       | (?P<tuple>\(\d+,\ \d+(?:,\ \d+)?(?=[,)]))
-      | (?P<number>(?:(?<![\w.])-)?\d+\.\d+[eE][-+]?\d+|(?<![\w.])-\d+(?:\.\d+)?(?![\w.]))
+      | (?P<number>(?:(?<![\w.])-)?\d+(?:\.\d*)?[eE][-+]?\d+\b|(?<![\w.])-\d+(?:\.\d+)?(?![\w.]))
       | (?P<dotted>v?\d+(?:\.\d+)+(?:\.?[a-z]+\d+)*(?:\+[a-z0-9]+(?:\.[a-z0-9]+)*)?|\d+\b)
       | (?P<word>\w+)
       | (?P<padding>\s+|-{{2,}}|={{2,}}|\*{{2,}})
       | .""",
     re.VERBOSE,
 )
+_NUMBER = re.compile(r"-?\d+(\.\d*)?([eE][-+]?\d+)?")
 _VERSION_LABEL = re.compile(r"(?i)(?:version|cuda|cudnn|rocm|gcc|clang)\w*\W{1,4}$")
 _COMMIT_LABEL = re.compile(r"(?i)(?:git|commit|revision)[\w-]*\W{1,4}$")
 _TIME_LABEL = re.compile(r"(?i)(?:\btime|elapsed|\btook|duration|seconds)\W{1,4}$")
@@ -36,18 +41,27 @@ _PID_LABEL = re.compile(r"(?i)\bpid\W{1,3}$")
 _LONGEST_LABEL = 24
 _CLOCK_SLACK = 2
 _TIME_ZONE_STEP = 15 * 60
+_DOUBLE_ROUNDING = 1e-12  # what rounding errors add up to, as a share of the number or beside zero
+_SINGLE_ROUNDING = 1e-5
+_LARGEST_ROUNDING_ERROR = 0.01
+_DIGITS_BEFORE_THE_LAST = 3
 
 
 class Token(NamedTuple):
     text: str
     tags: frozenset[str] = frozenset()
+    line: int = 0
+    start: int = 0  # its column
+    is_rough: bool = False  # it is a number whose last digits do not count
 
     def is_like(self, other: "Token") -> bool:
-        return self.text == other.text or not self.tags.isdisjoint(other.tags)
+        if self.text == other.text or not self.tags.isdisjoint(other.tags):
+            return True
+        return self.is_rough and other.is_rough and _agree_but_for_last_digits(self.text, other.text)
 
     @property
     def is_number(self) -> bool:
-        return re.fullmatch(r"-?\d+(\.\d+)?([eE][-+]?\d+)?", self.text) is not None
+        return _NUMBER.fullmatch(self.text) is not None
 
 
 Tokens = tuple[Token, ...]
@@ -66,10 +80,10 @@ def text_of(tokens: Tokens) -> str:
 
 
 class Printed:
-    """One stream of one run, as lines."""
+    """One stream of one run, as lines. For a written file, `text` is its rendition."""
 
-    def __init__(self, seen: Observation, build: Build, stream: Stream) -> None:
-        text = seen.stdout if stream is Stream.STDOUT else seen.stderr
+    def __init__(self, seen: Observation, build: Build, stream: Stream, text: str = "") -> None:
+        text = {Stream.STDOUT: seen.stdout, Stream.STDERR: seen.stderr}.get(stream, text)
         for folder in sorted(seen.folders, key=len, reverse=True):
             text = text.replace(folder, OUR_FOLDER)
         self.lines = text.splitlines()
@@ -80,11 +94,11 @@ class Printed:
 
     def tokens(self, line: int) -> Tokens:
         if line not in self._tokens:
-            self._tokens[line] = self._split(self.lines[line])
+            self._tokens[line] = self._split(line)
         return self._tokens[line]
 
-    def _split(self, line: str) -> Tokens:
-        matches = list(_TOKEN.finditer(line))
+    def _split(self, line: int) -> Tokens:
+        matches = list(_TOKEN.finditer(self.lines[line]))
         tags = [self._tags(match) for match in matches]
         has_tags = any(tags)
         tokens = []
@@ -92,12 +106,12 @@ class Printed:
             # Columns are padded to fit, so what surrounds a tagged token moves with it.
             if has_tags and match["padding"]:
                 own = {"padding"}
-            tokens.append(Token(match[0], frozenset(own)))
+            tokens.append(Token(match[0], frozenset(own), line, match.start()))
         return tuple(tokens)
 
     def _tags(self, match: re.Match[str]) -> set[str]:
         match match.lastgroup:
-            case "path" | "address" | "duration" as kind:
+            case "path" | "source" | "address" | "duration" as kind:
                 return {kind}
             # Dates and clock times are often the result itself, so only the present counts as noise.
             case "date" if self._is_today(match["date"]):
@@ -125,7 +139,7 @@ class Printed:
         if (is_dotted or len(text) > 3) and _VERSION_LABEL.search(label):
             tags.add("version")
         if is_dotted and _TIME_LABEL.search(label):
-            tags.add("duration")
+            tags.add(DURATION)
         if _PID_LABEL.search(label):
             tags.add("pid")
         if re.fullmatch(r"\d{10}(\.\d+)?", text) and self._is_now(float(text), 1e10):
@@ -141,6 +155,23 @@ class Printed:
         """Return whether a clock that starts again after `period` showed this moment during the run."""
         since_start = (moment - self._started + _CLOCK_SLACK) % period
         return since_start <= self._seconds + 2 * _CLOCK_SLACK
+
+
+def _agree_but_for_last_digits(first: str, second: str) -> bool:
+    if first.lstrip("-").isdigit() and second.lstrip("-").isdigit():
+        return False
+    one = float(first)
+    other = float(second)
+    if math.isclose(one, other, rel_tol=_DOUBLE_ROUNDING, abs_tol=_DOUBLE_ROUNDING):
+        return True
+    if abs(one - other) > _LARGEST_ROUNDING_ERROR:
+        return False
+    # A number that is printed with few digits may be rounded the other way.
+    last_place = 10.0 ** max(int(Decimal(text).as_tuple().exponent) for text in (first, second))
+    is_rounded_otherwise = (
+        abs(one - other) < 1.5 * last_place <= abs(one) * 1.5 * 10**-_DIGITS_BEFORE_THE_LAST
+    )
+    return is_rounded_otherwise or math.isclose(one, other, rel_tol=_SINGLE_ROUNDING)
 
 
 def _owners_of_versions(build: Build) -> dict[str, set[str]]:

@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 
 from bisect_core.evidence.log import Run
-from bisect_core.findings.signs import Stream
-from bisect_core.judging.good_output import Aligner
-from bisect_core.judging.outputs import WrongOutput
+from bisect_core.findings.signs import Stream, Weight
+from bisect_core.judging.output.channels import Channel
+from bisect_core.judging.output.good_output import Aligner
+from bisect_core.judging.output.wrong_output import WrongOutput
 from bisect_core.judging.same_failure import constant_failure, is_expected
 from bisect_core.judging.symptoms import Crash, Pattern, Symptom, WrongCard
 from bisect_core.model.failures import Failure
@@ -36,7 +37,7 @@ def _wrong_output(
     usual = [run for run in good if is_expected(run, baseline)]
     if not usual:
         return None
-    output = Aligner(stream).good_output(usual)
+    output = Aligner(Channel(stream), Weight.WARNING).good_output(usual)
     for run in bad:
         wrong = output.without_noise(output.changes_in(run))
         if line is not None:
@@ -45,6 +46,7 @@ def _wrong_output(
             return WrongOutput(
                 good=output,
                 wrong=wrong,
+                examples=(run,),
                 varying=frozenset(wrong),
                 in_parts=True,
                 baseline=baseline,

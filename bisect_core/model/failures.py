@@ -8,6 +8,7 @@ from bisect_core.model.runs import CANNOT_TEST
 
 _MISSING_MODULE = re.compile(r"No module named '?([\w.]+)")
 _MISSING_COMMAND = re.compile(r"([\w.-]+)'?(?:: (?:command )?not found| is not recognized)")
+_ERRORS_FOR_A_FAILED_CHILD = ("CalledProcessError", "BrokenProcessPool", "ChildFailedError")
 _ERRORS_OF_A_MISSING_FEATURE = ("ImportError", "ModuleNotFoundError", "AttributeError", "NotImplementedError")
 
 
@@ -37,6 +38,11 @@ class Failure:
         """Whether the run says that it cannot test this environment."""
         is_by_status = self.kind is FailureKind.EXIT and self.name == str(CANNOT_TEST)
         return is_by_status or self.kind in (FailureKind.UNFIT, FailureKind.SKIPPED)
+
+    @property
+    def is_of_a_child(self) -> bool:
+        """Whether it may say no more than that a child process has failed."""
+        return self.kind is FailureKind.EXIT or self.name in _ERRORS_FOR_A_FAILED_CHILD
 
     @property
     def missing(self) -> str | None:

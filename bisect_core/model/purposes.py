@@ -25,6 +25,7 @@ class Stage(StrEnum):
     CHECK = "check"  # looks for wrong results and leaks in kernels; its times are not used
     ROUND = "round"
 
+    EARLIER = "earlier"
     BLAME = "blame"
     WARNINGS = "warnings"
     FIX = "fix"

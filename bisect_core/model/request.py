@@ -326,12 +326,18 @@ class Criteria:
         Option(
             "--symptom",
             "KEY",
-            "one of several differences: crash, stdout, metric, gpu, stderr, or a line (stdout:2)",
+            "one of several differences: crash, failure (any), stdout, stderr, stdout:LINE, file:PATH, "
+            "test:ID, metric, gpu or change:VERSION",
             _SEARCHING,
             help_in={Command.RESUME: "search for another of the differences"},
         ),
     ] = None
     by_hand: Annotated[bool, Option("--by-hand", "", "you judge each release", Command.RUN)] = False
+
+    def chosen(self, kind: str) -> str | None:
+        """Return PATH for the kind "file", if the symptom is `file:PATH`."""
+        own_kind, _, name = (self.symptom or "").partition(":")
+        return name if own_kind == kind else None
 
 
 @dataclass(frozen=True)

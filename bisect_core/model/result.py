@@ -29,6 +29,14 @@ class SymptomSummary:
 
 
 @dataclass(frozen=True)
+class ChangeSummary:
+    """A candidate at which the script's behaviour turns into another."""
+
+    candidate: str
+    summary: str
+
+
+@dataclass(frozen=True)
 class Blame:
     """The package that is at fault, which may be a dependency, and its two versions."""
 
@@ -181,6 +189,7 @@ class Result:
     confidence: float | None = None
     symptom: SymptomSummary | None = None
     other_symptoms: tuple[SymptomSummary, ...] = ()
+    changes: tuple[ChangeSummary, ...] = ()
     last_bad: str | None = None
     first_fixed: str | None = None
     specifier: str | None = None

@@ -6,6 +6,7 @@ from bisect_core.findings.answers import Outcome, Unfinished
 from bisect_core.findings.plan import Findings, Need, Plan, Question, Searched, SideRuns
 from bisect_core.judging.typical_runs import side_runs
 from bisect_core.model.environments import Noun
+from bisect_core.model.request import Criteria
 from bisect_core.stages.probe_summaries import probe_summaries
 from bisect_core.stages.state import Pass, Search
 from bisect_core.stages.story import Story
@@ -44,10 +45,16 @@ def _of_story(story: Story) -> Findings:
     searches = search.shared.searches
     first = searches[0]
     labels = search.label(story.gap.good), search.label(story.gap.bad)
+    criteria = first.request.criteria
     # Two environments make no strip worth showing, but the releases of the package to blame do.
     is_of_environments = first.listing.noun is Noun.ENVIRONMENT
     return Findings(
-        outcome=structs.replace(story.context, answer=story.step),
+        outcome=structs.replace(
+            story.context,
+            answer=story.step,
+            changes=story.changes,
+            offers_changes=criteria == Criteria() or bool(criteria.chosen("change")),
+        ),
         blame=story.blame,
         specifier=story.specifier,
         sequels=tuple(story.sequels.values()),

@@ -76,7 +76,7 @@ def _find_step(search: Search) -> Story:
         return by_hand.hunt(search)
     if criteria.metric:
         return number_hunt.hunt(search, criteria.metric)
-    return symptom_hunt.hunt(search)
+    return symptom_hunt.hunt(search, number_hunt.hunt_printed)
 
 
 def _within_the_limit_on_runs(log: Log, needs: Sequence[Need]) -> tuple[Need, ...]:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from bisect_core.candidates.distributions import WELL_KNOWN, distribution_of
 from bisect_core.evidence.log import Run
 from bisect_core.findings import remarks, stops
+from bisect_core.findings.signs import Weight
 from bisect_core.judging.comparing import Comparer, Comparison
 from bisect_core.model.environments import Noun, Recipe
 from bisect_core.model.purposes import Purpose, Stage
@@ -16,7 +17,7 @@ from bisect_core.stages.state import Search
 
 AT_THE_ENDS = Purpose(Stage.ENDS)
 _STAND_INS = 4  # neighbours to try in place of an end that cannot be tested
-_CHARACTERS_PER_SECOND = 300_000  # comparing long outputs takes time too
+_CHARACTERS_PER_SECOND = 100_000  # comparing long outputs takes time too
 
 
 class Budget(NamedTuple):
@@ -28,6 +29,10 @@ class Budget(NamedTuple):
 THOROUGH_LOOK = (Budget(5), Budget(14, 300), Budget(90, 60), Budget(228, 5))
 _BRIEF_LOOK = (Budget(14, 1),)
 _LOOK_AT_A_HINT = (Budget(30), Budget(200, 60))
+_LOOK_AT_A_NUMBER = (Budget(8), Budget(14, 300))
+_LOOK_AT_A_TIME = (Budget(5), Budget(10, 60))
+_LOOK_AT_A_STRAY = (Budget(5), Budget(14, 300))
+_RUNS_OF_A_FIRST_LOOK = 3
 
 
 def within(runs: Sequence[Run], budgets: Sequence[Budget]) -> bool:
@@ -68,26 +73,58 @@ def compare(
         return Comparison()
     good_runs = log.runs(good, purpose)
     bad_runs = log.runs(bad, purpose)
-    criteria = search.request.criteria
-    comparer = search.shared.remember((Comparer, purpose, good, bad), lambda: Comparer(criteria))
-    comparison = comparer.compare(good_runs, bad_runs)
+    comparison = comparer_of(search, purpose, good, bad).compare(good_runs, bad_runs)
 
-    keys = {symptom.sign.key for symptom in comparison.symptoms}
-    wanted = (criteria.symptom or "crash").partition(":")[0]
-    if "pattern" in keys or (wanted in keys and not comparison.baseline):
+    wanted = search.request.criteria.symptom
+    is_settled = wanted in comparison.offered and comparison.offered[wanted].weight is not Weight.TIME
+    has_a_sure_failure = comparison.weight == Weight.FAILURE and not comparison.baseline
+    if "pattern" in comparison.offered or (has_a_sure_failure and (is_settled or not wanted)):
         return comparison
     search.require(purpose, (good, bad), 4 if comparison.baseline else 3)
-    if wanted in keys or comparison.swapped:
+    if is_settled or comparison.swapped or (comparison.weight == Weight.FAILURE and not wanted):
         return comparison
 
-    if comparison.hint and "stdout" not in keys and within(bad_runs, _LOOK_AT_A_HINT):
+    if within(bad_runs, _closer_look(comparison)):
         search.require(purpose, (good, bad), min(len(good_runs), len(bad_runs)) + 1)
-    budgets = _BRIEF_LOOK if keys & {"stdout", "gpu"} else THOROUGH_LOOK
-    if persist and not comparison.shared and within(bad_runs, budgets):
+    if persist and not comparison.shared and within(bad_runs, _look_for_a_failure(comparison)):
         # The good end runs now and then, which shows what is only noise.
         is_good_ends_turn = 3 * len(good_runs) < len(bad_runs)
         search.run(purpose, good if is_good_ends_turn else bad)
     return comparison
+
+
+def comparer_of(search: Search, purpose: Purpose | None, good: Recipe, bad: Recipe) -> Comparer:
+    return search.shared.remember((Comparer, purpose, good, bad), lambda: Comparer(search.request.criteria))
+
+
+def first_look(search: Search, good: Recipe, bad: Recipe) -> int:
+    """Return the weight of what the runs so far suggest that two environments differ in, or 0."""
+    good_runs = search.log.runs(good)[:_RUNS_OF_A_FIRST_LOOK]
+    bad_runs = search.log.runs(bad)[:_RUNS_OF_A_FIRST_LOOK]
+    if not (good_runs and bad_runs):
+        return 0
+    comparison = comparer_of(search, None, good, bad).compare(good_runs, bad_runs)
+    return max(comparison.weight, comparison.hint.weight if comparison.hint else 0)
+
+
+def _closer_look(comparison: Comparison) -> Sequence[Budget]:
+    """Return what may be spent on more runs of both ends, for a difference that is not yet proven."""
+    moved = comparison.moved
+    if moved:
+        return () if moved.is_clear else _LOOK_AT_A_NUMBER
+    if comparison.hint:
+        is_decisive = comparison.hint.weight is Weight.VALUE or not comparison.symptoms
+        return _LOOK_AT_A_HINT if is_decisive else _LOOK_AT_A_NUMBER
+    # A rounded time can be the same in a few runs by luck.
+    return _LOOK_AT_A_TIME if comparison.weight == Weight.TIME else ()
+
+
+def _look_for_a_failure(comparison: Comparison) -> Sequence[Budget]:
+    """Return what may be spent on the bad end, in case a failure that is seldom seen outweighs the rest."""
+    has_weight = comparison.weight > Weight.WARNING or (comparison.moved and comparison.moved.is_clear)
+    if has_weight:
+        return _LOOK_AT_A_STRAY if comparison.stray else _BRIEF_LOOK
+    return () if comparison.stray and not comparison.weight else THOROUGH_LOOK
 
 
 def _hold_dependencies(search: Search, purpose: Purpose, good: int) -> None:

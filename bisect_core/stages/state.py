@@ -98,9 +98,12 @@ class Search:
 
     def judge_by(self, symptom: Symptom) -> Judge:
         """Make this the symptom that the search goes by."""
-        self.judge = self.shared.remember(symptom, lambda: Judge(self.log, symptom))
+        self.judge = self.judge_of(symptom)
         self.sign = symptom.sign
         return self.judge
+
+    def judge_of(self, symptom: Symptom) -> Judge:
+        return self.shared.remember(symptom, lambda: Judge(self.log, symptom))
 
     # The candidates
 

@@ -8,6 +8,7 @@ from bisect_core.findings.answers import Outcome, Step
 from bisect_core.findings.plan import Timeline
 from bisect_core.findings.reasons import Judgement, Obstacle, skipped
 from bisect_core.findings.sequels import Advice, Sequel
+from bisect_core.findings.signs import Change
 from bisect_core.model.environments import Build, Candidate, Recipe
 from bisect_core.model.purposes import Purpose
 from bisect_core.model.result import Blame
@@ -49,6 +50,8 @@ class Story:
     specifier: str | None = None
     advice: Advice | None = None
     timeline: Timeline | None = None
+    changes: tuple[Change, ...] = ()  # the step among them, where the hunt has followed a behaviour
+    earlier_changes: Callable[[], tuple[Change, ...]] | None = None  # searches for those before the step
     # Where one package of an environment is to blame, this puts another of its releases in that environment.
     in_surroundings: Callable[[Candidate], Candidate] | None = None
     sequels: dict[Hashable, Sequel] = field(default_factory=dict)  # by their topics

@@ -5,6 +5,7 @@ import math
 from bisect_core.evidence.metrics import IN_BYTES
 from bisect_core.evidence.number_templates import count_places, is_wordless, parse_template, with_dots
 from bisect_core.findings.signs import Shift
+from bisect_core.model.result import MetricStep
 from bisect_core.telling import wording
 
 _DIRECTIONS = {"time": ("slower", "faster"), "size": ("larger", "smaller")}
@@ -61,6 +62,14 @@ def moved(shift: Shift) -> str:
     if count_places(metric):
         return f"has its {name(metric)} {change}"
     return f"has “{metric}” {change}"
+
+
+def of_step(metric: str, step: MetricStep) -> str:
+    """Return what a number does at one of several steps."""
+    share = f"{step.share:.0%} of the whole change"
+    if step.ratio is None or step.interval is None:
+        return f"moves its {name(metric)} by {share}"
+    return f"has its {name(metric)} {describe(metric, step.ratio, step.interval)} ({share})"
 
 
 def unmoved(shift: Shift) -> str:

@@ -3,19 +3,23 @@
 import re
 from typing import assert_never
 
+from bisect_core.evidence.gists import gist
 from bisect_core.findings import reasons, signs
 from bisect_core.findings.reasons import Obstacle, Reason, Untestable
-from bisect_core.findings.signs import Edit, Sign, Stream
+from bisect_core.findings.signs import Edit, Sign, Stream, Weight
 from bisect_core.model.failures import Failure, FailureKind
 from bisect_core.model.result import SymptomSummary
 from bisect_core.telling import amounts, wording
 
-_LONGEST_QUOTE = 60
+_LONGEST_QUOTE = 120
+_LIGHT_DIFFERENCES = {
+    Weight.SPELLING: " (only the spelling differs)",
+    Weight.LAST_DIGITS: " (only the last digits differ)",
+}
 _OBSTACLES = {
     Obstacle.MARKED_UNTESTABLE: "you marked it as untestable",
     Obstacle.MARKED_BY_HAND: "marked by hand",
     Obstacle.NEEDS_A_PERSON: "only a person can judge it",
-    Obstacle.PARTLY_WRONG: "prints part of the good output and part of the bad",
     Obstacle.NEITHER_PATTERN: "prints neither of the two patterns",
     Obstacle.RATE_BETWEEN: "fails at a rate like neither side's",
     Obstacle.NO_KERNEL: "it has no kernel",
@@ -24,6 +28,23 @@ _OBSTACLES = {
 
 
 def failure(failed: Failure) -> str:
+    if failed.kind is FailureKind.SKIPPED:
+        return _own_failure(failed)
+    said = _own_failure(failed)
+    if failed.cause and failed.is_of_a_child:
+        said = f"has a child process that {failure(failed.cause)}"
+    elif failed.cause and gist(failed.cause.message) != gist(failed.message):
+        said += f" (from {_cause(failed.cause)})"
+    return f"{said} in {failed.test}" if failed.test else said
+
+
+def _cause(cause: Failure) -> str:
+    while cause.cause:
+        cause = cause.cause
+    return f"{cause.name}: {wording.shorten(cause.message, 80).rstrip('.')}" if cause.message else cause.name
+
+
+def _own_failure(failed: Failure) -> str:
     message = f": {wording.shorten(failed.message).rstrip('.')}" if failed.message else ""
     match failed.kind:
         case FailureKind.EXCEPTION:
@@ -43,12 +64,22 @@ def failure(failed: Failure) -> str:
 
 
 def edit(made: Edit) -> str:
+    if made.is_of_whole_file:
+        return f"also writes {made.file}" if made.before is None else f"no longer writes {made.file}"
+    verb = "prints"
     where = " on standard error" if made.stream is Stream.STDERR else ""
+    if made.file:
+        verb = "writes"
+        where = f" to {made.file}"
+    elif made.is_warning:
+        verb = "warns"
+        where = ""
+
     if made.before is not None and not made.after:
-        return f"no longer prints {_quote(made.before)}{where}"
+        return f"no longer {verb} {_quote(made.before)}{where}"
     if not made.before:
-        return f"also prints {_quote(made.after)}{where}"
-    return f"prints {_quote(made.after)} instead of {_quote(made.before)}{where}"
+        return f"{verb} {_quote(made.after)}{where}"
+    return f"{verb} {_quote(made.after)} instead of {_quote(made.before)}{where}"
 
 
 def sign(shown: Sign) -> str:
@@ -57,7 +88,7 @@ def sign(shown: Sign) -> str:
             before = f", where the good side {failure(baseline)}" if baseline else ""
             return failure(failed) + before
         case signs.PrintsOther():
-            return edit(shown.edit)
+            return edit(shown.edit) + _LIGHT_DIFFERENCES.get(shown.weight, "")
         case signs.MatchesPattern(bad_if, good_if):
             return f"prints /{bad_if}/" if bad_if else f"does not print /{good_if}/"
         case signs.RunsElsewhere(good, bad):
@@ -75,6 +106,8 @@ def symptom_summary(shown: Sign) -> SymptomSummary:
             return summary
         case signs.Fails(failed):
             kind = failed.kind.value
+        case signs.PrintsOther() if shown.edit.file:
+            kind = "file"
         case signs.MovesNumber():
             kind = "metric"
         case _:
@@ -112,12 +145,17 @@ def reason(why: Reason | None) -> str:
 def untestable(between: Untestable) -> str:
     """Return a whole sentence on the candidates that hide a step."""
     which = f"{between.labels[0]}: " if len(between.labels) > 1 else ""
-    return f"{wording.join(between.labels)} cannot be tested ({which}{reason(between.reason)})."
+    labels = wording.join(between.labels)
+    if not reasons.is_a_behaviour(between.reason):
+        return f"{labels} cannot be tested ({which}{reason(between.reason)})."
+    return f"{between.labels[0]} {reason(between.reason)}. That leaves {labels} in doubt."
 
 
 def _other_failure(failed: Failure) -> str:
     if failed.kind is FailureKind.UNFIT:
         return f"this build {failure(failed)}"
+    if failed.kind is FailureKind.SKIPPED:
+        return f"it {failure(failed)}"
     if failed.declines:
         return "the script says that it cannot test this one (exit 125)"
     return f"fails in another way: it {failure(failed)}"
@@ -128,7 +166,8 @@ def _cards(cards: tuple[int, ...]) -> str:
 
 
 def _quote(text: str) -> str:
-    """White space is kept, since it may be the whole difference."""
+    if not text.strip():
+        return "an empty line"
     is_one_word = re.fullmatch(r"[\w.+-]+", text) is not None
     if len(text) > _LONGEST_QUOTE:
         text = text[: _LONGEST_QUOTE - 1] + "…"

@@ -39,7 +39,7 @@ _MEANINGS = (
     _Meaning("It uses more GPU memory", "metric", "gpu-memory"),
     _Meaning("The install is larger", "metric", "size"),
     _Meaning("A number that it prints has moved", "metric", hint=window_notes.NUMBER_HINT),
-    _Meaning("One of several differences", "symptom", hint="crash, stdout, gpu, stderr, or a line: stdout:2"),
+    _Meaning("One of several differences", "symptom", hint="failure, stdout, stdout:2, file:PATH, gpu…"),
     _Meaning("I will judge each release myself", "by_hand", True),
 )
 

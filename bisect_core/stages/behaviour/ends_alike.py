@@ -11,7 +11,7 @@ from bisect_core.model.purposes import Purpose, Stage
 from bisect_core.search.samples import rate_ruled_out
 from bisect_core.search.spacing import MOST_SAMPLED, spread
 from bisect_core.stages import outcomes
-from bisect_core.stages.ends import AT_THE_ENDS, compare
+from bisect_core.stages.ends import AT_THE_ENDS, compare, comparer_of
 from bisect_core.stages.state import Search
 
 _NOTABLE_SLOWDOWN = 2
@@ -36,16 +36,24 @@ def sample_between(search: Search, good: int, newest: int) -> tuple[int, Compari
 def explain(search: Search, good: int, bad: int, comparison: Comparison) -> NoReturn:
     """End the hunt, saying why the ends cannot be told apart."""
     labels = search.label(good), search.label(bad)
-    stdout = comparison.stdout
+    compared = scope(search, good, bad)
     if comparison.shared:
         cure = outcomes.cure(search, comparison.baseline, bad)
-        outcomes.ends_alike(search, good, bad, remarks.BothShow(comparison.shared), cure)
+        outcomes.ends_alike(search, good, bad, remarks.BothShow(comparison.shared), cure, compared)
     if comparison.hint:
-        outcomes.stop(search, stops.TooSeldom(*labels, comparison.hint))
-    if stdout.is_all_noise or stdout.moved_number is not None:
-        name = (stdout.moved_number or "").strip(" :=")
-        outcomes.stop(search, stops.OnlyNoise(*labels, name or None))
-    outcomes.ends_alike(search, good, bad, *_what_both_do(search, good, bad, comparison))
+        outcomes.stop(search, stops.TooSeldom(*labels, comparison.hint.edit))
+    if comparison.moved or comparison.stdout.is_all_noise:
+        outcomes.stop(search, stops.OnlyNoise(*labels, comparison.moved.metric if comparison.moved else None))
+    outcomes.ends_alike(search, good, bad, *_what_both_do(search, good, bad, comparison), compared)
+
+
+def scope(search: Search, good: int, bad: int) -> Remark | None:
+    """Return what was compared at the ends, and what was not."""
+    ends = search.recipe(good), search.recipe(bad)
+    good_runs, bad_runs = (search.log.runs(end, AT_THE_ENDS) for end in ends)
+    if not (good_runs and bad_runs):
+        return None
+    return comparer_of(search, AT_THE_ENDS, *ends).scope(good_runs, bad_runs)
 
 
 def _what_both_do(search: Search, good: int, bad: int, comparison: Comparison) -> list[Remark]:

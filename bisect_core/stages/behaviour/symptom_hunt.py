@@ -1,41 +1,46 @@
 """The hunt for a change in what the script does: a failure, or other output."""
 
-from bisect_core.evidence.gists import gist
+from collections.abc import Callable
+from dataclasses import replace
+
 from bisect_core.findings import remarks, stops
-from bisect_core.findings.remarks import Rate, Remark
-from bisect_core.findings.signs import Fails
 from bisect_core.judging.comparing import Comparison
-from bisect_core.judging.same_failure import is_same
-from bisect_core.judging.symptoms import Crash, Symptom
-from bisect_core.judging.tally import Judge
-from bisect_core.search.belief import Gap
+from bisect_core.judging.moved_numbers import MovedNumber
+from bisect_core.judging.symptoms import AnyFailure, Crash, Symptom, crash_of
 from bisect_core.stages import outcomes, qualify_workers
 from bisect_core.stages.behaviour import ends_alike, lookback
-from bisect_core.stages.behaviour.by_symptom import BySymptom, Runs, find_step
+from bisect_core.stages.behaviour.by_symptom import BySymptom
+from bisect_core.stages.behaviour.telling_changes import rates, story_of
 from bisect_core.stages.behaviour.todays_dependencies import try_todays_dependencies
 from bisect_core.stages.ends import AT_THE_ENDS, compare, usable_end
 from bisect_core.stages.state import UNKNOWN_LIMIT, Search
 from bisect_core.stages.story import Story
 
+# Hunts for a noisy number between two positions, or returns None if it did not move after all.
+NumberHunt = Callable[[Search, MovedNumber, int, int], Story | None]
 
-def hunt(search: Search) -> Story:
+
+def hunt(search: Search, hunt_number: NumberHunt | None = None) -> Story:
     good, bad = _look_back(search) if search.request.target.good is None else _given_ends(search)
     good, bad, comparison = _learn_symptoms(search, good, bad)
+    offered = comparison.offered.values()
+    if hunt_number and comparison.moved and comparison.moved.is_clear:
+        search.other_signs = tuple(symptom.sign for symptom in offered)
+        if story := hunt_number(search, comparison.moved, good, bad):
+            return story
     symptoms = _chosen(search, comparison)
     if not symptoms:
         ends_alike.explain(search, good, bad, comparison)
 
     for symptom in symptoms:
         judge = search.judge_by(symptom)
-        others = [other for other in [*comparison.symptoms, *comparison.parts] if other is not symptom]
-        search.other_signs = tuple(other.sign for other in others)
+        search.other_signs = tuple(other.sign for other in offered if other.key != symptom.key)
         oracle = BySymptom(search, judge, (search.recipe(good), search.recipe(bad)))
         qualify_workers.qualify(search, oracle, oracle.sides)
-        if gap := find_step(Runs(search, judge), good, bad):
-            oracle.sides = search.sides(gap)
-            return outcomes.step(search, gap, oracle, *_evidence(search, judge, gap, bad))
-    rates = _rates(search, judge, good, bad)
-    outcomes.ends_alike(search, good, bad, remarks.BothShowSometimes(judge.symptom.sign, rates))
+        if story := story_of(search, judge, good, bad):
+            return story
+    sometimes = remarks.BothShowSometimes(judge.symptom.sign, rates(search, judge, good, bad))
+    outcomes.ends_alike(search, good, bad, sometimes, ends_alike.scope(search, good, bad))
 
 
 def _look_back(search: Search) -> tuple[int, int]:
@@ -76,9 +81,14 @@ def _learn_symptoms(search: Search, good: int, bad: int) -> tuple[int, int, Comp
         outcomes.stop(search, cause)
 
     first = next(iter(comparison.symptoms), None)
-    if isinstance(first, Crash) and (better := _better_good_end(search, first, good, bad)) is not None:
-        return better, bad, Comparison([Crash(first.failure)])
-    if comparison.weighty or comparison.shared or search.request.criteria.symptom:
+    crash = crash_of(first) if first else None
+    if crash and (better := _better_good_end(search, crash, good, bad)) is not None:
+        unexcused = replace(crash, baseline=None)
+        return better, bad, Comparison([unexcused if first is crash else AnyFailure(unexcused)])
+    if comparison.baseline and first:
+        search.remarks.append(remarks.GoodEndFailsToo(search.label(good), comparison.baseline))
+    has_moved = comparison.moved and comparison.moved.is_clear
+    if comparison.weighty or has_moved or comparison.shared or search.request.criteria.symptom:
         return good, bad, comparison
     if today := try_todays_dependencies(search, good, bad):
         return good, bad, today
@@ -96,7 +106,7 @@ def _better_good_end(search: Search, crash: Crash, good: int, bad: int) -> int |
     better = lookback.good_among(seen)
     if better is not None:
         search.remarks.append(remarks.EndNotGood(search.label(good), crash.baseline))
-    elif crash.baseline.lacks_feature:
+    elif crash.baseline.lacks_feature or crash.baseline.declines:
         if cure := outcomes.cure(search, crash.baseline, good):
             search.remarks.append(cure)
         lookback.never_good(search, symptom, seen)
@@ -105,38 +115,12 @@ def _better_good_end(search: Search, crash: Crash, good: int, bad: int) -> int |
 
 def _chosen(search: Search, comparison: Comparison) -> list[Symptom]:
     """Return the symptoms to search for, in turn: the one that the user has named, or else all."""
-    key = search.request.criteria.symptom
-    if key is None or not comparison.symptoms:
+    criteria = search.request.criteria
+    key = criteria.symptom
+    if key is None or criteria.chosen("change") or not comparison.symptoms:
         return comparison.symptoms
-    offered = {symptom.sign.key: symptom for symptom in [*comparison.symptoms, *comparison.parts]}
+    offered = comparison.offered
     if key not in offered:
         search.other_signs = tuple(symptom.sign for symptom in offered.values())
         outcomes.stop(search, stops.SymptomAbsent(key))
     return [offered[key]]
-
-
-def _rates(search: Search, judge: Judge, good: int, bad: int) -> tuple[Rate, Rate]:
-    old = judge.tally(search.recipe(good))
-    new = judge.tally(search.recipe(bad))
-    return Rate(old.bad, old.judged), Rate(new.bad, new.judged)
-
-
-def _evidence(search: Search, judge: Judge, gap: Gap, bad_end: int) -> list[Remark]:
-    sign = judge.symptom.sign
-    is_reworded = False
-    if isinstance(sign, Fails):
-        # The step is told in the words of its own failure, which may not be those of the bad end's.
-        learned = sign.failure
-        failures = (run.failure for run in search.log.runs(search.recipe(gap.bad)))
-        if own := next((failure for failure in failures if is_same(learned, failure)), None):
-            sign = Fails(own, sign.baseline)
-            is_reworded = gist(own.message) != gist(learned.message)
-
-    old, new = _rates(search, judge, gap.good, gap.bad)
-    is_flaky = old.times > 0 or new.times < new.runs
-    said: list[Remark] = [
-        remarks.Shown(search.label(gap.good), search.label(gap.bad), sign, (old, new) if is_flaky else None)
-    ]
-    if is_reworded:
-        said.append(remarks.Reworded(search.label(bad_end)))
-    return said

@@ -8,7 +8,7 @@ from bisect_core.findings.plan import KernelTable
 from bisect_core.model.environments import Noun
 from bisect_core.model.result import Kernel, KernelResult, KernelVerdict
 from bisect_core.telling import amounts, behaviours, wording
-from bisect_core.telling.answer import format_1_words
+from bisect_core.telling.answer import change_words, format_1_words
 from bisect_core.telling.answer.remark_words import tell_remark
 from bisect_core.telling.answer.stop_words import tell_cause
 from bisect_core.telling.sentences import Sentence, Tip, package_change
@@ -18,11 +18,18 @@ _COUNTED_VERDICTS = [verdict for verdict in KernelVerdict if verdict is not Kern
 
 
 def tell_outcome(outcome: Outcome, table: KernelTable) -> list[Sentence]:
-    return [*_tell_answer(outcome.answer, table), *map(tell_remark, outcome.remarks)]
+    answer = outcome.answer
+    said = list(map(tell_remark, outcome.remarks))
+    if isinstance(answer, Step):
+        # The first remark is the evidence for the step, which the other changes come after.
+        said[1:1] = change_words.tell_others(answer, outcome)
+    return [*_tell_answer(answer, table), *said]
 
 
 def _tell_answer(answer: Answer, table: KernelTable) -> list[Sentence]:
     match answer:
+        case Step(stops_working=str()):
+            return [change_words.headline_of_two_failures(answer)]
         case Step():
             hidden = behaviours.untestable(answer.untestable) if answer.untestable else ""
             return [_headline_of(answer), hidden]

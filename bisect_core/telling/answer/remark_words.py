@@ -7,6 +7,7 @@ from bisect_core.findings import remarks, sharing
 from bisect_core.findings.remarks import Caveat, Remark
 from bisect_core.model.result import MetricStep
 from bisect_core.telling import amounts, behaviours, wording
+from bisect_core.telling.answer.change_words import tell_compared
 from bisect_core.telling.answer.sharing_words import tell_sharing
 from bisect_core.telling.sentences import Sentence, Tip, some_changes
 
@@ -18,6 +19,7 @@ _CAVEATS: dict[Caveat, Sentence] = {
         "The middle of the output was cut; --bad-if searches all of it.",
         "The middle of the output was cut; a pattern under “Bad means” searches all of it.",
     ),
+    Caveat.KEEPS_CHANGING: "It changes many more times after that, and those steps were not searched.",
     Caveat.FOR_THE_BETTER: "That is a change for the better, so the ends may be swapped.",
     Caveat.NEVER_WORKED: "It seems never to have worked, so this is no regression.",
 }
@@ -65,6 +67,8 @@ def tell_remark(remark: Remark) -> Sentence:
             return f"{rates} (it {behaviours.failure(failure)})."
         case remarks.BothPass():
             return _both_pass(remark)
+        case remarks.Compared():
+            return tell_compared(remark)
         case remarks.SameNumber(shift):
             return amounts.unmoved(shift)
         case remarks.AllPass(releases, newest):
@@ -87,6 +91,10 @@ def tell_remark(remark: Remark) -> Sentence:
             return f"{name} was added: {label} imports it without requiring it."
         case remarks.EndNotGood(label, failure):
             return f"{label} is not good: it {behaviours.failure(failure)}."
+        case remarks.GoodEndFailsToo(label, failure):
+            return (
+                f"The good end fails too, and that was taken for good: {label} {behaviours.failure(failure)}."
+            )
         case remarks.NewestIsGood(label):
             return f"The newest release, {label}, is good again."
         case remarks.NeedsTodaysDependencies():

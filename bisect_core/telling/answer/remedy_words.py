@@ -21,6 +21,10 @@ def tell_remedy(remedy: Remedy) -> str:
             return "Check the rest too"
         case remedies.SearchSymptom(sign):
             return f"Find where it first {behaviours.sign(sign)}"
+        case remedies.CountAnyFailure():
+            return "Count any failure as bad"
+        case remedies.FollowChange(candidate):
+            return f"Follow up the change in {wording.short(candidate)}"
         case remedies.KeepPaths(paths):
             return f"Let runs share {wording.join(paths, 2)}"
         case remedies.SwapEnds():

@@ -4,11 +4,11 @@ from dataclasses import replace
 from typing import assert_never
 
 from bisect_core.findings import answers, sequels
-from bisect_core.findings.answers import Answer, Step
+from bisect_core.findings.answers import Answer, Outcome, Step
 from bisect_core.findings.plan import Findings, KernelTable, Probed
 from bisect_core.findings.sequels import Sequel
-from bisect_core.model.result import Kernel, ProbeSummary, Result, Status
-from bisect_core.telling import behaviours
+from bisect_core.model.result import ChangeSummary, Kernel, ProbeSummary, Result, Status
+from bisect_core.telling import amounts, behaviours
 from bisect_core.telling.answer.account import Account
 from bisect_core.telling.answer.grid_words import tell_grid
 
@@ -23,6 +23,7 @@ def result_of(findings: Findings, account: Account, hunt_id: str) -> Result:
         headline=account.headline,
         symptom=behaviours.symptom_summary(outcome.symptom) if outcome.symptom else None,
         other_symptoms=tuple(map(behaviours.symptom_summary, outcome.other_symptoms)),
+        changes=_changes(outcome),
         specifier=findings.specifier,
         blame=findings.blame,
         metric=outcome.metric,
@@ -65,6 +66,19 @@ def kernels_of(table: KernelTable) -> tuple[Kernel, ...]:
         ]
         kernels.append(replace(kernel, results=tuple(results)))
     return tuple(kernels)
+
+
+def _changes(outcome: Outcome) -> tuple[ChangeSummary, ...]:
+    if outcome.changes:
+        return tuple(ChangeSummary(one.candidate, behaviours.sign(one.sign)) for one in outcome.changes)
+    step = outcome.answer
+    if not (isinstance(step, Step) and step.first_bad):
+        return ()
+    metric = outcome.metric
+    if metric and len(metric.steps) > 1:
+        return tuple(ChangeSummary(one.first_bad, amounts.of_step(metric.name, one)) for one in metric.steps)
+    summary = behaviours.sign(outcome.symptom) if outcome.symptom else "is bad by your verdict"
+    return (ChangeSummary(step.first_bad, summary),)
 
 
 def _status(answer: Answer) -> Status:

@@ -70,6 +70,9 @@ def tell_cause(cause: Cause) -> list[Sentence]:
         # No symptom that can be searched for
         case stops.SymptomAbsent(key):
             return [f"The ends do not differ in {key}."]
+        case stops.ChangeAbsent(wanted, candidates):
+            changes = wording.join(list(map(wording.short, candidates)))
+            return [f"Nothing was seen to change in {wanted}.", f"The behaviour changes in {changes}."]
         case stops.TooSeldom(good, bad, edit):
             repeat = "Have the script repeat its work, or name the wrong output"
             return [

@@ -38,7 +38,8 @@ def several_places_for_a_number() -> Problem:
 
 
 def unknown_symptom() -> Problem:
-    return Problem("--symptom takes crash, stdout, metric, gpu, stderr or a line such as stdout:2", "symptom")
+    keys = "crash, failure, stdout, stderr, stdout:LINE, file:PATH, test:ID, metric, gpu or change:VERSION"
+    return Problem(f"--symptom takes {keys}", "symptom")
 
 
 def repository_needed() -> Problem:

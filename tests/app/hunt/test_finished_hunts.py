@@ -23,7 +23,7 @@ NEW_HUNTS = {
 }
 SAVED_STAGES = """
     ends look-back today today-ends sample qualify search confirm common-python by-hand rerun warm-up rest rank
-    check round blame warnings fix nightly commit recorded-commit clean grid shrink environment
+    earlier check round blame warnings fix nightly commit recorded-commit clean grid shrink environment
 """
 
 

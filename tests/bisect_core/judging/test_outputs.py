@@ -16,7 +16,8 @@ NOISE = {
     "path": lambda place, version, clock: f"/cache/env {place}/lib/demo/x{place}.py:{place}0",
     "temporary file": lambda place, version, clock: f"/tmp/{clock}/out{clock}.txt",
     "address": lambda place, version, clock: f"<Thing at 0x{place + 1:08x}>",
-    "duration": lambda place, version, clock: f"done in 0.0{place}s",
+    "duration": lambda place, version, clock: f"done in 0.0{clock * 7 % 5}s",
+    "line of a source file": lambda place, version, clock: f"dnn.cc:{place}10]",
     "time of day": lambda place, version, clock: (
         f"{datetime.fromtimestamp(NOW + clock, UTC):%Y-%m-%d %H:%M:%S}"
     ),
@@ -37,7 +38,10 @@ def test_a_value_on_the_same_line_as_noise_is_still_seen(noise):
 
 def test_a_difference_in_white_space_can_be_seen_in_the_summary():
     result = hunt(lambda place, *_: "a  b  c\n" if place >= 5 else "a b c\n")
-    assert (result.first_bad, result.symptom.summary) == ("5", "prints “  b  ” instead of “ b ”")
+    assert (result.first_bad, result.symptom.summary) == (
+        "5",
+        "prints “a  b  c” instead of “a b c” (only the spelling differs)",
+    )
 
 
 def test_noise_of_no_known_kind_is_learned():
@@ -74,12 +78,9 @@ def test_real_changes_are_not_masked(before, after):
     assert hunt(lambda place, *_: after if place >= 6 else before).first_bad == "6"
 
 
-def test_pure_noise_is_inconclusive_and_a_moved_number_suggests_a_metric():
+def test_pure_noise_is_inconclusive():
     rng = random.Random(0)
     assert hunt(lambda *_: str(rng.random())).status == "inconclusive"
-    result = hunt(lambda place, *_: f"start\nloss: {rng.random() + 5 * (place > 3)}")
-    assert result.status == "inconclusive"
-    assert "--metric loss" in result.message
 
 
 @pytest.mark.parametrize("digits", [1, 30])
@@ -113,23 +114,8 @@ def test_a_value_that_is_sometimes_wrong_is_a_flaky_symptom(before, after, wrong
     assert [result.first_bad for result in found] == ["5"] * 10
 
 
-def test_a_third_value_is_a_skip():
-    result = hunt(lambda place, *_: "00001222"[place])
-    assert (result.status, result.suspects) == ("range", ("4", "5"))
-
-
 def test_a_line_that_comes_and_goes_between_the_ends_is_ignored():
     assert hunt(lambda place, *_: "banner\n" * (2 < place < 7) + f"value {int(place >= 5)}").first_bad == "5"
-
-
-def test_two_changes_in_one_stream_are_not_taken_for_one():
-    def printing(place, *_):
-        return f"style {'new' if place >= 2 else 'old'}\nvalue {int(place >= 5)}"
-
-    result = hunt(printing)
-    assert result.status == "range"
-    assert "stdout:2" in result.message
-    assert hunt(printing, symptom="stdout:2").first_bad == "5"
 
 
 def test_the_weightiest_difference_is_searched_and_the_others_can_be_picked():

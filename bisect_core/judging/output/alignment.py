@@ -1,12 +1,14 @@
 """Where one run's output departs from another's, token by token."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from difflib import SequenceMatcher
 from itertools import zip_longest
 from typing import NamedTuple
 
-from bisect_core.judging.tokens import CUT, Printed, Token, Tokens
+from bisect_core.judging.output.lenses import Lens
+from bisect_core.judging.tokens import CUT, Token, Tokens
 
 LINES_BEFORE = -1
 _MOST_TO_ALIGN = 2000  # difflib is quadratic at worst
@@ -18,6 +20,10 @@ class Place(NamedTuple):
     line: int
     slot: int  # or LINES_BEFORE, for whole lines that were put in ahead of this one
 
+    @classmethod
+    def before(cls, line: int) -> "Place":
+        return cls(line, LINES_BEFORE)
+
     @property
     def is_new_line(self) -> bool:
         return self.slot == LINES_BEFORE
@@ -27,7 +33,7 @@ Changes = dict[Place, Tokens]
 _Block = tuple[range, range]  # a stretch of one side, and the stretch of the other that stands for it
 
 
-def tokens_at(output: Printed, place: Place) -> Tokens:
+def tokens_at(output: Lens, place: Place) -> Tokens:
     """Return the token at a place, or none if the place is a gap."""
     if place.is_new_line or place.slot % 2 == 0:
         return ()
@@ -35,16 +41,17 @@ def tokens_at(output: Printed, place: Place) -> Tokens:
     return output.tokens(place.line)[index : index + 1]
 
 
-def changes(model: Printed, other: Printed) -> Changes:
+def changes(model: Lens, other: Lens) -> Changes:
     """Return what `other` has at each place where it is unlike the model."""
     found: Changes = {}
     if model.lines == other.lines:
         return found
+    new_lines: dict[Place, list[Token]] = defaultdict(list)
     for lines, other_lines in _line_blocks(model.lines, other.lines):
         for line, other_line in zip_longest(lines, other_lines):
             if line is None:
-                place = Place(lines.stop, LINES_BEFORE)
-                found[place] = (*found.get(place, ()), *other.tokens(other_line), Token("\n"))
+                end = Token("\n", line=other.printed_line(other_line))
+                new_lines[Place.before(lines.stop)] += [*other.tokens(other_line), end]
             elif other_line is None:
                 # One slot more than it has tokens, so that an empty line is missed too.
                 for index in range(len(model.tokens(line)) + 1):
@@ -52,7 +59,15 @@ def changes(model: Printed, other: Printed) -> Changes:
             elif model.lines[line] != other.lines[other_line]:
                 for slot, tokens in _token_edits(model.tokens(line), other.tokens(other_line)):
                     found[Place(line, slot)] = tokens
-    return found
+    return found | {place: tuple(tokens) for place, tokens in new_lines.items()}
+
+
+def partner_of(model: Lens, other: Lens, line: int) -> int | None:
+    """Return the line of `other` that stands for a line of the model."""
+    for lines, other_lines in _line_blocks(model.lines, other.lines):
+        if line in lines and line - lines.start < len(other_lines):
+            return other_lines[line - lines.start]
+    return None
 
 
 def _line_blocks(lines: list[str], others: list[str]) -> list[_Block]:
@@ -72,8 +87,8 @@ def _blocks_around_the_cut(lines: list[str], others: list[str]) -> list[_Block]:
 
 
 def _without_numbers(line: str) -> str:
-    """Lines are matched without their numbers, which may be noise."""
-    return re.sub(r"\b\d[\w.+]*", "0", line)
+    """Lines are matched without their numbers, which may be noise, and without their padding."""
+    return "".join(re.sub(r"\b\d[\w.+]*", "0", line).split())
 
 
 def _matched(keys: list[str], others: list[str], *, autojunk: bool) -> list[_Block]:

@@ -1,0 +1,1 @@
+"""Compares what runs print and write, and weighs the differences."""
