@@ -52,6 +52,7 @@ class Notice:
     """A line for the user that belongs to no run, as when a machine is lost."""
 
     text: str
+    is_lasting: bool = False  # it stays in sight while the hunt runs
 
 
 @dataclass(frozen=True)

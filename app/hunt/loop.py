@@ -13,6 +13,7 @@ from app.hunt import scheduling
 from app.hunt.replies import Replier
 from app.hunt.saved_hunts import Hunt
 from app.workers import Lost, Task, Worker, pool
+from bisect_core.evidence.log import Run
 from bisect_core.findings.plan import Plan, Question
 from bisect_core.findings.sharing import written_by_each_run
 from bisect_core.model.environments import Build, Recipe
@@ -28,6 +29,7 @@ from envs.system.stopping import Stop, in_background
 logger = logging.getLogger(__name__)
 
 _VIEW_INTERVAL = 0.05  # seconds
+_FIRST_RUNS = 3
 
 # What a worker reports. None says that it has finished its task, and an exception that it could not.
 _Report = Build | Observation | Activity | Output | Exception | None
@@ -64,6 +66,10 @@ def running(hunt: Hunt, request: Request, stop: Stop, listener: Listener) -> Ite
         yield Loop(hunt, request, list(workers), stop, listener)
 
 
+def _asks_for_a_control(plan: Plan) -> bool:
+    return any(isinstance(need, Probe) and need.purpose.stage is Stage.CONTROL for need in plan.needs)
+
+
 class Loop:
     """Works in rounds: each free slot gets one probe, and the next is planned from all their results."""
 
@@ -78,6 +84,8 @@ class Loop:
         self._shown_at = 0.0
         self._saved_headline = ""
         self._has_offered_to_keep = False
+        self._has_said_that_good_fails = False
+        self._has_run_anything = False
         for worker in workers:
             self._announce(worker, progress_words.IDLE)
 
@@ -96,7 +104,8 @@ class Loop:
             self._hunt.save(plan)
             return True
         need = plan.needs[0]
-        if isinstance(need, Question):
+        # A hunt that was blocked already looks once whether the outage is over.
+        if isinstance(need, Question) or (plan.findings.blocked and self._has_run_anything):
             return False
 
         self._show(plan)
@@ -109,6 +118,8 @@ class Loop:
     def run_once(self, probe: Probe) -> None:
         """Carry out a probe that no stage has asked for."""
         self._carry_out([probe], replace(self.plan(), likely=()))
+        while _asks_for_a_control(self.plan()) and self.take_a_step():
+            pass
 
     def _show(self, plan: Plan) -> None:
         """Show the hunt before any wait, and otherwise not too often. A first answer is saved as it comes."""
@@ -129,6 +140,7 @@ class Loop:
     def _carry_out(self, probes: Sequence[Probe], plan: Plan) -> None:
         reports = SimpleQueue[tuple[Worker, _Report]]()
         stop = Stop()
+        self._has_run_anything = True
 
         def work(worker: Worker, task: Task) -> None:
             try:
@@ -166,6 +178,7 @@ class Loop:
                 run = log.latest_run(report.recipe)
                 metric = plan.metric(log.request)
                 self._listener(Tested(run, metric, log.value(run, metric)))
+                self._say_if_good_fails(run)
                 self._offer_to_keep()
             case Activity(label, doing):
                 size = scheduling.download_size(plan, label) if doing == "installing" else None
@@ -181,6 +194,19 @@ class Loop:
                 raise report
             case None:
                 self._announce(worker, progress_words.IDLE)
+
+    def _say_if_good_fails(self, run: Run) -> None:
+        """The user may well want to stop and mend the script, so this does not wait for the answer."""
+        log = self._hunt.log
+        good_end = log.listing.candidates[0]
+        recipe = run.build.recipe
+        is_the_good_end = log.request.target.good is not None and recipe.label == good_end.recipe.label
+        is_news = run in log.runs(recipe)[:_FIRST_RUNS] and not self._has_said_that_good_fails
+        if is_the_good_end and is_news and run.failure and not run.failure.declines:
+            self._has_said_that_good_fails = True
+            self._listener(
+                Notice(progress_words.good_end_fails(good_end.label, run.failure), is_lasting=True)
+            )
 
     def _offer_to_keep(self) -> None:
         """A download that each run repeats is worth stopping for, so this does not wait for the answer."""

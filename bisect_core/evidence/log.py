@@ -6,7 +6,9 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 from bisect_core.evidence import metrics
+from bisect_core.evidence.endings import Ending, ending_of
 from bisect_core.evidence.footprint_totals import FootprintTotals
+from bisect_core.evidence.outages import OutageWatch
 from bisect_core.evidence.tracebacks import failure_of, tests_of
 from bisect_core.model.environments import Build, Candidate, Listing, Recipe
 from bisect_core.model.failures import Failure, FailureKind
@@ -36,10 +38,13 @@ class Run:
     timings: tuple[Timing, ...]
     notes: tuple[str, ...]
     imported: bool | None
+    ending: Ending
 
     @property
     def timed_out(self) -> bool:
-        return self.failure is not None and self.failure.kind is FailureKind.HANG
+        # `failure` is that of the first test to fail, and a later one may hang.
+        failures = (self.failure, *self.tests.values())
+        return any(failure and failure.kind is FailureKind.HANG for failure in failures)
 
 
 class Log:
@@ -50,6 +55,7 @@ class Log:
         self.builds: dict[Recipe, Build] = {}
         self.spent = 0  # runs and failed installs, which count against the limit
         self.revision = 0  # grows when anything changes other than by a run being added
+        self.watch = OutageWatch[Run]()
 
         # These sum up the runs that were made under the request's own conditions.
         self.slots: set[str] = set()
@@ -64,6 +70,7 @@ class Log:
         self._runs: dict[tuple[Recipe, Purpose | None], list[Run]] = defaultdict(list)
         self._pairs: dict[tuple[Recipe, Purpose], list[tuple[Run, Run]]] = defaultdict(list)
         self._half_pairs: dict[str, Run] = {}
+        self._latest: dict[Recipe, Run] = {}
         self._run_seconds = 0.0
         self._values: dict[tuple[Run, str], float | None] = {}
 
@@ -105,7 +112,8 @@ class Log:
         return self._every_run.get(recipe, ())
 
     def latest_run(self, recipe: Recipe) -> Run:
-        return self._every_run[recipe][-1]
+        """Return the last run that was made, even if an outage has spoiled it."""
+        return self._latest[recipe]
 
     def script_runs(self, recipe: Recipe) -> Sequence[Run]:
         """Return the runs of the user's script, under any conditions."""
@@ -142,6 +150,7 @@ class Log:
 
     def _add_run(self, seen: Observation, load: Callable[[], Observation]) -> None:
         run = self._gist_of(seen, load)
+        self._latest[seen.recipe] = run
         self._every_run[seen.recipe].append(run)
         self._runs[seen.recipe, seen.purpose].append(run)
         # A large cluster would use up the limit before the search began.
@@ -154,6 +163,8 @@ class Log:
             self._runs[seen.recipe, seen.purpose.within].append(run)
         if not seen.has_conditions:
             self._add_usual_run(seen, run)
+        if spoiled := self.watch.see(run):
+            self._void(set(spoiled))
 
     def _gist_of(self, seen: Observation, load: Callable[[], Observation]) -> Run:
         build = self.builds[seen.recipe]
@@ -178,6 +189,7 @@ class Log:
             timings=seen.timings,
             notes=seen.notes,
             imported=seen.imported,
+            ending=ending_of(seen, failure, tests),
         )
         if metric:
             self._values[run, metric] = value
@@ -209,11 +221,24 @@ class Log:
             if recipe == finished.recipe:
                 runs[:] = [run for run in runs if not was_only_slow(run)]
 
+    def _void(self, spoiled: set[Run]) -> None:
+        """Forget runs that say nothing about their releases. They do not count against the limit."""
+        self.revision += 1
+        for runs in (*self._runs.values(), *self._every_run.values()):
+            runs[:] = [run for run in runs if run not in spoiled]
+        for pairs in self._pairs.values():
+            pairs[:] = filter(spoiled.isdisjoint, pairs)
+        counted = [run for run in spoiled if run.purpose.stage is not Stage.QUALIFY]
+        self.spent -= len(counted)
+        self._run_seconds -= sum(run.seconds for run in counted)
+
     def _pair_up(self, pair: str, seen: Observation, run: Run) -> None:
         # A half whose partner never came, because the hunt was stopped between them, is left out.
         partner = self._half_pairs.pop(pair, None)
         if partner is None:
             self._half_pairs[pair] = run
+        elif partner not in self.every_run(partner.build.recipe)[-2:]:
+            return  # an outage has spoiled it
         elif seen.is_reference:
             self._pairs[partner.build.recipe, seen.purpose].append((run, partner))
         else:

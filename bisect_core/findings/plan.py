@@ -11,6 +11,7 @@ from bisect_core.findings.reasons import Reason
 from bisect_core.findings.remedies import FindSlowKernel, Remedy, Resume, SearchSymptom, SetMark
 from bisect_core.findings.sequels import Advice, Sequel
 from bisect_core.findings.signs import MovesNumber
+from bisect_core.findings.stops import Blocked
 from bisect_core.model.environments import Listing, Package, Recipe
 from bisect_core.model.lookups import Lookup
 from bisect_core.model.request import Request
@@ -123,6 +124,7 @@ class Findings(msgspec.Struct, frozen=True, kw_only=True):
     main_search: int = 0  # the place among the searches of the one that the strip shows
     timeline: Timeline | None = None
     question: str | None = None  # the candidate that awaits the user's verdict
+    blocked: Blocked | None = None
     is_final: bool = True
 
     @property

@@ -19,6 +19,7 @@ from bisect_core.findings.remedies import (
     UsePython,
 )
 from bisect_core.findings.signs import Edit, Shift, Sign
+from bisect_core.model.failures import Failure
 from bisect_core.model.lookups import Commit
 from bisect_core.model.result import MetricStep
 from bisect_core.model.runs import Verdict
@@ -77,6 +78,14 @@ class BadEndNotBad(Finding, frozen=True):
 class NoNumberAtEnd(Finding, frozen=True):
     label: str
     metric: str
+
+
+class Blocked(Finding, frozen=True):
+    """An environment that worked has stopped working. This only pauses the hunt, so it is no `Cause`."""
+
+    label: str
+    failure: Failure | None  # None where it only prints something else
+    printed: str = ""  # the first line that is new
 
 
 # No symptom that can be searched for

@@ -7,6 +7,7 @@ from bisect_core.findings.plan import Findings, Need, Plan, Question, Searched, 
 from bisect_core.judging.typical_runs import side_runs
 from bisect_core.model.environments import Noun
 from bisect_core.model.request import Criteria
+from bisect_core.planning.controls import blocked
 from bisect_core.stages.probe_summaries import probe_summaries
 from bisect_core.stages.state import Pass, Search
 from bisect_core.stages.story import Story
@@ -25,6 +26,7 @@ def freeze(shared: Pass, reached: Story | Outcome, needs: tuple[Need, ...] = ())
         differences=shared.differences,
         table=shared.table,
         question=question,
+        blocked=blocked(first),
         is_final=not needs,
     )
     return Plan(

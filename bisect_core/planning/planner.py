@@ -12,6 +12,7 @@ from bisect_core.followups import commits, culprits, sequence
 from bisect_core.model.environments import Recipe
 from bisect_core.model.request import HuntKind
 from bisect_core.model.runs import Probe
+from bisect_core.planning.controls import run_control
 from bisect_core.planning.freezing import freeze
 from bisect_core.stages import by_hand, outcomes
 from bisect_core.stages.behaviour import symptom_hunt
@@ -39,19 +40,33 @@ class Planner:
         shared = Pass(log=self._log, memo=self._memo, ready=ready, slots=slots, trusted_slots=slots[:1])
         first = Search(shared, self._log.listing, self._positions)
 
-        story = None
+        reached, needs = _run_stages(first)
+        if first.request.kind is HuntKind.BENCHMARK or first.request.criteria.by_hand:
+            return freeze(shared, reached, needs)
         try:
-            if first.request.kind is HuntKind.BENCHMARK:
-                return freeze(shared, benchmark.compare_versions(first))
-            story = _first_answer(first)
-            sequence.follow_up(story)
-            return freeze(shared, story)
-        except Finished as finished:
-            return freeze(shared, finished.outcome)
+            run_control(first, is_ending=not needs)
         except Pending as pending:
-            if needs := _within_the_limit_on_runs(self._log, pending.needs):
-                return freeze(shared, story or outcomes.unfinished(first), needs)
-            return freeze(shared, _out_of_runs(shared, story))
+            needs = pending.needs
+            if not isinstance(reached, Story):
+                reached = outcomes.unfinished(first)
+        return freeze(shared, reached, needs)
+
+
+def _run_stages(first: Search) -> tuple[Story | Outcome, tuple[Need, ...]]:
+    """Return how far the stages get, and what they need in order to go on."""
+    story = None
+    try:
+        if first.request.kind is HuntKind.BENCHMARK:
+            return benchmark.compare_versions(first), ()
+        story = _first_answer(first)
+        sequence.follow_up(story)
+        return story, ()
+    except Finished as finished:
+        return finished.outcome, ()
+    except Pending as pending:
+        if needs := _within_the_limit_on_runs(first.log, pending.needs):
+            return story or outcomes.unfinished(first), needs
+        return _out_of_runs(first.shared, story), ()
 
 
 def _first_answer(search: Search) -> Story:

@@ -1,6 +1,7 @@
 """What a run does, and why it gets no verdict, each as the rest of a sentence: "raises ValueError"."""
 
 import re
+from dataclasses import replace
 from typing import assert_never
 
 from bisect_core.evidence.gists import gist
@@ -12,6 +13,7 @@ from bisect_core.model.result import SymptomSummary
 from bisect_core.telling import amounts, wording
 
 _LONGEST_QUOTE = 120
+_LONGEST_MESSAGE = 400
 _LIGHT_DIFFERENCES = {
     Weight.SPELLING: " (only the spelling differs)",
     Weight.LAST_DIGITS: " (only the last digits differ)",
@@ -61,6 +63,16 @@ def _own_failure(failed: Failure) -> str:
             return "hangs"
         case FailureKind.SKIPPED:
             return f"skips {failed.test or 'every test'}{message}"
+
+
+def failure_in_full(failed: Failure) -> str:
+    """The name of a missing file or server comes last in a message, or only in its cause."""
+    said = failure(replace(failed, message=""))
+    if failed.message:
+        said += f": {wording.shorten(failed.message, _LONGEST_MESSAGE).rstrip('.')}"
+    if failed.cause and failed.cause.message not in failed.message:
+        said += f", after it {failure_in_full(failed.cause)}"
+    return said
 
 
 def edit(made: Edit) -> str:

@@ -1,8 +1,9 @@
 """A hunt's progress, its strips and its line in the list of hunts, in words."""
 
 from bisect_core.model.environments import Noun
+from bisect_core.model.failures import Failure
 from bisect_core.model.result import KernelVerdict, Result, Status
-from bisect_core.telling import wording
+from bisect_core.telling import behaviours, wording
 
 DAMAGED = "damaged"
 NOT_FINISHED = "not finished"
@@ -45,6 +46,10 @@ def answered_so_far(headline: str) -> str:
 
 def later_stages_unfinished(problem: Exception) -> str:
     return f"The later stages are not finished: {problem}."
+
+
+def good_end_fails(label: str, failure: Failure) -> str:
+    return f"The good end, {label}, fails: it {behaviours.failure_in_full(failure)}."
 
 
 def worker_lost(problem: Exception) -> str:

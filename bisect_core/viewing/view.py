@@ -10,7 +10,7 @@ from bisect_core.findings.signs import Sign
 from bisect_core.model.environments import Build
 from bisect_core.model.purposes import Purpose
 from bisect_core.model.request import HuntKind, Request
-from bisect_core.model.result import Difference, Kernel, Result, Status
+from bisect_core.model.result import Difference, Kernel, Result
 from bisect_core.model.runs import Observation
 from bisect_core.telling import progress_words, run_words
 from bisect_core.telling.answer.account import Account, tell
@@ -131,7 +131,7 @@ class Viewer:
             request=self._log.request,
             conclusion=conclusion,
             account=self._account(conclusion),
-            result=None if is_running and result.status is Status.INTERRUPTED else result,
+            result=None if is_running and not findings.has_answer else result,
             strip=strip,
             branch=branch,
             sides=sides,

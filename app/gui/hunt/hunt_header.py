@@ -33,6 +33,7 @@ class HuntHeader(QWidget):
         self.advice = label(wrap=True)
         self.remedies = RemedyBar()
         self.activity = label()
+        self.warning = label(role="banner", wrap=True)
         self.status = label(role="muted")
         self.edit_button = button("Edit", self.edit_asked.emit, keys="Ctrl+E")
         self.save_button = button("Save issue…", self.save_asked.emit, keys="Ctrl+S")
@@ -53,7 +54,7 @@ class HuntHeader(QWidget):
         for one in self._buttons:
             top.setAlignment(one, Qt.AlignmentFlag.AlignTop)
         endless_bar = QProgressBar(maximum=0, textVisible=False)
-        progress = column(endless_bar, row(self.activity, STRETCH, self.status), spacing=6)
+        progress = column(self.warning, endless_bar, row(self.activity, STRETCH, self.status), spacing=6)
         self._progress = panel(progress, 0, 6, 0, 0)
         self.setLayout(column(top, self._paragraph, self.advice, self.remedies, self._progress, spacing=4))
         self._show_details("")
@@ -83,6 +84,9 @@ class HuntHeader(QWidget):
 
     def show_notice(self, text: str) -> None:
         self.activity.setText(wording.shorten(text, _LONGEST_NOTICE))
+
+    def show_warning(self, text: str) -> None:
+        show_text(self.warning, text)
 
     def show_collecting(self, is_collecting: bool) -> None:
         """Show or hide the collector's progress, and leave the answer and its buttons as they are."""
@@ -117,5 +121,6 @@ class HuntHeader(QWidget):
         self.stop_asked.emit()
 
     def _show_only(self, *shown: QWidget) -> None:
+        self.warning.hide()
         for widget in (*self._buttons, self._progress):
             widget.setVisible(widget in shown)

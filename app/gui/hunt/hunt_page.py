@@ -126,6 +126,8 @@ class HuntPage(QWidget):
             case Activity():
                 self.header.show_activity(event)
                 self.strips.show_busy(event.label)
+            case Notice(is_lasting=True):
+                self.header.show_warning(event.text)
             case Notice():
                 self.header.show_notice(event.text)
 

@@ -8,6 +8,7 @@ from bisect_core.findings.plan import Findings
 from bisect_core.findings.sequels import Fix
 from bisect_core.telling.answer.first_words import tell_outcome
 from bisect_core.telling.answer.sequel_words import tell_advice, tell_sequel
+from bisect_core.telling.answer.stop_words import tell_blocked
 from bisect_core.telling.sentences import Sentence, Tip, for_issue, for_terminal, for_window
 
 
@@ -46,6 +47,10 @@ def tell(findings: Findings, project: str, hunt_id: str) -> Account:
         how = Tip(f"Answer with `{mark}`, and then `{resume}`.")
         return Account(f"Is {project} {findings.question} good or bad?", (), how_to_go_on=how)
 
+    if findings.blocked and not findings.has_answer:
+        headline, *details = tell_blocked(findings.blocked)
+        return Account(headline, tuple(details), how_to_go_on=Tip(f"Once it is back, go on with: {resume}"))
+
     first, *body = tell_outcome(findings.outcome, findings.table)
     headline = for_terminal([first])
     answer = findings.outcome.answer
@@ -59,5 +64,7 @@ def tell(findings: Findings, project: str, hunt_id: str) -> Account:
     advice = tell_advice(findings.advice) if findings.advice else None
     if findings.is_final:
         return Account(headline, tuple(body), advice)
+    if findings.blocked:
+        body += [Tip(said, said) for said in tell_blocked(findings.blocked)]
     go_on = "The later stages are not finished; go on" if findings.has_answer else "Go on"
     return Account(headline, tuple(body), advice, Tip(f"{go_on} with: {resume}"))

@@ -16,9 +16,10 @@ from bisect_core.telling.answer.grid_words import tell_grid
 def result_of(findings: Findings, account: Account, hunt_id: str) -> Result:
     outcome = findings.outcome
     answer = outcome.answer
+    awaits_the_user = findings.question or (findings.blocked and not findings.has_answer)
     result = Result(
         id=hunt_id,
-        status=Status.INCONCLUSIVE if findings.question else _status(answer),
+        status=Status.INCONCLUSIVE if awaits_the_user else _status(answer),
         message=account.message,
         headline=account.headline,
         symptom=behaviours.symptom_summary(outcome.symptom) if outcome.symptom else None,

@@ -130,6 +130,21 @@ def tell_cause(cause: Cause) -> list[Sentence]:
     assert_never(cause)
 
 
+def tell_blocked(blocked: stops.Blocked) -> list[str]:
+    if blocked.failure:
+        does = behaviours.failure_in_full(blocked.failure)
+    elif blocked.printed:
+        does = f"prints “{blocked.printed}”"
+    else:
+        does = "leaves out some of its output"
+    return [
+        f"The script has stopped working on {blocked.label}, where it worked before.",
+        f"Now it {does}.",
+        "Something that it needs, such as a file or a server, may have gone away.",
+        "The runs since then do not count.",
+    ]
+
+
 def tell_commit_trouble(trouble: CommitTrouble) -> list[Sentence]:
     match trouble:
         case stops.RepositoryRefuses(problem):
