@@ -27,7 +27,6 @@ PLACES_WITH_OWN_WORDS = (
     "app/cli/arguments/parser.py",  # --help
     "bisect_core/model/options.py",  # the headings of --help
     "bisect_core/evidence/printed_errors.py",  # what other programs print
-    "envs/renditions/",  # a written file as text, which is evidence and no message
 )
 OUR_MESSAGE = re.compile(
     r"\b(?:result|account|found)\.(?:message|headline|advice)$|\.headline$|^str\(problem\)$"

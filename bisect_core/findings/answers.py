@@ -5,7 +5,7 @@ import msgspec
 from bisect_core.findings.finding import Finding, PackageChange
 from bisect_core.findings.reasons import Reason, Untestable
 from bisect_core.findings.remarks import Remark
-from bisect_core.findings.remedies import CountAnyFailure, FollowChange, RaiseRunLimit, Remedy
+from bisect_core.findings.remedies import AddPackage, SwapEnds, CountAnyFailure, FollowChange, RaiseRunLimit, Remedy
 from bisect_core.findings.signs import Change, Fails, Sign
 from bisect_core.findings.stops import Cause
 from bisect_core.model.environments import Noun
@@ -89,10 +89,19 @@ class WordedAnswer(Finding, frozen=True):
 
     result: Result
     next_limit: int | None = None  # given where the limit on runs ended it
+    swapped: tuple[str, str] | None = None  # the ends the other way round, if they look swapped
+    missing: str | None = None  # a distribution that the script needs
 
     @property
     def remedies(self) -> tuple[Remedy, ...]:
-        return (RaiseRunLimit(self.next_limit),) if self.next_limit else ()
+        found: list[Remedy] = []
+        if self.next_limit:
+            found.append(RaiseRunLimit(self.next_limit))
+        if self.swapped:
+            found.append(SwapEnds(*self.swapped))
+        if self.missing:
+            found.append(AddPackage(self.missing))
+        return tuple(found)
 
 
 Answer = Step | EndsAlike | Stopped | Unfinished | KernelsCompared | WordedAnswer

@@ -8,6 +8,7 @@ from bisect_core.findings.sequels import DownloadsLimited, FollowupsSkipped, Seq
 from bisect_core.findings.signs import WordedSign
 from bisect_core.judging.tally import Judge
 from bisect_core.judging.typical_runs import side_runs
+from bisect_core.migration.old_remedies import missing_distribution, swapped_ends
 from bisect_core.migration.old_searches import OldSearches, step_of
 from bisect_core.migration.old_symptoms import old_symptom
 from bisect_core.model.environments import Recipe
@@ -49,7 +50,7 @@ def conclusion_of(log: Log, result: Result) -> Conclusion:
         judge = _judge(log, result, recipes_of_sides)
         sides = side_runs(log, judge, recipes_of_sides, labels)
     findings = Findings(
-        outcome=_outcome(log, result, judge),
+        outcome=_outcome(log, result, judge, chosen),
         blame=result.blame,
         specifier=result.specifier,
         sequels=_left_undone(log, result),
@@ -133,12 +134,18 @@ def _judge(log: Log, result: Result, sides: tuple[Recipe, Recipe]) -> Judge | No
     return Judge(log, symptom) if symptom else None
 
 
-def _outcome(log: Log, result: Result, judge: Judge | None) -> Outcome:
+def _outcome(
+    log: Log, result: Result, judge: Judge | None, sides: tuple[tuple[Recipe, Recipe], tuple[str, str]] | None
+) -> Outcome:
     more_runs = None
     if format_1_words.reached_the_limit_on_runs(result):
         more_runs = next_limit(log.request.limits.max_runs, log.spent)
+    answer = WordedAnswer(result, more_runs)
+    if sides and not (result.has_step or more_runs):
+        swapped = swapped_ends(log, result, judge, *sides)
+        answer = WordedAnswer(result, swapped=swapped, missing=missing_distribution(log, sides[0]))
     return Outcome(
-        answer=WordedAnswer(result, more_runs),
+        answer=answer,
         symptom=judge.symptom.sign if judge else None,
         other_symptoms=tuple(map(WordedSign, result.other_symptoms)),
         metric=result.metric,

@@ -18,7 +18,7 @@ class Stage(StrEnum):
     COMMON_PYTHON = "common-python"
     BY_HAND = "by-hand"
     RERUN = "rerun"
-    CONTROL = "control"  # tells a fault of a release from an outage; it gives no verdict
+    CONTROL = "control"  # tells a fault of a release from an outage
 
     WARM_UP = "warm-up"  # a first run pays for bytecode and cold caches, so its number is not used
     REST = "rest"

@@ -20,7 +20,11 @@ def run_control(search: Search, *, is_ending: bool) -> None:
     is_the_control = recipe == watch.control.build.recipe
     slot = watch.control.slot if is_the_control else ""
     is_patient = not is_the_control or len(watch.streak) >= _FAILURES_BEFORE_PATIENCE
-    search.run(Purpose(Stage.CONTROL), recipe, Conditions(slot=slot or None), patient=is_patient)
+    # The run is evidence like any other, but those of a follow-up stay out of the first search.
+    conditions = None
+    if slot or not log.runs(recipe):
+        conditions = Conditions(slot=slot or None)
+    search.run(Purpose(Stage.CONTROL), recipe, conditions, patient=is_patient)
 
 
 def blocked(search: Search) -> Blocked | None:

@@ -13,7 +13,7 @@ from bisect_core.model.result import SymptomSummary
 from bisect_core.telling import amounts, wording
 
 _LONGEST_QUOTE = 120
-_LONGEST_MESSAGE = 400
+_LONGEST_QUOTED_ERROR = 400
 _LIGHT_DIFFERENCES = {
     Weight.SPELLING: " (only the spelling differs)",
     Weight.LAST_DIGITS: " (only the last digits differ)",
@@ -69,7 +69,7 @@ def failure_in_full(failed: Failure) -> str:
     """The name of a missing file or server comes last in a message, or only in its cause."""
     said = failure(replace(failed, message=""))
     if failed.message:
-        said += f": {wording.shorten(failed.message, _LONGEST_MESSAGE).rstrip('.')}"
+        said += f": {wording.shorten(failed.message, _LONGEST_QUOTED_ERROR).rstrip('.')}"
     if failed.cause and failed.cause.message not in failed.message:
         said += f", after it {failure_in_full(failed.cause)}"
     return said

@@ -19,6 +19,7 @@ from bisect_core.evidence.file_differences import (
     Telltale,
     Unit,
 )
+from bisect_core.telling.notes import rendition_notes
 from envs.renditions.array_files import Arrays, index_of, is_numeric, shape_text
 from envs.renditions.image_files import Pixels, size_text
 from envs.renditions.summaries import shortened
@@ -98,12 +99,14 @@ def _search(good: Arrays, bad: Arrays, again: Arrays) -> _Found:
         before = good.get(name)
         after = bad.get(name)
         if before is None or after is None or before.shape != after.shape:
-            found.outlines.append(Mismatch(f"{name} shape".lstrip(), _shape(before), _shape(after)))
+            found.outlines.append(Mismatch(rendition_notes.shape_of(name), _shape(before), _shape(after)))
             if before is not None:
                 found.telltales.append(Telltale(Aspect.SHAPE, (name,), before.shape, None))
             continue
         if before.dtype.name != after.dtype.name:
-            found.outlines.append(Mismatch(f"{name} dtype".lstrip(), before.dtype.name, after.dtype.name))
+            found.outlines.append(
+                Mismatch(rendition_notes.dtype_of(name), before.dtype.name, after.dtype.name)
+            )
             found.telltales.append(Telltale(Aspect.DTYPE, (name,), before.dtype.name, after.dtype.name))
         _add_values(found, name, before, after, again.get(name, before))
     return found

@@ -9,6 +9,7 @@ from typing import IO, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from bisect_core.telling.notes import rendition_notes
 from envs.renditions.file_kinds import Pickled
 from envs.renditions.summaries import SUMMARY_WIDTH, VALUE_WIDTH, blocks, checksum, shortened, sums
 
@@ -54,8 +55,8 @@ def index_of(array: NDArray[Any], place: int) -> list[int]:
 
 def array_lines(arrays: Arrays, room: int) -> Iterator[str]:
     for name, array in arrays.items():
-        yield f"{name} shape {shape_text(array)}".lstrip()
-        yield f"{name} dtype {array.dtype.name}".lstrip()
+        yield f"{rendition_notes.shape_of(name)} {shape_text(array)}"
+        yield f"{rendition_notes.dtype_of(name)} {array.dtype.name}"
     for name, array in arrays.items():
         yield from _value_lines(name, array, room // len(arrays))
 
@@ -70,7 +71,7 @@ def _value_lines(name: str, array: NDArray[Any], room: int) -> Iterator[str]:
     if is_whole:
         return
     for block in blocks(flat.size, room // SUMMARY_WIDTH):
-        span = f"{index_of(array, block.start)} to {index_of(array, block.stop - 1)}"
+        span = rendition_notes.span(index_of(array, block.start), index_of(array, block.stop - 1))
         yield f"{name}{span}: {_block_summary(flat[block])}"
 
 

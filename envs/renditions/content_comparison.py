@@ -7,8 +7,9 @@ from dataclasses import replace
 from bisect_core.evidence.file_differences import Aspect, ContentDifference, Mismatch, Telltale
 from bisect_core.findings.signs import Edit
 from bisect_core.model.written_files import FileKind, WrittenFile
+from bisect_core.telling.notes.rendition_notes import DAMAGED_FILE
 from envs.renditions import file_kinds, json_files, table_files, text_files, value_differences
-from envs.renditions.rendering import DAMAGED_FILE, unpacked
+from envs.renditions.rendering import unpacked
 from envs.system.files import decode
 
 logger = logging.getLogger(__name__)

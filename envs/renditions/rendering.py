@@ -8,12 +8,12 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from bisect_core.model.written_files import FileKind, WrittenFile
+from bisect_core.telling.notes.rendition_notes import DAMAGED_FILE
 from envs.renditions import file_kinds, json_files, table_files, text_files
 from envs.renditions.summaries import fitted
 
 logger = logging.getLogger(__name__)
 
-DAMAGED_FILE = "damaged or half written"
 UNREADABLE = (OSError, EOFError, zlib.error, MemoryError)  # what `unpacked` raises
 
 _LARGEST_UNPACKED = 32 * 2**20

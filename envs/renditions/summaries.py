@@ -8,6 +8,8 @@ import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
+from bisect_core.telling.notes import rendition_notes
+
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
@@ -42,13 +44,15 @@ def sums(values: "NDArray[Any] | Sequence[float]") -> str:
         parts = [f"sum {float(above.sum())}"]
         if below.any():
             parts.append(f"negative {float(below.sum())}")
-        parts.append(f"by place {float((above * weights - below * (1 - weights)).sum())}")
+        parts.append(
+            rendition_notes.weighted_by_place(float((above * weights - below * (1 - weights)).sum()))
+        )
 
     if not is_finite.all():
         for name, is_it in (("nan", np.isnan), ("inf", np.isposinf), ("-inf", np.isneginf)):
             places = np.flatnonzero(is_it(numbers))
             if len(places):
-                parts.append(f"{name} ×{len(places)} by place {places.sum()}")
+                parts.append(f"{name} ×{len(places)} {rendition_notes.weighted_by_place(places.sum())}")
     return ", ".join(parts)
 
 
@@ -78,7 +82,8 @@ def column_summaries(columns: Mapping[str, Sequence[str]], noun: str, room: int)
     most_blocks = room // SUMMARY_WIDTH // max(len(columns), 1)
     for name, cells in columns.items():
         for block in blocks(len(cells), most_blocks):
-            yield f"{name}, {noun} {block.start + 1} to {block.stop}: {_cells_summary(cells[block])}"
+            span = rendition_notes.span(block.start + 1, block.stop)
+            yield f"{name}, {noun} {span}: {_cells_summary(cells[block])}"
 
 
 def fitted(lines: Sequence[str], room: int) -> str:
@@ -91,7 +96,8 @@ def fitted(lines: Sequence[str], room: int) -> str:
     rest = lines[shown:]
     for block in blocks(len(rest), room // 2 // SUMMARY_WIDTH):
         summary = text_summary("\n".join(rest[block]))
-        parts.append(f"lines {shown + block.start + 1} to {shown + block.stop}: {summary}")
+        span = rendition_notes.span(shown + block.start + 1, shown + block.stop)
+        parts.append(f"lines {span}: {summary}")
     return "\n".join(parts)
 
 

@@ -19,6 +19,7 @@ from bisect_core.evidence.file_differences import (
     Unit,
 )
 from bisect_core.findings.signs import Edit
+from bisect_core.telling.notes import rendition_notes
 from envs.renditions.json_files import JsonPath, path_label, value_text
 from envs.renditions.summaries import shortened
 from envs.renditions.table_files import Sheet
@@ -197,7 +198,7 @@ def _row_mismatch(
 ) -> Mismatch:
     old, new = pair
     number = (new or 0) if old is None else old
-    place = f"{good.name} row {number + 1}".lstrip()
+    place = rendition_notes.row_of(good.name, number + 1)
     return Mismatch(place, _row_part(good, old, columns), _row_part(bad, new, columns))
 
 

@@ -18,3 +18,13 @@ VIA_GEAR = "from gear import spin"
 
 RUN = ("run", "repro.py", *ENDS)
 LINKS = ["Source, https://github.com/example/widget", "Changelog, https://example.invalid/changes"]
+
+# It reads a file outside its folder, which goes away before the fourth run.
+LOSES_ITS_DATA = f"""import os
+outside = os.environ["OUTSIDE"]
+with open(outside + "/runs", "a") as runs:
+    runs.write(".")
+if os.path.getsize(outside + "/runs") == 4:
+    os.remove(outside + "/data.csv")
+open(outside + "/data.csv").close()
+{SCRIPT}"""

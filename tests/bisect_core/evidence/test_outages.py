@@ -6,6 +6,7 @@ import pytest
 
 from bisect_core.findings.remedies import Resume
 from bisect_core.model.purposes import Stage
+from bisect_core.model.witnessed import Case, CaseStatus, Raised
 from bisect_core.viewing.view import Viewer
 from testbed.simulation import Simulation, failing, timing
 
@@ -144,3 +145,14 @@ def test_an_outage_at_any_moment_never_gives_a_wrong_culprit(symptom, outage):
         assert {first.first_bad, last.first_bad} <= {None, str(step)}, (step, away)
         found += last.first_bad == str(step)
     assert found >= 18
+
+
+def test_a_hang_after_a_failed_test_is_a_timeout():
+    tests = (
+        Case("first", CaseStatus.FAILED, error=Raised("ValueError", "no")),
+        Case("second", CaseStatus.UNFINISHED),
+    )
+    hunt = Simulation(lambda *_: {**OUTAGES["hang"], "tests": tests}, 2)
+    hunt.take_a_step()
+    (run,) = hunt.log.runs(hunt.log.listing.candidates[0].recipe)
+    assert (run.failure.name, run.timed_out) == ("ValueError", True)

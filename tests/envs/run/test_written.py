@@ -10,7 +10,7 @@ import pytest
 from PIL import Image, PngImagePlugin
 
 from bisect_core.model.written_files import FileKind, is_sampled
-from envs.renditions.rendering import DAMAGED_FILE
+from bisect_core.telling.notes.rendition_notes import DAMAGED_FILE
 from envs.run import written
 from tests.support.file_samples import described, npy, png, workbook
 
