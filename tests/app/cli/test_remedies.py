@@ -11,6 +11,7 @@ from testbed.index import wait_until, wheel
 from tests.support.platforms import posix
 from tests.support.widget import BAD, GOOD, RUN, SCRIPT, WRONG
 
+SLEEPS = "import time\ndef spin():\n    time.sleep({})\n    return 0"
 KERNELS = "import time\ndef little():\n    time.sleep({})\ndef much():\n    time.sleep({})"
 BENCHMARK = """
 import os, gear, widget
@@ -104,6 +105,13 @@ def test_which_is_right(index, firstbad, follow):
     result = firstbad.run("--package", "widget", "--quick")
     assert_printed_but_not_reported(firstbad, result)
     assert follow(result, "as right")["first_bad"] == "1.2"
+
+
+def test_it_takes_longer(index, firstbad, follow):
+    index.history(GOOD, GOOD, SLEEPS.format(0.15))
+    result = firstbad.hunt()
+    assert_printed_but_not_reported(firstbad, result)
+    assert follow(result, "got slower")["first_bad"] == "1.2"
 
 
 def test_an_overruled_end(index, firstbad, follow):
