@@ -12,6 +12,7 @@ PRINTED_NUMBER = (
     r"[-+]?(?:(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d*)?(?:e[-+]?\d+)?|\.\d+|nan\b|inf(?:inity)?\b)"
 )
 ANY_NUMBER = "{*}"
+UNDER_A_MINUTE = "0:00:"  # how a timedelta starts, before its seconds
 _SPELLINGS = {
     1e-9: ("ns", "nsec", "nanoseconds"),
     1e-6: ("us", "µs", "μs", "usec", "microseconds"),
@@ -27,7 +28,8 @@ _SPACING = r"[ \t]*"
 # It takes all that it can, so that a row of numbers matches in one way only.
 _FIGURES = r"(?<![\w.])[-+]?v?\.?\d(?:\w|[.+](?=\w)|(?<=\d[eE])-|,(?=\d{3}\b)|\.(?![\w.]))*(?!\w|\.\w)"
 _PIECE = re.compile(
-    rf"(?P<wrapper>{_WRAPPER})?(?P<figures>{_FIGURES})(?(wrapper)\)?)(?:\ ?(?P<unit>{_TIME_UNIT}))?"
+    rf"(?<![\d:]){UNDER_A_MINUTE}(?=\d\d\.\d)"
+    rf"|(?P<wrapper>{_WRAPPER})?(?P<figures>{_FIGURES})(?(wrapper)\)?)(?:\ ?(?P<unit>{_TIME_UNIT}))?"
     r"|(?P<word>\w+)|\S"
 )
 _NUMBER_AND_SUFFIX = re.compile(rf"({PRINTED_NUMBER})([^\W\d]*)\.?", re.IGNORECASE)

@@ -8,12 +8,19 @@ from dataclasses import dataclass
 from enum import Enum, auto
 
 from bisect_core.evidence import metrics
-from bisect_core.evidence.number_templates import ANY_NUMBER, SECONDS_IN, Piece, pieces_of, template_of
+from bisect_core.evidence.number_templates import (
+    ANY_NUMBER,
+    SECONDS_IN,
+    UNDER_A_MINUTE,
+    Piece,
+    pieces_of,
+    template_of,
+)
 from bisect_core.model.runs import Observation
 
 # Results stand at the start or the end of a long output.
-_FIRST_LINES = 100
-_LAST_LINES = 300
+_FIRST_CHARACTERS = 3000
+_LAST_CHARACTERS = 9000
 _LONGEST_LINE = 600
 _FARTHEST_LABEL = 40  # in pieces
 _MOST_REPEATS = 24  # of one label, counted from the end
@@ -37,6 +44,7 @@ class Meaning(Enum):
 class PrintedNumber:
     pieces: list[Piece]  # of its line
     place: int
+    value: float  # a time is in seconds, whatever its unit; what is no quantity, such as a version, is NaN
 
     @property
     def piece(self) -> Piece:
@@ -45,13 +53,6 @@ class PrintedNumber:
     @property
     def scale(self) -> float:
         return SECONDS_IN.get(self.piece.unit, 1)
-
-    @property
-    def value(self) -> float:
-        """A time is in seconds, whatever its unit. What is no quantity, such as a version, is NaN."""
-        if not _is_a_quantity(self.pieces, self.place):
-            return math.nan
-        return (self.piece.value or 0) * self.scale
 
     @property
     def has_label(self) -> bool:
@@ -67,7 +68,8 @@ class PrintedNumber:
 
     @property
     def meaning(self) -> Meaning:
-        if self.piece.unit in SECONDS_IN:
+        is_timedelta = self.place > 0 and self.pieces[self.place - 1].text == UNDER_A_MINUTE
+        if is_timedelta or self.piece.unit in SECONDS_IN:
             return Meaning.COST
         words = template_of(self._own(self.pieces[: self.place][::-1], 3)[::-1], self.piece, self._unit())
         if _RATE_WORDS.search(words):
@@ -123,21 +125,28 @@ def printed_numbers(seen: Observation) -> dict[tuple[str, ...], list[PrintedNumb
             if piece.is_word:
                 label = place
             elif piece.text == ANY_NUMBER and place - label <= _FARTHEST_LABEL:
-                number = PrintedNumber(pieces, place)
+                number = PrintedNumber(pieces, place, _quantity(pieces, place))
                 found[number.key].append(number)
     return {key: numbers[-_MOST_REPEATS:] for key, numbers in found.items()}
 
 
 def _outer_lines(text: str) -> list[str]:
-    lines = text.splitlines()
-    del lines[_FIRST_LINES:-_LAST_LINES]
-    return lines
+    if len(text) <= _FIRST_CHARACTERS + _LAST_CHARACTERS:
+        return text.splitlines()
+    return [*text[:_FIRST_CHARACTERS].splitlines()[:-1], *text[-_LAST_CHARACTERS:].splitlines()[1:]]
+
+
+def _quantity(pieces: list[Piece], place: int) -> float:
+    piece = pieces[place]
+    if piece.value is None or not _is_a_quantity(pieces, place):
+        return math.nan
+    return piece.value * SECONDS_IN.get(piece.unit, 1)
 
 
 def _is_a_quantity(pieces: list[Piece], place: int) -> bool:
     """Parts of dates and clock times are not, nor are IDs, error bars and timeit's count of loops."""
-    value = pieces[place].value
-    if value is None or (abs(value) >= _LEAST_SERIAL and value.is_integer()):
+    value = pieces[place].value or 0.0
+    if abs(value) >= _LEAST_SERIAL and value.is_integer():
         return False
     before = "".join(piece.text for piece in pieces[max(place - 3, 0) : place])
     after = "".join(piece.text for piece in pieces[place + 1 : place + 3])

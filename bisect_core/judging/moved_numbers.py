@@ -39,28 +39,29 @@ class NumberCache:
     answers: dict[tuple[tuple[Run, ...], ...], MovedNumber | None] = field(default_factory=dict)
 
 
-@dataclass(frozen=True)
 class _Series:
-    """One number, as each run printed it."""
+    """One number, as each run printed it. A positive one is compared by its logarithms."""
 
-    sample: PrintedNumber  # from the first good run
-    is_last: bool  # under its label
-    good: list[float]
-    bad: list[float]
-
-    @property
-    def change(self) -> float:
-        return median(self.bad) - median(self.good)
+    def __init__(self, sample: PrintedNumber, good: list[float], bad: list[float], *, is_last: bool) -> None:
+        self.sample = sample  # from the first good run
+        self.is_last = is_last  # under its label
+        self.values = [*good, *bad]
+        self.before = median(good)
+        self.after = median(bad)
+        scaled = list(map(math.log, self.values)) if min(self.values) > 0 else self.values
+        self.good = scaled[: len(good)]
+        self.bad = scaled[len(good) :]
+        self._change = median(self.bad) - median(self.good)
 
     @property
     def spreads(self) -> float:
         """How far apart the ends are, in their own noise."""
         noise = _deviation(self.good) + _deviation(self.bad)
-        return abs(self.change) / noise if noise else math.inf
+        return abs(self._change) / noise if noise else math.inf
 
     def count_past_halfway(self, values: list[float]) -> int:
-        halfway = median(self.good) + self.change / 2
-        return sum((value - halfway) * self.change > 0 for value in values)
+        halfway = median(self.good) + self._change / 2
+        return sum((value - halfway) * self._change > 0 for value in values)
 
 
 def moved_number(
@@ -97,10 +98,12 @@ def _choose(good: Sequence[Run], bad: Sequence[Run], cache: NumberCache) -> Move
         return is_clear(series), series.sample.meaning is Meaning.RESULT, series.is_last, series.spreads
 
     for series in sorted(filter(_looks_apart, noisy), key=rank, reverse=True)[:_MOST_TRIED]:
-        for metric in dict.fromkeys(series.sample.metrics(good[0].load())):
-            if _reads(metric, series, runs, cache):
+        # Reading a long output takes time, and nothing rests on a metric until the number is clear.
+        checked = runs if is_clear(series) else runs[:1]
+        for metric in series.sample.metrics(good[0].load()):
+            if _reads(metric, series, checked, cache):
                 is_time = series.sample.meaning is not Meaning.RESULT
-                return MovedNumber(metric, is_time, is_clear(series), series.change > 0)
+                return MovedNumber(metric, is_time, is_clear(series), series.after > series.before)
     return None
 
 
@@ -116,13 +119,13 @@ def _noisy_series(good: Sequence[Run], bad: Sequence[Run], cache: NumberCache) -
             new = values[len(good) :]
             varies = len(set(old)) > 1 or len(set(new)) > 1
             if varies and all(map(math.isfinite, values)):
-                yield _Series(samples[-back], back == 1, old, new)
+                yield _Series(samples[-back], old, new, is_last=back == 1)
 
 
 def _looks_apart(series: _Series) -> bool:
-    old = median(series.good)
-    new = median(series.bad)
-    if abs(series.change) <= _LEAST_SHARE * abs(old) or series.spreads < _LEAST_SPREADS:
+    old = series.before
+    new = series.after
+    if abs(new - old) <= _LEAST_SHARE * abs(old) or series.spreads < _LEAST_SPREADS:
         return False
     misplaced = (
         series.count_past_halfway(series.good) + len(series.bad) - series.count_past_halfway(series.bad)
@@ -147,10 +150,8 @@ def _is_proven(series: _Series, risk: float) -> bool:
     )
     if 2 * chance > risk:
         return False
-    sides = [series.good, series.bad]
-    if min(*series.good, *series.bad) > 0:
-        sides = [list(map(math.log, values)) for values in sides]
-    old, new = (estimate(values, 1 - risk) for values in sides)
+    old = estimate(series.good, 1 - risk)
+    new = estimate(series.bad, 1 - risk)
     return abs(new.value - old.value) > math.hypot(old.margin, new.margin)
 
 
@@ -164,8 +165,8 @@ def _took_turns(good: Sequence[Run], bad: Sequence[Run], cache: NumberCache) -> 
 
 
 def _reads(metric: str, series: _Series, runs: Sequence[Run], cache: NumberCache) -> bool:
-    """Return whether the metric gives the number of the series in every run."""
-    for run, value in zip(runs, [*series.good, *series.bad], strict=True):
+    """Return whether the metric gives the number of the series in each of these, its first runs."""
+    for run, value in zip(runs, series.values, strict=False):
         if (run, metric) not in cache.readings:
             cache.readings[run, metric] = metrics.read(metric, run.load(), run.build)
         reading = cache.readings[run, metric]

@@ -1,13 +1,16 @@
 """Numbers: how they are read, measured and worded."""
 
+import re
+
 import pytest
 
 from bisect_core.evidence import metrics
 from bisect_core.model.environments import Build, Recipe
 from bisect_core.model.purposes import Purpose, Stage
 from bisect_core.model.runs import Observation
+from bisect_core.report.bundling.checks import printed_number
 from bisect_core.telling import amounts
-from tests.support.widget import GOOD, SCRIPT
+from tests.support.widget import ENDS, GOOD, SCRIPT
 
 
 @pytest.mark.parametrize(
@@ -61,6 +64,40 @@ def test_printed_numbers(text, value):
         metrics.read("loss", Observation(RECIPE, Purpose(Stage.ENDS), 1, 10, stdout=text), Build(RECIPE, 1))
         == value
     )
+
+
+@pytest.mark.parametrize(
+    ("template", "text", "value"),
+    [
+        ("took {} ms", "load took 3 ms\nfit took   4.5ms in all", 4.5),
+        ("took {1} ms", "load took 3 ms\nfit took 4.5 ms", 3),
+        ("took {-3} ms", "load took 3 ms\nfit took 4.5 ms", None),
+        ("took {} ms", "took 2.5 s", 2500),
+        ("took {} ms", "took 250 µs", 0.25),
+        ("took {} ms", "took 2 steps", None),
+        ("took {}", "mistook 2", None),
+        ("lib {*} scored {}%", "lib 2.1.0rc1+cpu scored 91.5%", 91.5),
+        ("lib {}", "lib 2.1.0", None),
+        ("f(x) [a+b] = {}", "f(x) [a+b] = np.float64(-1e-3)", -0.001),
+        ("{}", "0.5\r\n3 rows\r\n", 0.5),
+        ("{-2}", "0.5\n1.4.1\n", 0.5),
+        ("[{*} {}]", "[ 0.25 -0.5 ]", -0.5),
+    ],
+)
+def test_a_template_reads_the_same_number_here_and_in_the_bundle(template, text, value):
+    seen = Observation(RECIPE, Purpose(Stage.ENDS), 1, 10, stdout=text)
+    assert metrics.read(template, seen, Build(RECIPE, 1)) == pytest.approx(value)
+    if value is not None:
+        assert eval(printed_number(template), {"re": re, "done": seen}) == pytest.approx(value)
+
+
+def test_a_hunt_by_a_template(index, firstbad):
+    index.history(*(f"{GOOD}\nprint('spin took {took} a call')" for took in ("900 us", "0.9 ms", "2.7 ms")))
+    result = firstbad.hunt("--metric", "spin took {} ms")
+    assert (result["first_bad"], result["metric"]["ratio"]) == ("1.2", pytest.approx(3))
+    assert "“spin took … ms” 3.0× higher" in result["message"]
+    assert "prints nothing like “spun {}”" in firstbad.hunt("--metric", "spun {}")["message"]
+    assert "one {}" in firstbad.refusal("run", "repro.py", *ENDS, "--metric", "{} of {}")
 
 
 def test_a_ratio_in_words():

@@ -73,6 +73,7 @@ def test_a_number_is_found_however_it_is_printed(text, metric, stream):
         ("time: {x}", "time: {}"),
         ("elapsed={x}", "elapsed"),
         ("done in {x:.3f}s", "done in {}s"),
+        ("0:00:0{x:.6f}", "0:00:{}"),
         ("peak {x:.3f} MB", "peak {} MB"),
     ],
 )
@@ -100,6 +101,18 @@ def test_a_time_is_followed_from_one_unit_to_another():
     moved = moved_number(good, bad)
     assert (moved.metric, moved.is_clear, moved.rises) == ("best of {*}: {} usec per loop", True, True)
     assert 2000 <= metrics.read(moved.metric, bad[0].load(), bad[0].build) <= 2200
+
+
+def test_noise_that_grows_with_the_number_hides_nothing():
+    rng = random.Random(1)
+    moved = moved_number(*runs_of(lambda end, _: f"error {(1e-8, 1e-2)[end] * 9 ** rng.random():.2e}"))
+    assert (moved.metric, moved.is_clear) == ("error {}", True)
+
+
+def test_the_last_epoch_of_a_long_output_is_found():
+    epoch = printing("epoch {clock} loss {x:.4f}\n")
+    moved = moved_number(*runs_of(lambda end, _: "".join(epoch(end, turn) for turn in range(1000))))
+    assert (moved.metric, moved.is_clear) == ("epoch {*} loss {}", True)
 
 
 def test_a_result_goes_before_a_time():
