@@ -5,7 +5,14 @@ import msgspec
 from bisect_core.findings.finding import Finding, PackageChange
 from bisect_core.findings.reasons import Reason, Untestable
 from bisect_core.findings.remarks import Remark
-from bisect_core.findings.remedies import AddPackage, SwapEnds, CountAnyFailure, FollowChange, RaiseRunLimit, Remedy
+from bisect_core.findings.remedies import (
+    AddPackage,
+    CountAnyFailure,
+    FollowChange,
+    RaiseRunLimit,
+    Remedy,
+    SwapEnds,
+)
 from bisect_core.findings.signs import Change, Fails, Sign
 from bisect_core.findings.stops import Cause
 from bisect_core.model.environments import Noun
