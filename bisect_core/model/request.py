@@ -98,6 +98,8 @@ class Target:
             is_required=True,
         ),
     ] = ()
+    # Where the user named no package and several could be meant, these are the others, the likeliest first.
+    alternatives: Annotated[tuple[str, ...], Option()] = ()
 
 
 @dataclass(frozen=True)
@@ -205,6 +207,8 @@ class Setup:
             form=FormField("More packages (--with)", "pillow 'httpx>=0.28'", row=3),
         ),
     ] = ()
+    # The distributions that the script imports, the most used first. They are worked out when a hunt starts.
+    imported: Annotated[tuple[str, ...], Option(keys=Keys.RESOLUTION)] = ()
     constraints: Annotated[
         tuple[str, ...],
         Option(

@@ -9,6 +9,7 @@ from app.hunt import credentials
 from app.hunt.restarting import with_whole_python_path
 from app.hunt.saved_hunts import Hunt
 from app.inputs import scripts
+from app.inputs.imports import script_needs
 from app.inputs.ranges import environment_pair
 from app.inputs.request_checks import check_no_placeholders
 from bisect_core.model.options import with_values
@@ -115,7 +116,7 @@ def _imported_package(script: Script | None) -> str:
     """Return the one package that the script imports, or raise a Problem that asks for its name."""
     if script is None:
         raise request_problems.package_unclear([])
-    imported = scripts.imported_packages(script)
+    imported = script_needs.imported_packages(script)
     if len(imported) == 1:
         return imported[0]
     raise scripts.syntax_error(script) or request_problems.package_unclear(imported)

@@ -12,7 +12,7 @@ from app.gui.kit.fields import choice_in, offer
 from app.gui.kit.tasks import Tasks
 from app.gui.kit.widgets import label
 from app.gui.setup.form import Form, Mode
-from app.inputs import scripts
+from app.inputs.imports import script_needs
 from app.inputs.ranges.release_range import releases_of
 from app.inputs.request_checks import check_package
 from bisect_core.candidates.recipes import Python
@@ -67,7 +67,7 @@ class Suggestions(QObject):
 
     def refresh(self) -> None:
         self._pause.stop()
-        imported = scripts.imported_packages(self._current_script())
+        imported = script_needs.imported_packages(self._current_script())
         self._offer_packages(imported)
         try:
             query = _Query(self._form.package_name, self._form.options.indexes())

@@ -4,7 +4,8 @@ import difflib
 from collections.abc import Sequence
 from dataclasses import replace
 
-from app.inputs import freezes, scripts
+from app.inputs import freezes
+from app.inputs.imports import script_needs
 from app.inputs.interpreters import Interpreters
 from bisect_core.candidates import recipes
 from bisect_core.candidates.distributions import WELL_KNOWN, distribution_of
@@ -38,7 +39,7 @@ def listing(request: Request, interpreters: Interpreters) -> tuple[Request, List
 def of_request(request: Request) -> list[Release]:
     """Return all the releases of the request's package, or those of its variant if it names one."""
     script = request.workload.script
-    imported = scripts.imported_packages(script) if script else []
+    imported = script_needs.imported_packages(script) if script else []
     releases = releases_of(request.name, request.indexes, pip_config.load(), imported)
 
     variant = request.target.variant

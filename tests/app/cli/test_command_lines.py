@@ -71,7 +71,7 @@ def elsewhere(folder, tmp_path, monkeypatch):
 
 def test_every_option_has_a_flag_but_those_that_are_given_otherwise():
     without = {name for name, one in OPTIONS.items() if not (one.option.flag and one.option.commands)}
-    assert without == {"script", "grid", "shrink", "predates_mirrors"}
+    assert without == {"script", "grid", "shrink", "predates_mirrors", "imported", "alternatives"}
 
 
 @pytest.mark.parametrize("name", names_for(Command.RUN))

@@ -1,0 +1,1 @@
+"""Works out which distributions a script needs, from what it imports."""
