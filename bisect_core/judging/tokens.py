@@ -38,6 +38,11 @@ _VERSION_LABEL = re.compile(r"(?i)(?:version|cuda|cudnn|rocm|gcc|clang)\w*\W{1,4
 _COMMIT_LABEL = re.compile(r"(?i)(?:git|commit|revision)[\w-]*\W{1,4}$")
 _TIME_LABEL = re.compile(r"(?i)(?:\btime|elapsed|\btook|duration|seconds)\W{1,4}$")
 _PID_LABEL = re.compile(r"(?i)\bpid\W{1,3}$")
+_MAY_BE_TAGGED = re.compile(r"v*\d|[0-9a-f]{7}")
+_COMMIT = re.compile(r"[0-9a-f]{7,40}")
+_EPOCH_SECONDS = re.compile(r"\d{10}(\.\d+)?")
+_NO_TAGS = frozenset[str]()
+_PADDING_TAGS = frozenset({"padding"})
 _LONGEST_LABEL = 24
 _CLOCK_SLACK = 2
 _TIME_ZONE_STEP = 15 * 60
@@ -52,16 +57,13 @@ class Token(NamedTuple):
     tags: frozenset[str] = frozenset()
     line: int = 0
     start: int = 0  # its column
+    is_number: bool = False
     is_rough: bool = False  # it is a number whose last digits do not count
 
     def is_like(self, other: "Token") -> bool:
         if self.text == other.text or not self.tags.isdisjoint(other.tags):
             return True
         return self.is_rough and other.is_rough and _agree_but_for_last_digits(self.text, other.text)
-
-    @property
-    def is_number(self) -> bool:
-        return _NUMBER.fullmatch(self.text) is not None
 
 
 Tokens = tuple[Token, ...]
@@ -98,15 +100,23 @@ class Printed:
         return self._tokens[line]
 
     def _split(self, line: int) -> Tokens:
-        matches = list(_TOKEN.finditer(self.lines[line]))
-        tags = [self._tags(match) for match in matches]
-        has_tags = any(tags)
-        tokens = []
-        for match, own in zip(matches, tags, strict=True):
-            # Columns are padded to fit, so what surrounds a tagged token moves with it.
-            if has_tags and match["padding"]:
-                own = {"padding"}
-            tokens.append(Token(match[0], frozenset(own), line, match.start()))
+        tokens: list[Token] = []
+        paddings = []
+        for match in _TOKEN.finditer(self.lines[line]):
+            text = match[0]
+            kind = match.lastgroup
+            tags = _NO_TAGS
+            if kind == "padding":
+                paddings.append(len(tokens))
+            elif kind and (found := self._tags(match)):
+                tags = frozenset(found)
+            is_number = kind in ("number", "dotted") and _NUMBER.fullmatch(text) is not None
+            tokens.append(Token(text, tags, line, match.start(), is_number))
+
+        # Columns are padded to fit, so what surrounds a tagged token moves with it.
+        if any(token.tags for token in tokens):
+            for index in paddings:
+                tokens[index] = tokens[index]._replace(tags=_PADDING_TAGS)
         return tuple(tokens)
 
     def _tags(self, match: re.Match[str]) -> set[str]:
@@ -121,13 +131,13 @@ class Printed:
             case "tuple":
                 version = match[0][1:].replace(", ", ".")
                 return self._owners.get(_plain_version(version), set())
-            case "dotted" | "number" | "word":
+            case "dotted" | "number" | "word" if _MAY_BE_TAGGED.match(match[0]):
                 label = match.string[max(match.start() - _LONGEST_LABEL, 0) : match.start()]
                 return self._number_tags(match[0], label)
         return set()
 
     def _number_tags(self, text: str, label: str) -> set[str]:
-        if re.fullmatch(r"[0-9a-f]{7,40}", text) and _COMMIT_LABEL.search(label):
+        if _COMMIT.fullmatch(text) and _COMMIT_LABEL.search(label):
             return {"commit"}
         if not text.lstrip("v")[:1].isdigit():
             return set()
@@ -142,7 +152,7 @@ class Printed:
             tags.add(DURATION)
         if _PID_LABEL.search(label):
             tags.add("pid")
-        if re.fullmatch(r"\d{10}(\.\d+)?", text) and self._is_now(float(text), 1e10):
+        if _EPOCH_SECONDS.fullmatch(text) and self._is_now(float(text), 1e10):
             tags.add("clock")
         return tags
 
@@ -187,4 +197,6 @@ def _owners_of_versions(build: Build) -> dict[str, set[str]]:
 def _plain_version(text: str) -> str:
     """`v1.11.0+cu113` and `1.11` are spellings of one version."""
     public = text.removeprefix("v").partition("+")[0]
-    return re.sub(r"(\.0)+$", "", public)
+    while public.endswith(".0"):
+        public = public.removesuffix(".0")
+    return public

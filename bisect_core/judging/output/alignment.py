@@ -116,7 +116,7 @@ def _token_edits(tokens: Tokens, others: Tokens) -> Iterator[tuple[int, Tokens]]
             yield 2 * old.start, new
         elif len(old) == len(new):
             for index, token in zip(old, new, strict=True):
-                if not token.is_like(tokens[index]):
+                if token.text != tokens[index].text and not token.is_like(tokens[index]):
                     yield 2 * index + 1, (token,)
         else:
             yield 2 * old.start + 1, new

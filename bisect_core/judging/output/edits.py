@@ -78,9 +78,10 @@ def _most_telling(good: GoodOutput, new: Lens, found: Changes, places: Collectio
     """Return the first place, unless a later one is where a warning begins."""
     in_order = sorted(place for place in places if place in found)
     if good.weight is Weight.WARNING:
+        lines = {token.line for place in in_order for token in found[place]}
+        warnings = {line for line in lines if is_warning(new.source.lines[line])}
         for place in in_order:
-            lines = {token.line for token in found[place]}
-            if any(is_warning(new.source.lines[line]) for line in lines):
+            if any(token.line in warnings for token in found[place]):
                 return place
     return in_order[0]
 

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from bisect_core.evidence.log import Run
 from bisect_core.findings.signs import Stream, Weight
@@ -13,6 +14,7 @@ from bisect_core.judging.tokens import Tokens, is_one_number
 
 _NOISY_SHARE = 0.25  # what the good end changes more often than this is noise; less often, a flaky value
 _MODEL_CHOICES = 5
+_RECENT_ALIGNMENTS = 16
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,8 @@ class GoodOutput:
         return _changes(self.channel, self.output, self.view_of(run))
 
     def without_noise(self, found: Changes) -> Changes:
+        if not self.noise:
+            return found
         return {place: tokens for place, tokens in found.items() if not self._is_noise(place, tokens)}
 
     def steady_changes_in(self, run: Run) -> Changes:
@@ -97,6 +101,7 @@ class Aligner:
         )
 
 
+@lru_cache(_RECENT_ALIGNMENTS)
 def _changes(channel: Channel, model: Lens, other: Lens) -> Changes:
     found = changes(model, other)
     if channel.stream is Stream.STDERR and model.weight > Weight.WARNING:

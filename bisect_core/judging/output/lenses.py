@@ -61,9 +61,9 @@ class Lens:
         if self.weight > Weight.SPELLING:
             tokens = tuple(_without_spelling(self.source.lines[number], tokens))
         if self.weight > Weight.LAST_DIGITS:
-            tokens = tuple(token._replace(is_rough=True) if token.is_number else token for token in tokens)
+            tokens = tuple([_rough(token) if token.is_number else token for token in tokens])
         if self.weight is Weight.TIME:
-            tokens = tuple(token._replace(tags=token.tags - {DURATION}) for token in tokens)
+            tokens = tuple([_as_a_result(token) if token.tags else token for token in tokens])
         return tokens
 
 
@@ -86,6 +86,15 @@ def warning_span(lines: list[str], start: int) -> range:
             if PYTHON_WARNING.match(lines[number]):
                 break
     return range(start, start + 1)
+
+
+def _rough(number: Token) -> Token:
+    # This runs for every number of every run, and `_replace` takes three times as long.
+    return Token(number.text, number.tags, number.line, number.start, is_number=True, is_rough=True)
+
+
+def _as_a_result(token: Token) -> Token:
+    return token._replace(tags=token.tags - {DURATION})
 
 
 def _spans(lines: list[str], weight: Weight) -> Iterator[range]:
@@ -118,7 +127,7 @@ def _without_spelling(line: str, tokens: Tokens) -> Iterator[Token]:
         for group in match.groupdict():
             dropped.update(range(*match.span(group)))
     for token in tokens:
-        if token.start in dropped or _PADDING_OR_COMMA.fullmatch(token.text):
+        if token.text == " " or token.start in dropped or _PADDING_OR_COMMA.fullmatch(token.text):
             continue
         usual = _USUAL_SPELLING.get(token.text)
         yield token._replace(text=usual) if usual else token
