@@ -64,7 +64,7 @@ def _dispatch(words: list[str]) -> int:
     if not others:
         return _open_window(None, is_verbose=_VERBOSE in words)
     if len(others) == 1 and _is_script(others[0]):
-        return _open_window(Path(others[0]), is_verbose=_VERBOSE in words)
+        return _open_window(others[0], is_verbose=_VERBOSE in words)
 
     # The flag belongs to the command, but it is natural to write it first.
     starts_verbose = words[0] == _VERBOSE
@@ -77,7 +77,7 @@ def _dispatch(words: list[str]) -> int:
 def _is_script(word: str) -> bool:
     if parser.is_command(word):
         return False
-    return Path(word).is_file() or re.fullmatch(r"[^-].*\.(py|ipynb)", word) is not None
+    return Path(word).is_file() or re.fullmatch(r"[^-].*\.(py|ipynb)(::.+)?", word) is not None
 
 
 def _print_version() -> int:
@@ -128,7 +128,7 @@ def _loading_quickly() -> Iterator[None]:
             del os.environ[_BLAS_THREADS]
 
 
-def _open_window(path: Path | None, *, is_verbose: bool) -> int:
+def _open_window(path: str | None, *, is_verbose: bool) -> int:
     from app.actions import display
     from app.cli import verbose
     from app.inputs import scripts

@@ -2,19 +2,21 @@
 
 import ast
 import io
+import os
 import re
 import sys
 import tokenize
 import tomllib
 import warnings
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from app.inputs import notebooks
-from bisect_core.editing import syntax_trees
+from app.inputs.script_kinds import pytest_needs
+from bisect_core.editing import defined_tests, syntax_trees
 from bisect_core.model.errors import Problem
-from bisect_core.model.request import Script
+from bisect_core.model.request import Script, ScriptKind
 from bisect_core.telling.problems import input_problems
 from envs import projects
 from envs.install.pythons import OLDEST_MINOR
@@ -39,13 +41,41 @@ class Header:
     requires_python: str = ""
 
 
-def load(path: Path) -> Script:
-    """Read a script, or a notebook as a script."""
+def load(given: Path | str) -> Script:
+    """Read a script of any kind. A test may follow the name of its file, as in `test_x.py::test_y`."""
+    path, test = _file_and_test(str(given))
     data = files.read_bytes(path, "script")
     text = files.decode(data, _declared_encoding(data))
     if path.suffix.lower() == ".ipynb":
         text = notebooks.to_script(text, path.name)
-    return Script(path.name, text, str(path.resolve()))
+    script = recognised(Script(path.name, text, str(path.resolve()), test=test))
+    check_test(script)
+    return script
+
+
+def recognised(script: Script) -> Script:
+    """Return the script with the kind that its text shows."""
+    tree = syntax_trees.parse(script.text)
+    has_tests = tree is not None and defined_tests.awaits_pytest(tree, script.name)
+    if script.test or has_tests:
+        script = replace(script, kind=ScriptKind.TESTS)
+        return replace(script, pytest_options=pytest_needs.options(script))
+    return replace(script, kind=ScriptKind.PYTHON, pytest_options=())
+
+
+def tests_in(script: Script) -> list[str]:
+    """Return the IDs of the tests that the user may choose from."""
+    tree = syntax_trees.parse(script.text)
+    if tree is None or script.kind is not ScriptKind.TESTS:
+        return []
+    return defined_tests.names(tree)
+
+
+def check_test(script: Script) -> None:
+    """Raise a Problem if the chosen test is not in the file."""
+    tree = syntax_trees.parse(script.text) if script.test else None
+    if tree is not None and not defined_tests.may_have(tree, script.test):
+        raise input_problems.no_such_test(script.name, script.test, defined_tests.names(tree))
 
 
 def suite(name: str | None, package: str) -> Script:
@@ -101,6 +131,13 @@ def oldest_minor(script: Script) -> int:
 def kernels(script: Script) -> list[str]:
     """Return the names of the script's bench_* functions, without that prefix."""
     return list(dict.fromkeys(_KERNEL_DEFINITION.findall(script.text)))
+
+
+def _file_and_test(given: str) -> tuple[Path, str]:
+    file, _, test = given.partition("::")
+    if os.path.exists(given):  # noqa: PTH110, since this takes a name of any length
+        return Path(given), ""
+    return Path(file), test
 
 
 def _declared_encoding(data: bytes) -> str:

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from bisect_core.model.request import Request
 from envs.run.named_paths import path_in, words_in_code, words_of
+from envs.run.pytest_setup import PytestSetup
 
 _UPLOAD_CHUNK_BYTES = 4 * 2**20
 _NEVER_SENT = {"__pycache__", ".git", ".venv", "node_modules"}
@@ -76,6 +77,9 @@ def needed_files(request: Request) -> list[Path]:
     for name in request.machines.send:
         found.update(files_in(_joined(folder, name)))
     words = words_of(workload)
+    if setup := PytestSetup.of(workload.script, workload.folder):
+        bases += setup.import_folders
+        words += [os.path.relpath(path, setup.test_file.parent) for path in setup.files]
     while words:
         for file in set(_files_named(words.pop(), bases)) - found:
             found.add(file)

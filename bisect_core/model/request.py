@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
-from enum import Enum, auto
+from enum import Enum, StrEnum, auto
 from typing import Annotated
 
 from packaging.utils import canonicalize_name
@@ -28,6 +28,13 @@ class HuntKind(Enum):
     BENCHMARK = auto()
 
 
+class ScriptKind(StrEnum):
+    """What runs a script's text. The values are saved."""
+
+    PYTHON = "python"
+    TESTS = "tests"  # pytest
+
+
 @dataclass(frozen=True)
 class Script:
     """The text of the user's script, as it was when the hunt began."""
@@ -35,6 +42,23 @@ class Script:
     name: str
     text: str
     path: str | None = None  # None for a pasted script
+    kind: ScriptKind = ScriptKind.PYTHON
+    test: str = ""  # the one that is chosen, such as `TestModel::test_fit[2]`; empty for all of them
+    pytest_options: tuple[str, ...] = ()  # those that override the project's configuration
+
+    def with_test(self, file: str) -> str:
+        """Return a name or a path of the script's file, followed by the chosen test as pytest writes it."""
+        return f"{file}::{self.test}" if self.test else file
+
+    @property
+    def module_file(self) -> str:
+        """The name under which Python could import the text. It is the script's own, where that will do."""
+        stem = self.name.rpartition(".")[0] or self.name
+        return re.sub(r"[.\[\]:]", "_", stem) + ".py"
+
+    def pytest_arguments(self, file: str) -> list[str]:
+        """Return pytest's arguments for the text in `file`. What a test prints may be the symptom."""
+        return [self.with_test(file), "-q", "-s", *self.pytest_options]
 
 
 @dataclass(frozen=True)
@@ -188,6 +212,11 @@ class Workload:
     ] = False
     # The hunt began before runs had private views, so it is in place without anyone having asked for that.
     predates_mirrors: Annotated[bool, Option()] = False
+
+    @property
+    def checks_itself(self) -> bool:
+        """Whether it is a command or a file of tests, which says by its ending whether all is well."""
+        return self.script is None or self.script.kind is ScriptKind.TESTS
 
 
 @dataclass(frozen=True)
@@ -600,7 +629,7 @@ class Request:
     def subject(self) -> str:
         """The name of the script, or else the command."""
         if self.workload.script:
-            return self.workload.script.name
+            return self.workload.script.with_test(self.workload.script.name)
         return self.workload.command or ""
 
 

@@ -10,7 +10,7 @@ import sys
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from bisect_core.model.request import Request, Script
+from bisect_core.model.request import Request, Script, ScriptKind
 from bisect_core.model.runs import Conditions
 from bisect_core.telling.problems import system_problems
 from envs.install.environment import Environment
@@ -54,18 +54,38 @@ class CommandLine:
         """Return what goes between the interpreter and the script's own arguments."""
         if self.request.workload.kernel is not None:
             return [str(self.harness), *self._copy(script), self._harness_options(conditions)]
+        if script.kind is ScriptKind.TESTS:
+            return self._pytest(script)
         if script.path and _holds(Path(script.path), script.text):
             return [self.view.inside(script.path)]
         # This is a notebook, a pasted script, or one that was edited or removed since the hunt began.
         return [str(INSIDE / "launcher.py"), *self._copy(script)]
 
+    def _pytest(self, script: Script) -> list[str]:
+        if script.path is None:
+            copy = self._save(script.module_file, script.text)
+            return ["-m", "pytest", *script.pytest_arguments(str(copy)), f"--rootdir={copy.parent}"]
+
+        path = Path(script.path).with_name(script.module_file)
+        inside = str(Path(self.view.inside(str(path.parent)), path.name))
+        # pytest takes a bracket for the start of parameters, even in the name of a folder.
+        folder = self.request.workload.folder
+        named = str(path.relative_to(folder)) if path.is_relative_to(folder) else inside
+        if _holds(path, script.text):
+            return ["-m", "pytest", *script.pytest_arguments(named)]
+        copy = self._save(script.module_file, script.text)
+        return [str(INSIDE / "saved_tests.py"), str(copy), inside, *script.pytest_arguments(named)]
+
+    def _save(self, name: str, text: str) -> Path:
+        # A traceback is stripped of this path by the names of its last two folders.
+        copy = self.scratch / "firstbad-copy" / "script" / name
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        copy.write_text(text, encoding="utf-8")
+        return copy
+
     def _copy(self, script: Script) -> list[str]:
         """Save the script's text, and return the copy, the file that it poses as, and that one's folder."""
-        # A traceback is stripped of this path by the names of its last two folders.
-        copy = self.scratch / "firstbad-copy" / "script" / Path(script.name).with_suffix(".py").name
-        copy.parent.mkdir(parents=True, exist_ok=True)
-        copy.write_text(script.text, encoding="utf-8")
-
+        copy = self._save(Path(script.name).with_suffix(".py").name, script.text)
         if not script.path:
             return [str(copy), str(copy), self.view.inside(self.request.workload.folder)]
         path = self.view.inside(script.path)

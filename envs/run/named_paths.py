@@ -52,4 +52,14 @@ def words_in_code(code: str) -> list[str]:
         for module, _ in syntax_trees.imports_of(node):
             top_level = module.partition(".")[0]
             words += [top_level, f"{top_level}.py"]
+        if isinstance(node, ast.ImportFrom) and node.level:
+            words += _relative_paths(node)
     return words
+
+
+def _relative_paths(node: ast.ImportFrom) -> list[str]:
+    """Return what `from ..helpers import x` may mean, as paths from the folder of the importing file."""
+    above = "../" * (node.level - 1)
+    modules = [node.module] if node.module else [alias.name for alias in node.names]
+    top_levels = [module.partition(".")[0] for module in modules]
+    return [f"{above}{name}{suffix}" for name in top_levels for suffix in ("", ".py")]

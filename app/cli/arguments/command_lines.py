@@ -97,7 +97,7 @@ def _resume_can_set(one: Declared, value: object) -> bool:
 
 def _script_part(script: Script, hunt_id: str) -> CommandLine:
     if script.path and credentials.script_on_disk(script):
-        return CommandLine((script.path,))
+        return CommandLine((script.with_test(script.path),))
     if HIDDEN in script.text:
         return CommandLine((_SCRIPT_FROM, hunt_id), secrets=(_SCRIPT_FROM,))
     return CommandLine((_SCRIPT_FROM, hunt_id))

@@ -46,7 +46,7 @@ class Arguments(argparse.Namespace):
     after_dashes: Sequence[str] = ()
 
     # run and bench
-    script: Path | None = None
+    script: str | None = None  # a test's ID may follow the path
     script_from: str | None = None
     suite: str | None = None
     files: Sequence[Path] = ()
@@ -141,7 +141,9 @@ def _add_arguments(parser: Parser, name: str, command: "_Subcommand") -> None:
 
 
 def _run_arguments(parser: Parser) -> None:
-    _script_arguments(parser, "SCRIPT", "a .py file or a notebook; its arguments follow --")
+    _script_arguments(
+        parser, "SCRIPT", "a .py file, a notebook or a test (test_x.py::test_y); its arguments follow --"
+    )
 
 
 def _bench_arguments(parser: Parser) -> None:
@@ -155,7 +157,7 @@ def _bench_arguments(parser: Parser) -> None:
 
 
 def _script_arguments(parser: Parser, metavar: str, description: str) -> None:
-    parser.add_argument("script", nargs="?", default=None, type=Path, metavar=metavar, help=description)
+    parser.add_argument("script", nargs="?", default=None, metavar=metavar, help=description)
     parser.add_argument("--script-from", metavar="ID", help=f"a saved hunt's script, in place of {metavar}")
 
 

@@ -68,7 +68,7 @@ class BySymptom:
         last_good = self.sides[0]
         passes = [run for run in self.search.log.runs(last_good) if run.failure is None]
         # A command such as pytest checks the answer itself, and prints much else.
-        if self.search.request.workload.command or not crash_of(lead_of(symptom)) or len(passes) < 2:
+        if self.search.request.workload.checks_itself or not crash_of(lead_of(symptom)) or len(passes) < 2:
             return self
         output = self.search.shared.remember(
             (Aligner, last_good), lambda: Aligner(STDOUT, Weight.VALUE).good_output(passes)

@@ -24,6 +24,12 @@ def not_a_notebook(name: str) -> Problem:
     return Problem(f"{name} is not a Jupyter notebook", "script")
 
 
+def no_such_test(name: str, test: str, tests: Sequence[str]) -> Problem:
+    if not tests:
+        return Problem(f"{name} has no test {test}, nor any other", "script")
+    return Problem(f"{name} has no test {test}; it has {wording.join(tests, 8)}", "script")
+
+
 def header_is_not_toml(name: str, reason: str) -> Problem:
     return Problem(f"the `# /// script` header of {name} is not TOML: {reason}", "script")
 

@@ -1,0 +1,1 @@
+"""Tells tests, pastes and notebooks from plain scripts, and says what running each of them takes."""
