@@ -39,12 +39,7 @@ class Run:
     notes: tuple[str, ...]
     imported: bool | None
     ending: Ending
-
-    @property
-    def timed_out(self) -> bool:
-        # `failure` is that of the first test to fail, and a later one may hang.
-        failures = (self.failure, *self.tests.values())
-        return any(failure and failure.kind is FailureKind.HANG for failure in failures)
+    timed_out: bool  # `failure` need not say so, being that of the first test to fail
 
 
 class Log:
@@ -190,6 +185,7 @@ class Log:
             notes=seen.notes,
             imported=seen.imported,
             ending=ending_of(seen, failure, tests),
+            timed_out=seen.timed_out,
         )
         if metric:
             self._values[run, metric] = value

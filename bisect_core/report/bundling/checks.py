@@ -13,6 +13,11 @@ class Check:
     helper_name: str
     helper: list[str]
     test: list[str]
+    definitions: str = ""  # the source of what the helper calls
+
+
+def after_a_run(*lines: str) -> list[str]:
+    return ["done = run()", "print(done.stdout[-2000:], done.stderr[-2000:])", *lines]
 
 
 def printed_number(name: str) -> str:

@@ -16,8 +16,9 @@ COMMAND = {command}
 VARIABLES = {variables!r}
 
 
-def run(timeout=None):
+def run(timeout=None, **more):
     variables = dict(os.environ, PYTHONIOENCODING="utf-8", **VARIABLES)
+    variables.update(more, IN_REGRESSION_TEST="1")
     variables["PATH"] = os.path.dirname(sys.executable) + os.pathsep + variables.get("PATH", "")
     return subprocess.run(
         COMMAND, shell=isinstance(COMMAND, str), cwd=HERE, env=variables, timeout=timeout,
@@ -27,6 +28,8 @@ def run(timeout=None):
 {check}
 
 def test_regression():
+    if "IN_REGRESSION_TEST" in os.environ:
+        return  # the command runs all the tests in this folder, and so this one too
 {test}
 
 
@@ -60,7 +63,7 @@ def on_gpus():
 # The test imports those of these that it uses.
 _MODULES = """
     csv ctypes glob gzip hashlib io json os re resource statistics subprocess sys
-    sysconfig threading time zipfile
+    sysconfig tempfile threading time zipfile
 """.split()
 
 
@@ -102,7 +105,7 @@ def _helpers(check: Check) -> str:
     source = f"\ndef {check.helper_name}():\n{_indented(check.helper)}\n"
     if "on_gpus" in source:
         return _ON_GPUS + source
-    return source
+    return check.definitions + source
 
 
 def _indented(lines: list[str]) -> str:

@@ -3,11 +3,12 @@
 import math
 import re
 
+from bisect_core.evidence.tracebacks import failure_of, tests_of
 from bisect_core.findings.signs import Fails, LineShape, MatchesPattern, PrintsOther, RunsElsewhere
 from bisect_core.judging.tally import Tally
-from bisect_core.model.failures import FailureKind
-from bisect_core.report.bundling import file_checks
-from bisect_core.report.bundling.checks import Check, printed_number
+from bisect_core.model.failures import Failure, FailureKind
+from bisect_core.report.bundling import file_checks, runner_checks
+from bisect_core.report.bundling.checks import Check, after_a_run, printed_number
 from bisect_core.report.case import Case
 from bisect_core.viewing.view import Side
 
@@ -17,6 +18,7 @@ _MOST_TEST_RUNS = 500
 # The bad side's true rate may be only this share of the rate that the hunt saw.
 _RATE_MARGIN = 0.7
 _LOWEST_RATE = 0.01
+_QUOTED_OPENING = 40  # characters; numbers that vary tend to come later in a message
 
 Checkable = Fails | MatchesPattern | RunsElsewhere | PrintsOther
 
@@ -24,6 +26,9 @@ Checkable = Fails | MatchesPattern | RunsElsewhere | PrintsOther
 def check_symptom(case: Case, symptom: Checkable) -> Check | None:
     good, bad = case.sides
     assertion = _assertion(Tally(good.good_runs, good.bad_runs), Tally(bad.good_runs, bad.bad_runs))
+    test = symptom.failure.test if isinstance(symptom, Fails) and not _own_failure(good, symptom) else None
+    if test and (check := runner_checks.check_one_test(case, test, assertion)):
+        return check
     helper = file_checks.is_bad(case) if case.file_difference else _is_bad(case, symptom)
     return Check("is_bad", helper, [assertion]) if helper else None
 
@@ -48,19 +53,15 @@ def _is_bad(case: Case, symptom: Checkable) -> list[str]:
         case Fails(failure) if failure.kind is FailureKind.HANG:
             return _hangs(case.sides[1].seen.limit)
         case Fails():
-            return _after_a_run(f"return {_crashed(case, symptom)}")
+            return after_a_run(f"return {_crashed(case, symptom)}")
         case MatchesPattern():
-            return _after_a_run(f"return {_matches(symptom)}")
+            return after_a_run(f"return {_matches(symptom)}")
         case RunsElsewhere(cards):
             return [f"return sorted(on_gpus()) != {list(cards)}"]
-    return _after_a_run(
+    return after_a_run(
         f"lines = done.{symptom.edit.stream}.splitlines()",
         f"return {_prints_wrongly(case, symptom)}",
     )
-
-
-def _after_a_run(*lines: str) -> list[str]:
-    return ["done = run()", "print(done.stdout[-2000:], done.stderr[-2000:])", *lines]
 
 
 def _hangs(limit: float) -> list[str]:
@@ -79,14 +80,34 @@ def _crashed(case: Case, symptom: Fails) -> str:
     if failure.kind is FailureKind.METRIC:
         number = printed_number(case.request.criteria.metric or "")
         return f"not abs({number}) < float('inf')"
-    baseline = symptom.baseline
-    if baseline and good.seen.exit_status == bad.seen.exit_status:
-        # Both sides fail with one status, so only the good side's own error tells them apart.
-        opening = baseline.message[:40].partition("…")[0]
-        needs_message = opening and baseline.name == failure.name
-        usual = opening if needs_message else baseline.name
-        return f"{usual!r} not in done.stdout + done.stderr"
-    return f"done.returncode != {good.seen.exit_status or 0}"
+    usual = _own_failure(good, symptom)
+    if usual and good.seen.exit_status == bad.seen.exit_status:
+        # Both sides fail with one status, so only their errors tell them apart.
+        output = "done.stdout + done.stderr"
+        if words := _telltale(failure, bad, good):
+            return f"done.returncode != 0 and {words!r} in {output}"
+        return f"done.returncode != 0 and {_telltale(usual, good, bad) or usual.name!r} not in {output}"
+    if good.seen.exit_status:
+        return f"done.returncode not in (0, {good.seen.exit_status})"
+    return "done.returncode != 0"
+
+
+def _own_failure(good: Side, symptom: Fails) -> Failure | None:
+    """Return how the good side fails. It need not be as the good end does, where a later step is followed."""
+    tests = tests_of(good.seen)
+    if symptom.failure.test in tests:
+        return tests[symptom.failure.test]
+    return None if symptom.failure.test and tests else failure_of(good.seen)
+
+
+def _telltale(failure: Failure, own: Side, other: Side) -> str | None:
+    """Return words of a failure that its own side prints, and the other side does not."""
+    message = failure.message.partition("…")[0].partition("\n")[0]
+    for words in (failure.name, message[:_QUOTED_OPENING], message):
+        is_printed = [words in side.seen.stdout + side.seen.stderr for side in (own, other)]
+        if is_printed == [True, False]:
+            return words
+    return _telltale(failure.cause, own, other) if failure.cause else None
 
 
 def _matches(symptom: MatchesPattern) -> str:

@@ -147,10 +147,11 @@ def test_an_outage_at_any_moment_never_gives_a_wrong_culprit(symptom, outage):
     assert found >= 18
 
 
-def test_a_hang_after_a_failed_test_is_a_timeout():
+@pytest.mark.parametrize("second", [CaseStatus.UNFINISHED, CaseStatus.PASSED], ids=["in a test", "at exit"])
+def test_a_hang_after_a_failed_test_is_a_timeout(second):
     tests = (
         Case("first", CaseStatus.FAILED, error=Raised("ValueError", "no")),
-        Case("second", CaseStatus.UNFINISHED),
+        Case("second", second),
     )
     hunt = Simulation(lambda *_: {**OUTAGES["hang"], "tests": tests}, 2)
     hunt.take_a_step()
