@@ -33,6 +33,7 @@ class Step(Finding, frozen=True):
     change: PackageChange | None = None  # given where the package's releases could not be searched
     instead_of: str = ""  # the package that was asked about, where one of today's dependencies is the cause
     stops_working: str | None = None  # given where another failure begins here, and hides the symptom's start
+    fails_since: str | None = None  # given where the good side fails too, in a way that begins here
 
     @property
     def is_exact(self) -> bool:
@@ -137,7 +138,9 @@ class Outcome(msgspec.Struct, frozen=True):
     def remedies_of_changes(self) -> list[Remedy]:
         if not (self.offers_changes and isinstance(self.answer, Step)):
             return []
-        found: list[Remedy] = []
-        if first := self.answer.stops_working:
-            found.append(CountAnyFailure() if isinstance(self.symptom, Fails) else FollowChange(first))
-        return found + [FollowChange(change.candidate) for change in self.other_changes]
+        if not self.answer.stops_working:
+            return [FollowChange(change.candidate) for change in self.other_changes]
+        found: list[Remedy] = [FollowChange(change.candidate) for change in self.changes]
+        if isinstance(self.symptom, Fails):
+            found.append(CountAnyFailure())
+        return found

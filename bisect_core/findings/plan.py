@@ -119,6 +119,7 @@ class Findings(msgspec.Struct, frozen=True, kw_only=True):
     advice: Advice | None = None
     probes: tuple[Probed, ...] = ()
     sides: tuple[SideRuns, SideRuns] | None = None
+    first_failure: SideRuns | None = None  # where the script stops working, if that is before the bad side
     differences: tuple[Difference, ...] = ()
     table: KernelTable = KernelTable()
     main_search: int = 0  # the place among the searches of the one that the strip shows

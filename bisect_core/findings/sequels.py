@@ -83,6 +83,7 @@ class Fix(Finding, frozen=True):
     good_again: str | None = None  # given where the first release with the fix is not known
     also_starts_in: tuple[str, ...] = ()
     newest: ReleaseJudged | None = None
+    changes_again: bool = False  # the later bad releases are not bad in the same way
 
     @property
     def is_back(self) -> bool:
@@ -127,6 +128,10 @@ class CommitDetails(Finding, frozen=True):
 
 class CommitsNotSearched(Finding, frozen=True):
     pass
+
+
+class CommitsAwaitAChoice(Finding, frozen=True):
+    """There are two steps, and the user has not said whose commit is wanted."""
 
 
 class CommitNotFound(Finding, frozen=True):
@@ -220,6 +225,7 @@ Sequel = (
     | CommitRange
     | CommitDetails
     | CommitsNotSearched
+    | CommitsAwaitAChoice
     | CommitNotFound
     | RebuiltClean
     | GridTried

@@ -10,7 +10,8 @@ def advise(story: Story) -> Advice | None:
     name = story.search.name
     fix = story.found(Fix)
     fixed_in = fix.first_fixed if fix and not fix.is_back else step.first_fixed
-    if fixed_in and step.noun is not Noun.COMMIT:
+    breaks_again = bool(story.also_barred) and story.changes_again
+    if fixed_in and step.noun is not Noun.COMMIT and not breaks_again:
         return Upgrade(name, fixed_in)
     if step.seeks_fix:
         return None

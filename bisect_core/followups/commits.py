@@ -8,13 +8,18 @@ from packaging.version import Version
 
 from bisect_core.candidates.releases import commit_in
 from bisect_core.findings import sequels, stops
+from bisect_core.findings.reasons import is_a_behaviour
 from bisect_core.findings.remarks import BadSideShows
+from bisect_core.findings.signs import Change
 from bisect_core.followups.commit_walk import AMONG_COMMITS, CommitStep, Stuck, Walk
+from bisect_core.judging.symptoms import AnyFailure
 from bisect_core.model.environments import Listing, Noun, Recipe
 from bisect_core.model.lookups import CommitScript, Naming, Nightlies, Selection
 from bisect_core.model.purposes import Purpose, Stage
 from bisect_core.model.runs import Conditions
 from bisect_core.stages import outcomes
+from bisect_core.stages.behaviour.by_symptom import BySymptom
+from bisect_core.stages.behaviour.telling_changes import is_named, story_of
 from bisect_core.stages.needs import Finished
 from bisect_core.stages.state import Search, Sides
 from bisect_core.stages.story import Story
@@ -39,13 +44,23 @@ def settle(story: Story) -> Story:
     first = story.search
     walk = Walk(story, first.adjustments.held)
     old, new = walk.by_time(first.exact(0), first.exact(first.last))
-    try:
-        found = walk.confirmed(walk.descend(first, story.gap), old, new)
-    except Stuck as stuck:
-        outcomes.stop(first, stops.NoCommit(stuck.trouble))
-
-    if found.search is not first:
+    seen = story.changes
+    while True:
+        try:
+            found = walk.confirmed(walk.descend(story.search, story.gap), old, new)
+        except Stuck as stuck:
+            outcomes.stop(first, stops.NoCommit(stuck.trouble))
+        if found.search is story.search:
+            break
         story = _retold(story, found)
+        seen += story.changes
+        # Of several changes in a branch, the one that leads may be a merge in its turn.
+        if (story.gap.good, story.gap.bad) == (found.gap.good, found.gap.bad):
+            break
+
+    wanted = first.request.criteria.chosen("change")
+    if wanted and seen and not any(is_named(change, wanted, Noun.COMMIT) for change in seen):
+        outcomes.stop(first, stops.ChangeAbsent(wanted, tuple(change.candidate for change in story.changes)))
     if found.commit:
         parent = walk.parent_of(found.commit, found)
         if walk.seeks_fix:
@@ -62,10 +77,34 @@ def _retold(story: Story, found: CommitStep) -> Story:
     found.search.remarks += first.remarks
     found.search.metric = first.metric
     evidence = [BadSideShows(first.sign)] if first.sign else []
-    retold = outcomes.step(found.search, found.gap, story.oracle, *evidence)
+    retold = _with_each_change(story, found) or outcomes.step(
+        found.search, found.gap, story.oracle, *evidence
+    )
     if rebuilt := story.found(sequels.RebuiltClean):
         retold.add(rebuilt)
+    retold.changes = _all_changes(story, retold)
     return retold
+
+
+def _with_each_change(story: Story, found: CommitStep) -> Story | None:
+    """Tell the changes inside a branch in their own words, where these need not be those of the bad end."""
+    if not isinstance(story.oracle, BySymptom):
+        return None
+    symptom = story.oracle.judge.symptom
+    between = outcomes.untestable_within(found.search, found.gap)
+    has_another_behaviour = between is not None and is_a_behaviour(between.reason)
+    if not (has_another_behaviour or isinstance(symptom, AnyFailure)):
+        return None
+    return story_of(found.search, found.search.judge_by(symptom), found.gap.good, found.gap.bad)
+
+
+def _all_changes(outer: Story, inner: Story) -> tuple[Change, ...]:
+    """Put what was found inside a range of commits in the place of the changes that stood for it."""
+    places = [place for place, change in enumerate(outer.changes) if change.candidate in outer.step.suspects]
+    if not places:
+        return inner.changes
+    own = inner.changes or (Change(inner.step.good, inner.step.bad, outer.changes[places[-1]].sign),)
+    return (*outer.changes[: places[0]], *own, *outer.changes[places[-1] + 1 :])
 
 
 def _narrow_by_nightlies(story: Story) -> Sides:

@@ -87,7 +87,8 @@ class _History:
             self._visit_branch(sibling)
 
     def specifier(self) -> str:
-        return specifiers.specifier(self._versions, self._seen)
+        barred = {self._versions.index(version): Verdict.BAD for version in self._story.also_barred}
+        return specifiers.specifier(self._versions, self._seen | barred)
 
     def fix(self) -> Fix:
         seen = self._seen
@@ -99,6 +100,7 @@ class _History:
             name=self._whole.name,
             also_starts_in=tuple(map(name, starts)),
             newest=self._release(self._newest) if self._newest in seen else None,
+            changes_again=self._story.changes_again,
         )
         ending = next((step for step in steps if step[0] >= self._first_bad), None)
         if ending is None:

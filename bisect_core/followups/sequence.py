@@ -4,7 +4,13 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 
 from bisect_core.findings.plan import Need
-from bisect_core.findings.sequels import DownloadsLimited, FollowupsSkipped, LeftOpen, OpenQuestion
+from bisect_core.findings.sequels import (
+    CommitsAwaitAChoice,
+    DownloadsLimited,
+    FollowupsSkipped,
+    LeftOpen,
+    OpenQuestion,
+)
 from bisect_core.followups import advice, commits, culprits, deprecation, fixes, grid, shrinking
 from bisect_core.model.environments import Noun
 from bisect_core.model.request import HuntKind
@@ -33,6 +39,8 @@ def follow_up(story: Story) -> None:
     has_a_source = request.commits.repo or request.commits.nightly_index
     if is_among_releases and has_a_source and story.step.is_exact:
         commits.after_releases(story)
+    elif is_among_releases and has_a_source and story.step.stops_working:
+        story.add(CommitsAwaitAChoice())
     if not request.followups.quick:
         story.advice = advice.advise(story)
     if request.followups.grid:

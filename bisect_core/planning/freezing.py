@@ -62,9 +62,21 @@ def _of_story(story: Story) -> Findings:
         sequels=tuple(story.sequels.values()),
         advice=story.advice,
         sides=side_runs(first.log, first.judge, story.sides, labels),
+        first_failure=_first_failure(story),
         main_search=searches.index(search) if is_of_environments else 0,
         timeline=story.timeline,
     )
+
+
+def _first_failure(story: Story) -> SideRuns | None:
+    search = story.search
+    good = story.gap.good
+    if story.step.stops_working is None or story.step.seeks_fix:
+        return None
+    place = good + 1 + story.step.suspects.index(story.step.stops_working)
+    recipes = search.recipe(good), search.recipe(place)
+    sides = side_runs(search.log, None, recipes, (search.label(good), search.label(place)))
+    return sides[1] if sides else None
 
 
 def _of_outcome(first: Search, outcome: Outcome) -> Findings:

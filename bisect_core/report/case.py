@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from bisect_core.evidence.file_differences import FileDifference
 from bisect_core.evidence.log import Log
+from bisect_core.findings.answers import Step
 from bisect_core.model.environments import Build, Package
 from bisect_core.model.purposes import Purpose, Stage
 from bisect_core.model.request import Request
@@ -66,6 +67,11 @@ class Case:
         return self.result.status in (Status.FOUND, Status.RANGE)
 
     @property
+    def step(self) -> Step | None:
+        answer = self.view.conclusion.findings.outcome.answer
+        return answer if isinstance(answer, Step) else None
+
+    @property
     def culprit(self) -> str:
         """The name of the project that the issue is for."""
         if self.result.blame:
@@ -106,6 +112,15 @@ class Case:
         if worst is None:
             return ()
         return self._benchmark_side(worst.baseline.candidate), self._benchmark_side(worst.result.candidate)
+
+    @property
+    def named_sides(self) -> dict[str, Side]:
+        """The sides by their names in the bundle, and between them the first failure, if that is another."""
+        if not self.sides:
+            return {}
+        good, bad = self.sides
+        between = {"first-failure": self.view.first_failure} if self.view.first_failure else {}
+        return {"good": good, **between, "bad": bad}
 
     def _benchmark_side(self, label: str) -> Side:
         builds = {recipe.label: build for recipe, build in self.log.builds.items()}

@@ -17,6 +17,8 @@ _STATE_OF_NEWEST = {
 
 def title(case: Case) -> str:
     result = case.result
+    if case.step and case.step.stops_working:
+        return case.scrub(_title_of_two_failures(case, case.step.stops_working))
     first_bad = result.blame.first_bad if result.blame else result.first_bad
     if first_bad and result.status is Status.FOUND:
         text = f"Regression in {case.culprit} {wording.short(first_bad)}"
@@ -25,6 +27,17 @@ def title(case: Case) -> str:
     if result.symptom:
         text += f": {wording.shorten(result.symptom.summary, 90)}"
     return case.scrub(text)
+
+
+def _title_of_two_failures(case: Case, stops_working: str) -> str:
+    """Put each release beside its own failure. The hunt's symptom is that of the later one."""
+    changes = case.result.changes
+    start = [change.candidate for change in changes].index(stops_working)
+    first, then = (
+        f"{wording.short(change.candidate)} {wording.shorten(change.summary, 70)}"
+        for change in changes[start : start + 2]
+    )
+    return f"Regression: {case.culprit} {first}; {then}"
 
 
 def verdict(case: Case) -> str:
@@ -48,11 +61,15 @@ def _item(label: str, value: str) -> str:
 def _facts(case: Case) -> dict[str, str]:
     """Return the facts that the hunt has established, by their labels."""
     result = case.result
+    stops_working = case.step.stops_working if case.step else None
+    fails_since = case.step.fails_since if case.step else None
     facts = {
-        "Result": _lack_of_culprit(result),
-        "Last good": _release(case, result.last_good),
+        "Result": None if stops_working else _lack_of_culprit(result),
+        "Fails in another way from": _release(case, fails_since),
+        "Last without it" if fails_since else "Last good": _release(case, result.last_good),
+        "Stops working": _release(case, stops_working),
         "First bad": _release(case, result.first_bad),
-        "Suspects": _suspects(result),
+        "Suspects for the second failure" if stops_working else "Suspects": _suspects(result),
         "Cause": _other_package(case),
         "Commit": _commit(result),
         "Commits": _commit_range(result),
@@ -111,6 +128,9 @@ def _commit_range(result: Result) -> str | None:
 def _newest_release(case: Case) -> str | None:
     if case.result.newest:
         version, its_verdict = case.result.newest
+        changes_again = any(one.candidate == case.result.first_bad for one in case.result.changes[:-1])
+        if changes_again and its_verdict is Verdict.BAD:
+            return f"{version} is bad too"
         return f"{version} {_STATE_OF_NEWEST[its_verdict]}"
     if case.result.first_bad and case.request.name:
         return "not tried"

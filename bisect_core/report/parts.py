@@ -92,7 +92,7 @@ def _commands(case: Case, room: int) -> Part:
     if needs_shell:
         program = f"sh -c {shlex.quote(program)}"
     lines = []
-    for side in case.sides:
+    for side in case.named_sides.values():
         lines.append(f"# {case.title_of(side)}")
         lines.append(f"uv run {shlex.join(_uv_options(case, side))} {program}")
     text = case.scrub(cut("\n".join(lines), room))
@@ -118,10 +118,17 @@ def _uv_options(case: Case, side: Side) -> list[str]:
 
 def _outputs(case: Case, room: int) -> Parts:
     good, bad = case.sides
-    return {
-        Topic.EXPECTED: _output(case, good, "Expected" if case.has_step else "Output", room),
-        Topic.ACTUAL: _output(case, bad, "Actual" if case.has_step else "Output", room),
-    }
+    good_role, bad_role = ("Expected", "Actual") if case.has_step else ("Output", "Output")
+    if case.step and case.step.fails_since:
+        good_role = "Before"
+    actual = _output(case, bad, bad_role, room)
+    if case.view.first_failure:
+        first = _output(case, case.view.first_failure, bad_role, room // 2)
+        then = _output(case, bad, "Then", room // 2)
+        markdown = paragraphs(first.markdown, f"**{then.heading}**", then.markdown)
+        code = paragraphs(first.code, case.scrub(f"Then, with {case.title_of(bad)}:"), then.code)
+        actual = Part(first.heading, markdown, code)
+    return {Topic.EXPECTED: _output(case, good, good_role, room), Topic.ACTUAL: actual}
 
 
 def _output(case: Case, side: Side, role: str, room: int) -> Part:

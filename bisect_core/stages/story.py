@@ -4,6 +4,8 @@ from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from typing import Protocol, TypeVar
 
+from packaging.version import Version
+
 from bisect_core.findings.answers import Outcome, Step
 from bisect_core.findings.plan import Timeline
 from bisect_core.findings.reasons import Judgement, Obstacle, skipped
@@ -48,6 +50,7 @@ class Story:
     context: Outcome  # what is said beside the step
     blame: Blame | None = None
     specifier: str | None = None
+    also_barred: tuple[Version, ...] = ()  # releases that lack this symptom, and are broken by another step
     advice: Advice | None = None
     timeline: Timeline | None = None
     changes: tuple[Change, ...] = ()  # the step among them, where the hunt has followed a behaviour
@@ -63,6 +66,10 @@ class Story:
     @property
     def culprit(self) -> str:
         return self.blame.package if self.blame else self.search.name
+
+    @property
+    def changes_again(self) -> bool:
+        return any(change.candidate == self.step.bad for change in self.changes[:-1])
 
     def add(self, sequel: Sequel) -> None:
         self.sequels[sequel.topic] = sequel

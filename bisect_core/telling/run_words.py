@@ -13,9 +13,13 @@ _LOGGED_RUNS = 20
 History = list[tuple[Build, list[Run]]]  # the environments that were made for a candidate, with their runs
 
 
-def outcome(run: Run) -> str:
-    """Return how a run ended, in a word or two."""
+def outcome(run: Run, test: str | None = None) -> str:
+    """Return how a run ended, or else one of its tests, in a word or two."""
     failure = run.failure
+    if failure and test and test in run.tests:
+        failure = run.tests[test]
+        if failure is None:
+            return f"{test.rpartition('::')[2]} passes"
     if failure is None or failure.kind is FailureKind.METRIC:
         return "exit 0"
     if failure.kind is FailureKind.EXIT:

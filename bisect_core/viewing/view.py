@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from bisect_core.evidence.log import Log
 from bisect_core.findings.plan import Conclusion, Plan, SideRuns
 from bisect_core.findings.remedies import Remedy
-from bisect_core.findings.signs import Sign
+from bisect_core.findings.signs import Fails, Sign
 from bisect_core.model.environments import Build
 from bisect_core.model.purposes import Purpose
 from bisect_core.model.request import HuntKind, Request
@@ -49,6 +49,7 @@ class View:
     strip: Strip
     branch: Strip | None  # commits, nightlies or a dependency's releases
     sides: tuple[Side, Side] | None
+    first_failure: Side | None  # where the script stops working, if that is before the bad side
     differences: tuple[Difference, ...]
     kernels: tuple[Kernel, ...]
     symptom: str | None
@@ -63,6 +64,13 @@ class View:
     @property
     def all_cells(self) -> tuple[Cell, ...]:
         return (*self.cells, *self.branch.cells) if self.branch else self.cells
+
+    @property
+    def bad_sides(self) -> tuple[Side, ...]:
+        """All that are set against the good side, in their order."""
+        if self.sides is None:
+            return ()
+        return (self.first_failure, self.sides[1]) if self.first_failure else self.sides[1:]
 
     def cell(self, label: str | None) -> Cell | None:
         return next((cell for cell in self.all_cells if cell.label == label), None)
@@ -124,9 +132,11 @@ class Viewer:
         strip, branch = self._strips.of(conclusion)
         searched = [search for search in conclusion.searches if search.gaps]
         suspects = (searched or conclusion.searches[:1])[-1].suspects
+        sign = findings.outcome.symptom
+        test = sign.failure.test if isinstance(sign, Fails) else None
         sides = None
         if findings.sides:
-            sides = self._side(findings.sides[0]), self._side(findings.sides[1])
+            sides = self._side(findings.sides[0], test), self._side(findings.sides[1], test)
         return View(
             request=self._log.request,
             conclusion=conclusion,
@@ -135,6 +145,7 @@ class Viewer:
             strip=strip,
             branch=branch,
             sides=sides,
+            first_failure=self._side(findings.first_failure, test) if findings.first_failure else None,
             differences=result.differences,
             kernels=result.kernels,
             symptom=result.symptom.summary if result.symptom else None,
@@ -163,14 +174,14 @@ class Viewer:
     def _account(self, conclusion: Conclusion) -> Account:
         return tell(conclusion.findings, self._log.request.project, self._id)
 
-    def _side(self, runs: SideRuns) -> Side:
+    def _side(self, runs: SideRuns, test: str | None) -> Side:
         recipe = list(self._log.builds)[runs.build]
         typical = self._log.every_run(recipe)[runs.typical]
         return Side(
             label=runs.label,
             build=typical.build,
             seen=typical.load(),
-            outcome=run_words.outcome(typical),
+            outcome=run_words.outcome(typical, test),
             alike=runs.alike,
             runs=runs.runs,
             good_runs=runs.good,

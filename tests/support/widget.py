@@ -2,6 +2,7 @@
 
 GOOD = "def spin():\n    return 0"
 BAD = "def spin():\n    raise ValueError('the widget cannot spin')"
+OTHER_BAD = "def spin():\n    raise OSError('no oil')"
 WRONG = "def spin():\n    return 2"
 SCRIPT = "import widget\nprint(widget.spin())\n"
 # A function for the script: it tells the simulated driver that this process is on a card.

@@ -45,7 +45,7 @@ def draw_result(view: View) -> None:
     console.print(Text(harmless(view.account.terminal_details)))
     console.print(Group(*_strips(view, console.width), _tested(view, view.cells, len(view.cells))))
     if view.sides:
-        console.print(_outputs(*view.sides))
+        console.print(*(_outputs(view.sides[0], bad) for bad in view.bad_sides))
 
 
 class _LiveProgress:

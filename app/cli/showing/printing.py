@@ -115,7 +115,7 @@ def _plain_result(view: View, found: Result) -> None:
     order = {cell.label: place for place, cell in enumerate(view.all_cells)}
     probes = sorted(found.probes, key=lambda probe: order.get(wording.short(probe.candidate), len(order)))
     table(list(map(terminal_notes.probe_row, probes)))
-    for side in view.sides or ():
+    for side in (view.sides[0], *view.bad_sides) if view.sides else ():
         say(f"\n--- {side.label}: {side.outcome}")
         say("\n".join(transcript(side.seen).splitlines()[-SHOWN_LINES:]))
 

@@ -123,7 +123,7 @@ class HuntTabs(QTabWidget):
         self.issue.show_standing(standing)
         self.commit.show_result(result, standing.diff)
         if view.sides:
-            self.comparison.show_sides(view.sides, standing.rows, has_step=result.has_step)
+            self.comparison.show_sides(view.sides[0], view.bad_sides, standing.rows, has_step=result.has_step)
             self.files.show_differences(standing.files, (view.sides[0].label, view.sides[1].label))
         # The last of these that has something to show is the answer.
         answers: dict[QWidget, bool] = {

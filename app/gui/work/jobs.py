@@ -38,7 +38,7 @@ class Standing:
     view: View
     result: Result
     is_finished: bool
-    rows: list[Row]
+    rows: list[list[Row]]  # the good side beside each bad one
     # This is in the plain layout, which needs no network.
     issue: Issue
     diff: str
@@ -150,7 +150,7 @@ def _standing(hunt: Hunt) -> Standing:
         view=view,
         result=view.result,
         is_finished=hunt.result is not None,
-        rows=side_by_side.rows(*view.sides) if view.sides else [],
+        rows=[side_by_side.rows(view.sides[0], bad) for bad in view.bad_sides] if view.sides else [],
         issue=reporting.write(hunt, plain=True),
         diff=hunt.diff() or "",
         files=kept_files.differences(hunt, view),

@@ -10,7 +10,6 @@ from bisect_core.telling.run_words import run_log
 
 REPRODUCER = "reproduce.sh"
 
-_SIDE_NAMES = ("good", "bad")
 _REPRODUCE = """#!/bin/sh
 # Shows both sides. It needs only Python and pip; set PYTHON to choose the interpreter.
 cd "$(dirname "$0")" || exit
@@ -39,7 +38,7 @@ def files(case: Case) -> dict[str, str]:
     """Return each file's scrubbed text, by its path in the bundle."""
     texts = _scripts(case)
     if case.sides:
-        for name, side in zip(_SIDE_NAMES, case.sides, strict=True):
+        for name, side in case.named_sides.items():
             texts[f"{name}.txt"] = "".join(f"{line}\n" for line in case.requirements(side.build))
         texts[REPRODUCER] = _reproducer(case)
         texts["Dockerfile"] = _dockerfile(case)
@@ -81,7 +80,7 @@ def _pip_options(case: Case) -> str:
 
 def _reproducer(case: Case) -> str:
     calls = []
-    for name, side in zip(_SIDE_NAMES, case.sides, strict=True):
+    for name, side in case.named_sides.items():
         title = shlex.quote(case.title_of(side))
         calls.append(f"(side {name} {side.build.python_series} {title}) || exit")
     return _REPRODUCE.format(options=_pip_options(case), run=_run_line(case), sides="\n".join(calls))
@@ -89,7 +88,7 @@ def _reproducer(case: Case) -> str:
 
 def _run_line(case: Case) -> str:
     """Return the line that runs one side, under a time limit if a side hangs."""
-    limit = next((side.seen.limit for side in case.sides if side.seen.timed_out), None)
+    limit = next((side.seen.limit for side in case.named_sides.values() if side.seen.timed_out), None)
     if not limit:
         return f"( {case.command} )"
     command = case.command

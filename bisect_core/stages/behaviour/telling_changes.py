@@ -1,6 +1,6 @@
 """Turns a course of behaviours into a story: which step leads, and which others are told beside it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from msgspec import structs
@@ -15,9 +15,9 @@ from bisect_core.findings.remarks import Caveat, Rate, Remark
 from bisect_core.findings.signs import Change, Fails, Sign, Weight
 from bisect_core.judging.output.wrong_output import WrongOutput
 from bisect_core.judging.same_failure import is_same
-from bisect_core.judging.symptoms import Symptom, crash_of
+from bisect_core.judging.symptoms import Crash, Symptom, crash_of
 from bisect_core.judging.tally import Judge
-from bisect_core.judging.third_behaviours import Behaviour, Boundary, LikeAnEnd, OtherFailure
+from bisect_core.judging.third_behaviours import Behaviour, Boundary, LikeAnEnd, OtherFailure, OtherValue
 from bisect_core.model.environments import Noun
 from bisect_core.model.purposes import Purpose, Stage
 from bisect_core.search.belief import Gap
@@ -41,9 +41,13 @@ _LIGHTEST_EARLIER = {
 class _Told:
     """One turn, with all that it takes to make it the step of a story."""
 
-    gap: Gap
+    turn: Turn
     change: Change
     judge: Judge  # by which the candidates before the turn are good, and those from it on bad
+
+    @property
+    def gap(self) -> Gap:
+        return self.turn.gap
 
 
 def story_of(search: Search, judge: Judge, good: int, bad: int) -> Story | None:
@@ -54,9 +58,11 @@ def story_of(search: Search, judge: Judge, good: int, bad: int) -> Story | None:
     told = _tell_each(search, judge, course.turns)
     earlier = partial(_earlier, search, judge, good, bad, course.turns[0].gap.good)
 
-    if wanted := search.request.criteria.chosen("change"):
+    wanted = search.request.criteria.chosen("change")
+    if wanted:
         told = [*earlier(), *told]
-        story = _of_one_turn(search, _named(search, told, wanted), bad)
+    if wanted and (chosen := _named(search, told, wanted)):
+        story = _of_a_chosen_turn(search, told, chosen, course, bad)
     elif course.onset is course.turns[0]:
         story = _of_one_turn(search, told[0], bad)
     else:
@@ -97,6 +103,28 @@ def _of_one_turn(search: Search, told: _Told, bad_end: int) -> Story:
     return outcomes.step(search, gap, BySymptom(search, told.judge, search.sides(gap)), *said)
 
 
+def _of_a_chosen_turn(
+    search: Search, told: list[_Told], chosen: _Told, course: Course, bad_end: int
+) -> Story:
+    """The good side need not work, nor need what follows a fix. A pin must keep off those too."""
+    story = _of_one_turn(search, chosen, bad_end)
+    start = chosen
+    for previous in reversed(told[: told.index(chosen)]):
+        if previous.turn.after != start.turn.before or not isinstance(previous.change.sign, Fails):
+            break
+        start = previous
+    broken = list(range(start.gap.good + 1, chosen.gap.good + 1))
+    if broken:
+        story.step = structs.replace(story.step, fails_since=start.change.candidate)
+    if chosen.turn not in course.turns:
+        broken += range(course.turns[0].gap.good + 1, bad_end + 1)
+    if story.specifier:
+        story.also_barred = tuple(Version(search.exact(place)) for place in broken)
+    if story.specifier and start is not chosen:
+        story.specifier = below(story.also_barred[0], Version(start.change.before))
+    return story
+
+
 def _of_a_hidden_onset(search: Search, judge: Judge, course: Course, first: _Told) -> Story:
     """The script stops working in another way first, so the symptom may have come at any time since."""
     gap = course.span(course.onset)
@@ -113,10 +141,19 @@ def _of_a_hidden_onset(search: Search, judge: Judge, course: Course, first: _Tol
     return story
 
 
-def _named(search: Search, told: list[_Told], wanted: str) -> _Told:
+def is_named(change: Change, wanted: str, noun: Noun) -> bool:
+    is_short_hash = noun is Noun.COMMIT and change.candidate.startswith(wanted)
+    return is_short_hash or change.candidate == wanted
+
+
+def _named(search: Search, told: list[_Told], wanted: str) -> _Told | None:
+    """Return None for a commit that may yet turn up inside a merged branch."""
+    noun = search.listing.noun
     for one in told:
-        if wanted in (one.change.candidate, search.label(one.gap.bad)):
+        if is_named(one.change, wanted, noun) or wanted == search.label(one.gap.bad):
             return one
+    if noun is Noun.COMMIT:
+        return None
     outcomes.stop(search, stops.ChangeAbsent(wanted, tuple(one.change.candidate for one in told)))
 
 
@@ -129,12 +166,26 @@ def _earlier(search: Search, judge: Judge, good: int, bad: int, last_good: int) 
     try:
         told = []
         for turn in Tracer(Runs(search, judge), good, bad).trace_earlier():
-            told += _tell_each(search, judge, [turn])
+            (one,) = _tell_each(search, judge, [turn])
+            told.append(replace(one, judge=_plain_judge(search, turn) or one.judge))
         told += _lighter(search, judge.symptom, good, last_good)
     finally:
         search.belief = belief
         search.tally = tally
     return sorted({one.gap.bad: one for one in told}.values(), key=lambda one: one.gap.bad)
+
+
+def _plain_judge(search: Search, turn: Turn) -> Judge | None:
+    """Judge a passing behaviour as a symptom of its own, to which the bad end is only something else."""
+    before = turn.before
+    after = turn.after
+    if isinstance(after, OtherFailure) and before is LikeAnEnd.GOOD:
+        return search.judge_of(Crash(after.failure))
+    if isinstance(after, OtherFailure) and isinstance(before, OtherFailure):
+        return search.judge_of(Crash(after.failure, before.failure))
+    if isinstance(after, OtherValue) and before is LikeAnEnd.GOOD:
+        return search.judge_of(after.own)
+    return None
 
 
 def _lighter(search: Search, symptom: Symptom, good: int, last_good: int) -> list[_Told]:
@@ -166,9 +217,7 @@ def _tell_each(search: Search, judge: Judge, turns: list[Turn]) -> list[_Told]:
             before = tuple(one for one in before if one not in after or one == turn.before)
             own = search.judge_of(Boundary(judge, before, after))
         sign = _sign_of(search, judge, turn)
-        told.append(
-            _Told(turn.gap, Change(search.exact(turn.gap.good), search.exact(turn.gap.bad), sign), own)
-        )
+        told.append(_Told(turn, Change(search.exact(turn.gap.good), search.exact(turn.gap.bad), sign), own))
     return told
 
 

@@ -10,7 +10,10 @@ _NAMES_OF_STREAMS = {Stream.STDOUT: "standard output", Stream.STDERR: "standard 
 
 def headline_of_two_failures(step: Step) -> str:
     first = wording.short(step.stops_working or "")
-    return f"It stops working in {step.name} {first}, and breaks in another way in {wording.short(step.bad)}."
+    # Releases before it may be untestable.
+    when = "in" if step.stops_working in step.suspects[:1] else "by"
+    second = wording.short(step.bad)
+    return f"It stops working {when} {step.name} {first}, and breaks in another way in {second}."
 
 
 def tell_others(step: Step, outcome: Outcome) -> list[str]:
@@ -23,6 +26,10 @@ def tell_others(step: Step, outcome: Outcome) -> list[str]:
         said.append(f"{when}, {wording.short(change.candidate)} {behaviours.sign(change.sign)}.")
     if step.stops_working:
         said.append(f"The first failure may hide the second, which begins by {wording.short(step.bad)}.")
+    if step.fails_since:
+        said.append(
+            f"So {wording.short(step.good)} fails too, and is called good only for lacking this change."
+        )
     return said
 
 

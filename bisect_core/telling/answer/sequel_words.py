@@ -71,6 +71,9 @@ def tell_sequel(sequel: Sequel) -> list[Sentence]:
             return [f"It is {commit_in_brief(commit)}."]
         case sequels.CommitsNotSearched():
             return ["Its commits were not searched, since the cause is elsewhere."]
+        case sequels.CommitsAwaitAChoice():
+            said = "To search the commits, follow up one of the changes."
+            return [Tip(said, said)]
         case sequels.CommitNotFound(trouble, outcome):
             why = tell_commit_trouble(trouble) if trouble else []
             if outcome:
@@ -131,6 +134,8 @@ def _fix(fix: sequels.Fix) -> list[Sentence]:
         )
     elif newest and newest.verdict is Verdict.BAD:
         has_it = "has it too" if fix.first_fixed or fix.good_again else "still has it"
+        if fix.changes_again:
+            has_it = "is bad too"
         said.append(f"The newest release of {fix.name}, {newest.version}, {has_it}.")
     return said
 

@@ -1,6 +1,7 @@
 """The bundle works without firstbad."""
 
 import re
+import site
 import subprocess
 
 import pytest
@@ -49,3 +50,31 @@ def test_the_regression_test_tells_the_sides_apart(index, firstbad, bad, options
     assert firstbad.hunt(*options, script=script)["first_bad"] == "1.1"
     firstbad("report", "last", "--out", "bundle")
     assert firstbad.regression_tests("1.0", "1.1") == (0, 1)
+
+
+TESTS = {
+    "pytest": "import widget\ndef test_a(): assert widget.a()\ndef test_b(): assert widget.b()\n",
+    "unittest": (
+        "import unittest, widget\nclass Both(unittest.TestCase):\n"
+        "    def test_a(self): assert widget.a()\n    def test_b(self): assert widget.b()\n"
+    ),
+}
+
+
+@posix
+@pytest.mark.parametrize("runner", TESTS)
+def test_another_tests_failure_does_not_count(index, firstbad, folder, runner):
+    """test_a fails from 1.1 to 1.2, and test_b from 1.2 on."""
+    states = [(1, 1), (0, 1), (0, 0), (1, 0)]
+    # The tested environments borrow our pytest.
+    index.publish("ours", "1.0", files={"ours.pth": "\n".join(site.getsitepackages())})
+    index.history(*[f"a = lambda: {a}\nb = lambda: {b}" for a, b in states], requires=["ours"])
+    (folder / "test_both.py").write_text(TESTS[runner])
+    # pytest finds the bundle's own test too.
+    script = f"import runpy, sys\nsys.argv += ['.' if {runner!r} == 'pytest' else 'discover']\n"
+    script += f"'test_both.py'\nrunpy.run_module({runner!r}, run_name='__main__')"
+    result = firstbad.hunt("--env", "PYTEST_DISABLE_PLUGIN_AUTOLOAD=1", script=script)
+    assert result["first_bad"] == "1.2"
+    issue = firstbad("report", "last", "--out", "bundle").stdout
+    assert re.search(r"Expected: widget 1\.1\s+\S*test.?_b passes", issue)
+    assert firstbad.regression_tests("1.0", "1.1", "1.2", "1.3") == (0, 0, 1, 1)

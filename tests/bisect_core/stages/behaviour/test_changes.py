@@ -46,11 +46,18 @@ def test_two_failures_are_both_told_and_either_can_be_followed():
     assert result.headline.startswith("It stops working in demo 3")
     assert "cannot be tested" not in result.message
 
-    any_failure, second = outcome.plan.remedies[:2]
-    first = follow(simulation, any_failure)
-    assert (first.first_bad, first.symptom.summary) == ("3", result.changes[0].summary)
+    first, second, any_failure = outcome.plan.remedies[:3]
+    for remedy in (first, any_failure):
+        earlier = follow(simulation, remedy)
+        assert (earlier.first_bad, earlier.symptom.summary) == ("3", result.changes[0].summary)
     later = follow(simulation, second)
     assert (later.last_good, later.first_bad, changes(later)) == ("6", "7", ["3", "7"])
+    assert later.specifier == "<3"
+    assert "So 6 fails too" in later.message
+
+
+def test_where_it_stops_working_is_in_doubt_behind_an_untestable_release():
+    assert timeline("..smmii").finish().result.headline.startswith("It stops working by demo 3")
 
 
 @pytest.mark.parametrize(
