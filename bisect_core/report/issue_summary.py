@@ -24,7 +24,9 @@ def title(case: Case) -> str:
         text = f"Regression in {case.culprit} {wording.short(first_bad)}"
     else:
         text = window_notes.headline(result)
-    if result.symptom:
+    findings = case.view.conclusion.findings
+    is_about_an_outage = findings.blocked and not findings.has_answer
+    if result.symptom and not is_about_an_outage:
         text += f": {wording.shorten(result.symptom.summary, 90)}"
     return case.scrub(text)
 

@@ -67,7 +67,7 @@ def _own_failure(failed: Failure) -> str:
 
 def failure_in_full(failed: Failure) -> str:
     """The name of a missing file or server comes last in a message, or only in its cause."""
-    said = failure(replace(failed, message=""))
+    said = failure(replace(failed, message="", cause=None))
     if failed.message:
         said += f": {wording.shorten(failed.message, _LONGEST_QUOTED_ERROR).rstrip('.')}"
     if failed.cause and failed.cause.message not in failed.message:

@@ -74,6 +74,8 @@ def in_brief(result: Result, searched: str) -> str:
         return f"first bad: {wording.short(result.first_bad)}"
     if result.first_fixed:
         return f"first fixed: {wording.short(result.first_fixed)}"
+    if result.status is Status.RANGE and len(result.changes) > 1:
+        return f"changes in {wording.join([wording.short(change.candidate) for change in result.changes], 2)}"
     if result.status is Status.RANGE:
         return f"one of {wording.short(result.suspects[0])} to {wording.short(result.suspects[-1])}"
     if result.status is Status.MEASURED:

@@ -6,6 +6,7 @@ from datetime import datetime
 from bisect_core.candidates import specifiers
 from bisect_core.evidence.log import Log
 from bisect_core.findings.plan import Conclusion, Searched, Timeline
+from bisect_core.findings.reasons import is_a_behaviour
 from bisect_core.model.environments import Noun, Recipe
 from bisect_core.model.purposes import Stage
 from bisect_core.model.result import ProbeSummary
@@ -29,6 +30,7 @@ class Cell:
     inferred: Verdict | None = None
     chance: float = 0  # that this is the candidate which is sought
     values: tuple[float, ...] = ()
+    is_like_neither_end: bool = False
 
     @property
     def verdict(self) -> Verdict | None:
@@ -56,15 +58,16 @@ class Strips:
         findings = conclusion.findings
         recipes = list(self._log.builds)
         tested = {recipes[probed.build]: probe_summary(probed) for probed in findings.probes}
+        others = {recipes[probed.build] for probed in findings.probes if is_a_behaviour(probed.reason)}
         metric = conclusion.metric(self._log.request)
         main = conclusion.searches[findings.main_search]
-        cells = self._cells(main, tested, metric)
+        cells = self._cells(main, tested, others, metric)
         if findings.timeline:
-            whole = self._cells(conclusion.searches[findings.timeline.search], tested, metric)
+            whole = self._cells(conclusion.searches[findings.timeline.search], tested, others, metric)
             cells = _widened(cells, whole, findings.timeline)
 
         other = self._branch(conclusion, {cell.label for cell in cells})
-        branch = _strip(other, self._cells(other, tested, metric)) if other else None
+        branch = _strip(other, self._cells(other, tested, others, metric)) if other else None
         return _strip(main, cells), branch
 
     def _branch(self, conclusion: Conclusion, shown: set[str]) -> Searched | None:
@@ -76,7 +79,9 @@ class Strips:
                 return None if is_of_mixes and first.listing.noun is not Noun.ENVIRONMENT else search
         return None
 
-    def _cells(self, search: Searched, tested: dict[Recipe, ProbeSummary], metric: str | None) -> list[Cell]:
+    def _cells(
+        self, search: Searched, tested: dict[Recipe, ProbeSummary], others: set[Recipe], metric: str | None
+    ) -> list[Cell]:
         blank = self._blank(search)
         cells = list(blank.cells)
         for label, mark in self._log.marks.items():
@@ -87,7 +92,12 @@ class Strips:
             # In a hunt by hand, a run says nothing until the user has.
             has_verdict = self._log.build_error(recipe) or not self._log.request.criteria.by_hand
             if place is not None and has_verdict and search.recipe(place) == recipe:
-                cells[place] = replace(cells[place], tested=summary, values=self._values(recipe, metric))
+                cells[place] = replace(
+                    cells[place],
+                    tested=summary,
+                    values=self._values(recipe, metric),
+                    is_like_neither_end=recipe in others,
+                )
         if len(cells) <= _MOST_SHADED:
             _shade(cells, search)
         return cells[::-1] if search.listing.seeks_fix else cells

@@ -90,7 +90,7 @@ class StripPainting:
             hatching = QBrush(QColor(self.colours.border_strong), Qt.BrushStyle.BDiagPattern)
             self._fill(area, hatching, radius)
         if cell.verdict and area.width() > _WIDTH_FOR_SIGN:
-            self._paint_verdict(cell.verdict, area, is_marked=cell.marked is not None)
+            self._paint_verdict(cell, cell.verdict, area)
         if cell.label == self.busy:
             self._outline(area, radius, self.colours.accent, Qt.PenStyle.DotLine)
         elif cell.label == self.selected:
@@ -109,11 +109,14 @@ class StripPainting:
                 return self.colours.bad_pale
         return self.colours.unknown
 
-    def _paint_verdict(self, verdict: Verdict, area: QRectF, *, is_marked: bool) -> None:
+    def _paint_verdict(self, cell: Cell, verdict: Verdict, area: QRectF) -> None:
         self._use_font(13, self.colours.muted if verdict is Verdict.SKIP else "#ffffff", bold=True)
         sign = _VERDICT_SIGNS[verdict]
         word = window_notes.NO_VERDICT if verdict is Verdict.SKIP else verdict
-        star = "*" if is_marked else ""
+        if cell.is_like_neither_end and not cell.marked:
+            sign = "≠"
+            word = window_notes.LIKE_NEITHER_END
+        star = "*" if cell.marked else ""
         text = f"{sign} {word}{star}"
         if self.painter.fontMetrics().horizontalAdvance(text) + 2 * _WORD_MARGIN > area.width():
             text = sign + star

@@ -12,7 +12,7 @@ from bisect_core.telling.notes import window_notes
 from bisect_core.viewing.view import View
 
 _STRIP_LEGEND = (
-    "Solid: tested, with bad runs out of all.   Pale: inferred.   Hatched: no verdict.   "
+    "Solid: tested, with bad runs out of all.   Pale: inferred.   Hatched: neither good nor bad.   "
     "Bars: where the step is.   Click one for its log."
 )
 

@@ -16,9 +16,8 @@ COMMAND = {command}
 VARIABLES = {variables!r}
 
 
-def run(timeout=None, **more):
+def run(timeout=None):
     variables = dict(os.environ, PYTHONIOENCODING="utf-8", **VARIABLES)
-    variables.update(more, IN_REGRESSION_TEST="1")
     variables["PATH"] = os.path.dirname(sys.executable) + os.pathsep + variables.get("PATH", "")
     return subprocess.run(
         COMMAND, shell=isinstance(COMMAND, str), cwd=HERE, env=variables, timeout=timeout,
@@ -28,8 +27,6 @@ def run(timeout=None, **more):
 {check}
 
 def test_regression():
-    if "IN_REGRESSION_TEST" in os.environ:
-        return  # the command runs all the tests in this folder, and so this one too
 {test}
 
 
@@ -60,6 +57,10 @@ def on_gpus():
     return peaks
 
 '''
+_UNLESS_NESTED = [
+    'if "IN_REGRESSION_TEST" in os.environ:',
+    "    return  # the command runs all the tests in this folder, and so this one too",
+]
 # The test imports those of these that it uses.
 _MODULES = """
     csv ctypes glob gzip hashlib io json os re resource statistics subprocess sys
@@ -73,13 +74,18 @@ def write(case: Case) -> str | None:
     if check is None:
         return None
     good, bad = case.sides
+    variables = case.request.workload.variables
+    test = check.test
+    if "pytest" in f"{case.command} {case.script} {check.definitions}":
+        variables = {**variables, "IN_REGRESSION_TEST": "1"}
+        test = [*_UNLESS_NESTED, *test]
     blanks = {
         "good": case.title_of(good),
         "bad": case.title_of(bad),
         "command": _command(case),
-        "variables": case.request.workload.variables,
+        "variables": variables,
         "check": _helpers(check),
-        "test": _indented(check.test),
+        "test": _indented(test),
     }
     without_imports = _TEST_FILE.format(imports="", **blanks)
     used = [module for module in _MODULES if re.search(rf"\b{module}\.\w", without_imports)]

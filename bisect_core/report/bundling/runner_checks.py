@@ -7,6 +7,12 @@ from bisect_core.report.case import Case
 
 # What pytest prints depends on its options, so it is asked through its hooks.
 _PYTEST_PLUGIN = '''
+PATHS = [VARIABLES.get("PYTHONPATH", os.environ.get("PYTHONPATH")), HERE]
+PLUGINS = [VARIABLES.get("PYTEST_PLUGINS"), os.path.splitext(os.path.basename(__file__))[0]]
+VARIABLES["PYTHONPATH"] = os.pathsep.join(filter(None, PATHS))
+VARIABLES["PYTEST_PLUGINS"] = ",".join(filter(None, PLUGINS))
+
+
 def pytest_configure(config):
     """The command's pytest loads this file as a plug-in. No other test's failure may stop it early."""
     config.option.maxfail = 0
@@ -24,16 +30,10 @@ pytest_collectreport = pytest_runtest_logreport
 
 def passes(test, timeout):
     """Run the whole command, and tell whether this one test passed. The folder in its ID does not count."""
-    paths = [VARIABLES.get("PYTHONPATH", os.environ.get("PYTHONPATH")), HERE]
-    plugins = [VARIABLES.get("PYTEST_PLUGINS"), os.path.splitext(os.path.basename(__file__))[0]]
     with tempfile.TemporaryDirectory() as folder, open(folder + "/outcomes", "w+", encoding="utf-8") as file:
+        VARIABLES["TEST_OUTCOMES"] = file.name
         try:
-            done = run(
-                timeout,
-                TEST_OUTCOMES=file.name,
-                PYTHONPATH=os.pathsep.join(filter(None, paths)),
-                PYTEST_PLUGINS=",".join(filter(None, plugins)),
-            )
+            done = run(timeout)
             print(done.stdout[-2000:], done.stderr[-2000:])
         except subprocess.TimeoutExpired:
             print("It timed out.")

@@ -107,6 +107,7 @@ def _of_a_chosen_turn(
     search: Search, told: list[_Told], chosen: _Told, course: Course, bad_end: int
 ) -> Story:
     """The good side need not work, nor need what follows a fix. A pin must keep off those too."""
+    search.belief = chosen.turn.belief
     story = _of_one_turn(search, chosen, bad_end)
     start = chosen
     for previous in reversed(told[: told.index(chosen)]):

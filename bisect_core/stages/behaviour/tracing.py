@@ -4,7 +4,7 @@ Most histories have two behaviours, and one search finds the step. A candidate t
 neither end cuts the range in two, and each part is searched for a boundary of its own.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -41,6 +41,7 @@ class Turn:
     gap: Gap
     before: Behaviour
     after: Behaviour
+    belief: Belief | None = field(compare=False)  # about its place
 
 
 @dataclass(frozen=True)
@@ -78,7 +79,7 @@ class Tracer:
         thirds = self._thirds()
         if not thirds:
             gap = bisect(self._search, self._runs, *self._ends, self._confidence)
-            return Course([Turn(gap, LikeAnEnd.GOOD, LikeAnEnd.BAD)]) if gap else None
+            return Course([Turn(gap, LikeAnEnd.GOOD, LikeAnEnd.BAD, self._search.belief)]) if gap else None
         if not self._ends_differ():
             return None
 
@@ -188,7 +189,7 @@ class Tracer:
 
     def _turn(self, old: Landmark, new: Landmark) -> Turn | None:
         gap = bisect(self._search, self._runs_between(old, new), old.place, new.place, self._confidence)
-        return Turn(gap, old.behaviour, new.behaviour) if gap else None
+        return Turn(gap, old.behaviour, new.behaviour, self._search.belief) if gap else None
 
     def _runs_between(self, old: Landmark, new: Landmark) -> Runs:
         before: tuple[Behaviour, ...] = (old.behaviour,)

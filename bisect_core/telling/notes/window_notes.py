@@ -22,6 +22,7 @@ WITHIN_RANGE = "The change is within this range."
 TEXT_ON_CLIPBOARD = "The link cannot carry all of it, so the text is on the clipboard: paste it in."
 ALREADY_PINNED = "It avoids the bad releases already."
 NO_VERDICT = "no verdict"
+LIKE_NEITHER_END = "like neither end"
 MACHINE_NEEDS_A_LOOK = "This machine · needs a look"
 
 # The rest are in the tooltip, and on the machine's page.

@@ -12,6 +12,7 @@ def test_a_hunt_waits_for_its_data(index, firstbad, folder):
         assert blocked["status"] == "inconclusive"
         assert "data.csv" in blocked["message"]
         assert [remedy["args"] for remedy in blocked["remedies"]] == [["resume", blocked["id"]]]
+    assert firstbad("report", "last").stdout.partition("\n")[0].endswith("where it worked before")
 
     data.touch()
     result = firstbad.json("resume", "last")

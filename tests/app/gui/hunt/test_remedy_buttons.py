@@ -258,4 +258,6 @@ def test_a_release_without_a_verdict_says_why(open_saved):
     assert skipped
     for cell in skipped:
         assert describe(cell).endswith(f"no verdict: {cell.tested.reason}")
-    assert "Hatched: no verdict." in " ".join(one.text() for one in user.page.strips.findChildren(QLabel))
+    assert "Hatched: neither good nor bad." in " ".join(
+        one.text() for one in user.page.strips.findChildren(QLabel)
+    )
