@@ -39,6 +39,7 @@ class Recipe:
     commit: str = ""  # built if `from_source`, and else downloaded by the request's URL pattern
     clean: bool = False  # built in a fresh tree
     held: tuple[Package, ...] = ()  # installed as they are, unless the version above demands another
+    is_outline: bool = False  # `held` may be only a part, so what those packages need is added
 
     @property
     def label(self) -> str:

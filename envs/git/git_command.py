@@ -18,17 +18,26 @@ _HOOK_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
 
 def git(folder: Path, *arguments: str | Path) -> str:
     """Run a quick command and return all of its output, or raise GitRefused."""
+    return git_bytes(folder, *arguments).decode(errors="replace").removesuffix("\n")
+
+
+def git_bytes(folder: Path, *arguments: str | Path) -> bytes:
+    """Return a quick command's output exactly as it was written."""
     command = _prepare(arguments)
     log_command(command, folder, os.environ)
 
     from git import Git  # the import is slow, and fails without git
 
     status, output, errors = Git(folder).execute(
-        command, with_extended_output=True, with_exceptions=False, stdout_as_string=False, env=_GIT_VARIABLES
+        command,
+        with_extended_output=True,
+        with_exceptions=False,
+        stdout_as_string=False,
+        strip_newline_in_stdout=False,
+        env=_GIT_VARIABLES,
     )
     _check(status, errors)
-    text: str = output.decode(errors="replace")
-    return text
+    return bytes(output)
 
 
 def slow_git(folder: Path, *arguments: str | Path, stop: Stop) -> None:

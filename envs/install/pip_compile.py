@@ -32,6 +32,7 @@ class Compiler:
     wheels_only: bool
     subject: str = ""  # the package under test, which no cut-off hides
     constraints: Sequence[str] = ()
+    overrides: Sequence[str] = ()  # pins that win over what any package asks for
 
     def lock(self, requirements: Sequence[str], cutoff: Cutoff | None = None) -> Lock:
         """Lock the requirements and all that they need."""
@@ -80,6 +81,8 @@ class Compiler:
             command.append(_write_lines(folder / "requirements.txt", requirements))
             if self.constraints:
                 command += ["--constraints", _write_lines(folder / "constraints.txt", self.constraints)]
+            if self.overrides:
+                command += ["--overrides", _write_lines(folder / "overrides.txt", self.overrides)]
             return self.installer.run(*command)
 
 

@@ -113,7 +113,7 @@ class Resolver:
             *(name for name in self._recipe.undeclared if name not in held),
             *(line for line in self._setup.requirements if name_in(line) and name_in(line) not in held),
         ]
-        pins = dict(held)
+        pins = self._needs_of_outline(held, compiler) | held
         if wanted:
             for name, line in self._needs_beside(held, wanted, compiler).items():
                 is_held_by_url = _has_url(held.get(name, ""))
@@ -121,7 +121,19 @@ class Resolver:
                     pins[name] = line
 
         lock = compiler.lock_exactly([_strictly(line) for line in pins.values()])
-        return replace(lock, lasting=not wanted and not any(map(_has_url, pins.values())))
+        is_fixed = not wanted and not self._recipe.is_outline
+        return replace(lock, lasting=is_fixed and not any(map(_has_url, pins.values())))
+
+    def _needs_of_outline(self, held: dict[str, str], compiler: Compiler) -> dict[str, str]:
+        """Pin what the held packages need, if the recipe may have left that out and it is to be had."""
+        if not self._recipe.is_outline:
+            return {}
+        lines = [_strictly(line) for line in held.values()]
+        try:
+            return self._needs_beside(held, lines, replace(compiler, wheels_only=False, overrides=lines))
+        except Refused as refused:
+            logger.info("Adding nothing to what %s holds: %s", self._recipe.label, refused.reason)
+            return {}
 
     def _needs_beside(self, held: dict[str, str], wanted: list[str], compiler: Compiler) -> dict[str, str]:
         """Pin the needs of `wanted`: as held where they allow it, and else as of the cut-off if possible."""
