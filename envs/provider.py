@@ -13,6 +13,7 @@ from bisect_core.model.environments import Build, Package, Recipe
 from bisect_core.model.errors import Unavailable
 from bisect_core.model.request import Request
 from bisect_core.model.secrets import HIDDEN, redact, without_logins
+from bisect_core.telling import own_project_words
 from bisect_core.telling.notes import install_notes
 from bisect_core.telling.problems import install_problems
 from envs import projects
@@ -25,10 +26,12 @@ from envs.indexes.pip_config import PipConfig, as_url, local_path
 from envs.install.bytecode import Donors
 from envs.install.environment import Environment
 from envs.install.installer import Installer, Refused
-from envs.install.pip_compile import Compiler
+from envs.install.pip_compile import Compiler, name_in
 from envs.install.pylock import Lock
 from envs.install.resolver import Resolver, subject_of
 from envs.install.site_packages import installed_in
+from envs.own_project import own_requirements
+from envs.own_project.overlays import Overlays, OwnProjects
 from envs.system.file_locks import Claims
 from envs.system.home import cache_folder
 from envs.system.processes import OnOutput, Processes, ignore
@@ -54,7 +57,11 @@ class Provider:
         self.processes = Processes()
         self.moved: dict[str, str] = {}  # the URLs of files that were sent here from another machine
         self.machine = Claims(cache_folder() / "busy")  # a timed run waits until it has no claim
-        self._installer = Installer(request.indexes, config, self.processes)
+        own_names = request.workload.projects
+        self._installer = Installer(
+            request.indexes, config, self.processes, never_from_an_index=tuple(filter(None, own_names))
+        )
+        self._projects = OwnProjects(request, pythons)
         self._cache = Cache()
         self._resolutions = Resolutions(request, pythons)
         self._donors = Donors()
@@ -106,6 +113,13 @@ class Provider:
                 return package.modules()
         return []
 
+    def overlays(self, build: Build, environment: Environment, stop: Stop) -> Overlays:
+        """Put the user's own projects beside an environment that is open, or beside a copy."""
+        installer = self._installer_for(build.recipe, stop, ignore)
+        return self._projects.beside(
+            environment, self._python(build.python_series), build.packages, installer
+        )
+
     def try_resolving(self, requirements: list[str], python: str) -> dict[str, str] | None:
         """Return the versions that these would get today, or None if they cannot be installed together."""
         compiler = Compiler(self._installer, self._python(python), wheels_only=True)
@@ -144,7 +158,8 @@ class Provider:
     def _install(self, recipe: Recipe, lock: Lock, installer: Installer, wheel: _OwnWheel) -> Build:
         reused = self._cache.has(self._key(lock))
         downloaded = 0 if reused else lock.download_size(self._cache.packages())
-        with self._use(recipe, lock, installer) as (_, manifest):
+        with self._use(recipe, lock, installer) as (environment, manifest):
+            overlays = self._projects.beside(environment, self._python(lock.series), lock.packages, installer)
             return Build(
                 recipe=recipe,
                 seconds=0,
@@ -154,7 +169,7 @@ class Provider:
                 size=manifest.packages_size,
                 platform=_platform_name(),
                 reused=reused,
-                notes=lock.notes,
+                notes=(*lock.notes, *overlays.notes),
                 subject=subject_of(self.request, recipe, wheel.url),
                 metadata=manifest.metadata,
                 downloaded=downloaded,
@@ -202,8 +217,28 @@ class Provider:
         return _OwnWheel(built.path.as_uri(), built.incremental)
 
     def _resolve(self, recipe: Recipe, installer: Installer, wheel: _OwnWheel) -> Lock:
-        lock = Resolver(self.request, recipe, installer, wheel.url).resolve(self.pythons)
+        lock = self._lock_anew(recipe, installer, wheel)
         self._resolutions.remember(recipe, lock)
+        return lock
+
+    def _lock_anew(self, recipe: Recipe, installer: Installer, wheel: _OwnWheel) -> Lock:
+        """Resolve a recipe. No limit holds for what is tested, and the project's give way where they must."""
+        request, recipe = own_requirements.without_projects(self.request, recipe)
+        subject = subject_of(request, recipe, wheel.url)
+        request = own_requirements.without_limits(request, {subject} - {""})
+        lifted: list[str] = []
+        while True:
+            try:
+                lock = Resolver(request, recipe, installer, wheel.url).resolve(self.pythons)
+                break
+            except Refused as refused:
+                conflicting = own_requirements.limits_in_conflict(request, refused.log)
+                if not conflicting:
+                    raise
+                lifted += conflicting
+                request = own_requirements.without_limits(request, set(map(name_in, conflicting)))
+        if lifted:
+            return replace(lock, notes=(*lock.notes, own_project_words.limits_lifted_to_fit(lifted)))
         return lock
 
     def _lock_of(self, build: Build, installer: Installer) -> Lock:
@@ -220,7 +255,7 @@ class Provider:
             held = tuple(package for package in build.others if not package.url)
             alike = replace(recipe, pythons=(build.python_series,), held=held)
             wheel = self._own_wheel(recipe, installer)
-            lock = Resolver(self.request, alike, installer, wheel.url).resolve(self.pythons)
+            lock = self._lock_anew(alike, installer, wheel)
         self._resolutions.known[recipe] = lock
         return lock
 

@@ -18,6 +18,7 @@ from bisect_core.telling.notes import machine_notes
 from bisect_core.telling.problems import machine_problems
 from envs.install.environment import Environment
 from envs.install.installer import Refused
+from envs.own_project.overlays import Overlays
 from envs.system.scratch import scratch_folder
 from envs.system.stopping import Stop
 
@@ -51,11 +52,12 @@ def enter(hunt: Hunt, candidate: str, request: Request, say: Callable[[str], Non
     label = hunt.label(candidate)
     with scratch_folder(in_cache=True) as scratch:
         environment = Environment(scratch / "copy")
-        build, modules = _copy_into(environment, hunt, label, request)
+        build, modules, overlays = _copy_into(environment, hunt, label, request)
         say(machine_notes.shell_greeting(request.project, label, build.python))
         own_variables = {**request.workload.variables, "FIRSTBAD_MODULES": " ".join(modules)}
         command = _shell_command(environment, label, scratch)
-        return _run_shell(command, request.workload.folder, environment.variables(own_variables))
+        variables = overlays.added_to(environment.variables(own_variables))
+        return _run_shell(command, request.workload.folder, variables)
 
 
 def open_in_terminal(hunt_id: str, label: str) -> None:
@@ -72,8 +74,10 @@ def open_in_terminal(hunt_id: str, label: str) -> None:
         raise machine_problems.no_terminal_program(hunt_id, label)
 
 
-def _copy_into(environment: Environment, hunt: Hunt, label: str, request: Request) -> tuple[Build, list[str]]:
-    """Install the candidate's packages. Return its build, and the modules of the searched package."""
+def _copy_into(
+    environment: Environment, hunt: Hunt, label: str, request: Request
+) -> tuple[Build, list[str], Overlays]:
+    """Install the candidate. Return its build, the searched package's modules, and the user's projects."""
     recipe = hunt.recipe(label)
     stop = Stop()
     with closing(provider_for(request)) as provider:
@@ -81,7 +85,7 @@ def _copy_into(environment: Environment, hunt: Hunt, label: str, request: Reques
         if build.error:
             raise machine_problems.no_environment_for_shell(request.project, label, build.error)
         try:
-            return build, provider.copy(build, environment, stop)
+            return build, provider.copy(build, environment, stop), provider.overlays(build, environment, stop)
         except Refused as refused:
             raise machine_problems.no_copy_for_shell(request.project, label, refused.reason) from None
 

@@ -9,12 +9,13 @@ from bisect_core.model.request import Indexes, Request
 from bisect_core.model.secrets import HIDDEN, redact, without_logins
 from envs import projects
 from envs.indexes import pip_config
+from envs.own_project import own_requirements
 
 
 def for_new_hunt(request: Request) -> Request:
     """Return the request with which a hunt starts anew. A grid or a shrinking belongs to the old answer."""
     request = replace(request, followups=replace(request.followups, grid={}, shrink=False))
-    request = without_implied_indexes(without_implied_in_place(request))
+    request = without_implied_indexes(without_implied_in_place(own_requirements.as_given(request)))
     return with_whole_python_path(request, Path(request.workload.folder))
 
 

@@ -91,6 +91,8 @@ def fitting(request: Request, available: Iterable[Python]) -> list[Python]:
 
 def _able_to_run(request: Request, available: Iterable[Python]) -> list[Python]:
     script = request.workload.script
+    if not request.setup.python:
+        available = [one for one in available if recipes.admits(request.setup.project_python, one.version)]
     if script is None:
         return list(available)
     # This comes first, as it also reports a syntax error.

@@ -44,7 +44,7 @@ def gather(request: Request, requirement_files: Iterable[Path], from_header: Ite
 
     Whatever names the searched package is dropped, since the search sets its version. Its extras are kept.
     """
-    collector = _Collector(request.indexes)
+    collector = Collector(request.indexes)
     folder = Path(request.workload.folder)
     for text in request.setup.requirements:
         collector.add(text, folder, input_problems.WITH_OPTION)
@@ -68,7 +68,7 @@ def gather(request: Request, requirement_files: Iterable[Path], from_header: Ite
     return replace(request, target=target, setup=setup, indexes=collector.indexes)
 
 
-class _Collector:
+class Collector:
     """Collects requirements in a form that the installer takes from any folder."""
 
     def __init__(self, indexes: Indexes) -> None:

@@ -16,6 +16,7 @@ from bisect_core.model.options import Travel, map_texts, options_of, texts_in, w
 from bisect_core.model.request import Indexes, Request, Script
 from envs.git.repository import Repository
 from envs.indexes import pip_config
+from envs.own_project.source_tree import SourceTree
 from envs.system.stopping import Stop
 
 _FILE_URL = re.compile(r"file:[^\s\[;]+")  # in a requirement, extras or a marker may follow it
@@ -96,7 +97,8 @@ class _WorkFolder:
         folders = []
         for value in _values(request, Travel.WITH_THE_WORK).values():
             folders += _folders_in(value)
-        files = needed_files(request)
+        projects = [SourceTree(Path(folder)) for folder in request.workload.projects.values()]
+        files = sorted({*needed_files(request), *(file for project in projects for file in project.files)})
 
         self._root = Path(os.path.commonpath([*folders, *files]))
         existing = tuple(folder for folder in folders if folder.is_dir())

@@ -212,6 +212,10 @@ class Workload:
     ] = False
     # The hunt began before runs had private views, so it is in place without anyone having asked for that.
     predates_mirrors: Annotated[bool, Option()] = False
+    # The folder of the user's own project by its name, and then those of the local projects that it needs.
+    projects: Annotated[dict[str, str], Option(travel=Travel.WITH_THE_WORK, keys=Keys.RESOLUTION)] = field(
+        default_factory=dict
+    )
 
     @property
     def checks_itself(self) -> bool:
@@ -271,6 +275,30 @@ class Setup:
             form=FormField("Dependencies", row=1),
         ),
     ] = True
+    project: Annotated[
+        str | None,
+        Option(
+            "--project",
+            "DIR",
+            "your own project, installed with its dependencies; extras allowed "
+            "(default: the one that holds the script or test, when that imports it)",
+            _STARTING,
+            form=FormField("Your own project (--project)", "The one that the script imports", row=5),
+        ),
+    ] = None
+    no_project: Annotated[
+        bool,
+        Option(
+            "--no-project",
+            "",
+            "do not install the project that holds the script",
+            _STARTING,
+            form=FormField("Do not install the project that holds the script", row=6),
+        ),
+    ] = False
+    # The requirements and constraints that come from the project, and the interpreters that it admits.
+    of_project: Annotated[tuple[str, ...], Option(secret=Secret.IN_TEXT, travel=Travel.WITH_ITS_FILES)] = ()
+    project_python: Annotated[str, Option()] = ""
     fetch_python: Annotated[
         bool,
         Option(

@@ -13,6 +13,7 @@ import tomllib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from bisect_core.candidates.recipes import Python
 from bisect_core.model.environments import Recipe
@@ -55,7 +56,7 @@ class Unbuildable(Refused):
 
 
 @dataclass(frozen=True)
-class _BuildSystem:
+class BuildSystem:
     """The table of that name in pyproject.toml."""
 
     requires: list[str]
@@ -127,7 +128,7 @@ class CommitBuild:
             command.append(f"-Cbuild-dir={self.home / 'build'}")
         self._uv([*command, "--python", self._tools.python, project], self._variables())
 
-    def _update_tools(self, system: _BuildSystem) -> None:
+    def _update_tools(self, system: BuildSystem) -> None:
         requirements = list(system.requires)
         if system.backend.startswith("setuptools"):
             requirements.append("wheel")  # old versions need it, and ask for it only during the build
@@ -249,14 +250,18 @@ def _pip_variables(indexes: Indexes) -> dict[str, str]:
     return variables
 
 
-def _build_system(project: Path) -> _BuildSystem:
+def _build_system(project: Path) -> BuildSystem:
     try:
         pyproject = tomllib.loads((project / "pyproject.toml").read_text(encoding="utf-8-sig"))
     except (OSError, ValueError) as error:
         logger.debug("Assuming setuptools: %s", error)
         pyproject = {}
+    return build_system(pyproject)
+
+
+def build_system(pyproject: Mapping[str, Any]) -> BuildSystem:
     table = pyproject.get("build-system", {})
-    return _BuildSystem(
+    return BuildSystem(
         requires=table.get("requires", ["setuptools>=40.8.0"]),
         backend=table.get("build-backend", "setuptools"),
     )

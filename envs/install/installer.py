@@ -82,6 +82,7 @@ class Installer:
     stop: Stop = field(default_factory=Stop)
     on_output: OnOutput = ignore
     first_index: str = ""  # of a nightly or a variant: it alone serves the packages that it has
+    never_from_an_index: Sequence[str] = ()  # the user's own projects, whose namesakes are strangers
     own_variables: Mapping[str, str] = field(default_factory=dict)
     repairs: uv_cache.Repairs = field(default_factory=uv_cache.Repairs)
 

@@ -83,6 +83,8 @@ class Compiler:
                 command += ["--constraints", _write_lines(folder / "constraints.txt", self.constraints)]
             if self.overrides:
                 command += ["--overrides", _write_lines(folder / "overrides.txt", self.overrides)]
+            if own_projects := [name for name in self.installer.never_from_an_index if name != self.subject]:
+                command += ["--excludes", _write_lines(folder / "own-projects.txt", own_projects)]
             return self.installer.run(*command)
 
 

@@ -110,6 +110,8 @@ class Runner:
         ):
             modules = manifest.modules.get(build.subject, [])
             job = self._unattended(self._job(probe, environment, modules, cards, temporary))
+            overlays = self._provider.overlays(build, environment, stop)
+            job = replace(job, variables=overlays.added_to(job.variables, self._view.inside))
             self._report_path.write_bytes(b"")
             ended = self._carry_out(job, stop, on_output)
 

@@ -21,6 +21,7 @@ from bisect_core.model.errors import Problem
 from bisect_core.model.options import with_values
 from bisect_core.model.request import HuntKind, Request, Script, name_without_extras
 from bisect_core.telling.problems import request_problems
+from envs.own_project import own_requirements
 
 
 class Mode(Enum):
@@ -108,7 +109,7 @@ class Form(QWidget):
     def fill(self, request: Request) -> None:
         """Show a request, which may be a saved one. This is the reverse of `request`."""
         request = restarting.without_url_logins(restarting.without_implied_indexes(request))
-        request = restarting.without_implied_in_place(request)
+        request = restarting.without_implied_in_place(own_requirements.as_given(request))
         self.mode = _MODE_OF_KIND[request.kind]
         self.package.setEditText(request.target.package)
         self.good.setEditText(request.target.good or "")

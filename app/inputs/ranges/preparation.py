@@ -7,6 +7,7 @@ from pathlib import Path
 
 from app.inputs import requirements, scripts
 from app.inputs.interpreters import Interpreters, Offer, Say
+from app.inputs.project import adoption
 from app.inputs.ranges import benchmark_versions, commit_range, environment_pair, release_range
 from app.inputs.request_checks import check_request
 from bisect_core.model.cards import Card
@@ -38,6 +39,7 @@ def prepare(
     check_request(request)
     header = scripts.header(request.workload.script)
     request = _with_kernel(request)
+    request, requirement_files, of_project = adoption.with_project(request, requirement_files, say, stop)
     request = requirements.gather(request, requirement_files, header.dependencies)
     request = _with_indexes(request)
     request, notes = _with_cards(request)
@@ -47,7 +49,7 @@ def prepare(
     request, listing = _list_candidates(request, Interpreters(request, offer, say, stop))
     stop.check()
     logger.info("Listed %d candidates of the kind %s", len(listing.candidates), listing.noun)
-    return request, replace(listing, notes=(*listing.notes, *notes))
+    return request, replace(listing, notes=(*listing.notes, *of_project, *notes))
 
 
 def _list_candidates(request: Request, interpreters: Interpreters) -> tuple[Request, Listing]:

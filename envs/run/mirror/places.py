@@ -73,6 +73,7 @@ class Places:
             script = _real(workload.script.path)
             code.append(script.parent)
         code += [_project_around(start, home) for start in code]
+        code += map(_real, workload.projects.values())
         code += [located(entry) for entry in variables.get("PYTHONPATH", "").split(os.pathsep) if entry]
 
         caches = [located(variables[name]) for name in HOME_VARIABLES if variables.get(name)]

@@ -22,6 +22,7 @@ from tests.support.platforms import posix
 from tests.support.widget import BAD, ENDS, GOOD, SCRIPT
 
 TOKEN = "hf_" + "a" * 30
+OF_THE_PROJECT = {"projects", "of_project", "project_python"}
 
 
 def names_for(command):
@@ -71,7 +72,10 @@ def elsewhere(folder, tmp_path, monkeypatch):
 
 def test_every_option_has_a_flag_but_those_that_are_given_otherwise():
     without = {name for name, one in OPTIONS.items() if not (one.option.flag and one.option.commands)}
-    assert without == {"script", "grid", "shrink", "predates_mirrors", "imported", "alternatives"}
+    assert (
+        without
+        == {"script", "grid", "shrink", "predates_mirrors", "imported", "alternatives"} | OF_THE_PROJECT
+    )
 
 
 @pytest.mark.parametrize("name", names_for(Command.RUN))

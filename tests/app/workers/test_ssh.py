@@ -9,6 +9,7 @@ import pytest
 from testbed.index import wait_until, wheel
 from testbed.machines import SSHD, free_port, ssh_hosts
 from tests.support.file_samples import WRITES_A_PICTURE
+from tests.support.own_project import churn
 from tests.support.widget import BAD, ENDS, GOOD, WRONG
 
 
@@ -106,3 +107,13 @@ def test_written_files_come_back_from_another_machine(index, firstbad, folder, s
     firstbad("show", "last", "--out", "sides")
     assert (folder / "sides/bad/dots.pgm").read_bytes().startswith(b"P5 8 8")
     assert (folder / "sides/difference/dots.pgm.png").exists()
+
+
+def test_the_users_own_project_is_sent_and_built_there(index, firstbad, folder, ssh):
+    index.history(GOOD, BAD)
+    churn(folder, code="import churn._version\nfrom widget import spin as fit")
+    (folder / "backend.py").write_text(
+        (folder / "backend.py").read_text().replace('os.environ["OUTSIDE"]', '"."')
+    )
+    result = firstbad.hunt("--ssh", "one", "-i", index.url)
+    assert (result["first_bad"], machines(result)) == ("1.1", {"one"})

@@ -14,6 +14,7 @@ PASTED = Script("script.py", SCRIPT)
 # The editor holds the script, a question decides on a download, and the others are asked of a finished hunt.
 NOT_IN_THE_FORM = {"script", "fetch_python", "grid", "shrink", "predates_mirrors"}
 NOT_IN_THE_FORM |= {"imported", "alternatives"}  # these are worked out from the script
+NOT_IN_THE_FORM |= {"projects", "of_project", "project_python"}  # and these from its project
 
 
 @pytest.fixture

@@ -6,6 +6,11 @@ imports the module that it concerns.
 
 import os
 
+if os.environ.get("FIRSTBAD_OWN_MODULES"):
+    from _firstbad import own_modules
+
+    own_modules.start()
+
 if os.environ.get("FIRSTBAD_REPORT"):
     from _firstbad import witness
 

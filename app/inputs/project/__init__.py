@@ -1,0 +1,1 @@
+"""Finds the user's own project, and reads what it needs."""
