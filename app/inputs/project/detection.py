@@ -9,7 +9,7 @@ from pathlib import Path
 from packaging.utils import canonicalize_name
 
 from bisect_core.model.errors import Problem
-from bisect_core.model.request import Request, Workload
+from bisect_core.model.request import Request, ScriptKind, Workload
 from envs.own_project.source_tree import DESCRIBING_FILES, SourceTree, table_at
 from envs.run.named_paths import path_in
 from envs.system import files
@@ -29,7 +29,7 @@ _NAMING_A_MODULE = re.compile(
 
 def runs_tests(workload: Workload) -> bool:
     if workload.script:
-        return re.search(r"^\s*(async )?def test", workload.script.text, re.MULTILINE) is not None
+        return workload.script.kind is ScriptKind.TESTS
     return re.search(r"\b(pytest|unittest)\b", workload.command or "") is not None
 
 
