@@ -81,7 +81,8 @@ def open_shell(arguments: Arguments) -> int:
 
 
 def _start(request: Request, arguments: Arguments) -> int:
-    request, listing = preparation.prepare(request, arguments.files, _offer_python, output.note)
+    agree = _ask_to_trust if _is_interactive() else None
+    request, listing = preparation.prepare(request, arguments.files, _offer_python, output.note, agree=agree)
     with Hunt.create(request, listing) as hunt:
         output.note(command_notes.hunt_started(hunt.id, listing, request.project))
         return _drive(hunt, request, arguments, show_result)
@@ -179,6 +180,10 @@ def _offer_python(missing: MissingPython) -> bool:
     if not _is_interactive():
         return False
     return _ask(f"{input_problems.download_question(missing)} [Y/n] ") in ("", "y")
+
+
+def _ask_to_trust(question: str) -> bool:
+    return _ask(f"{question} [y/N] ") == "y"
 
 
 def _is_interactive() -> bool:

@@ -98,6 +98,8 @@ class Listing:
     noun: Noun = Noun.RELEASE
     name: str = ""  # of the project, where that is not the request's package
     users_python: str = ""  # the series on which the user likely met the bug
+    users_version: str = ""  # the label of the candidate that the user has installed
+    own_modules: tuple[str, ...] = ()  # those that the script imports from the user's folder
 
 
 @dataclass(frozen=True)

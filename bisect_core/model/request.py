@@ -70,7 +70,7 @@ class Target:
         Option(
             "--package",
             "P",
-            "the package, extras allowed (default: the one that the script imports)",
+            "the package, extras allowed (default: chosen from those that the script imports)",
             _STARTING,
             keys=Keys.RESOLUTION,
             help_in={Command.BENCH: "the package, extras allowed (default: the one that the file imports)"},
@@ -242,6 +242,8 @@ class Setup:
     ] = ()
     # The distributions that the script imports, the most used first. They are worked out when a hunt starts.
     imported: Annotated[tuple[str, ...], Option(keys=Keys.RESOLUTION)] = ()
+    # Those among them that the script can do without.
+    optional: Annotated[tuple[str, ...], Option(keys=Keys.RESOLUTION)] = ()
     constraints: Annotated[
         tuple[str, ...],
         Option(

@@ -105,12 +105,15 @@ def _uv_options(case: Case, side: Side) -> list[str]:
     options = ["--no-project", "--python", build.python_series, *case.index_options]
     pins = case.requirements(build)
     cutoff = build.recipe.cutoff
-    if len(pins) > _MOST_PINS and cutoff and build.subject:
+    imported = [one.name for one in build.others if one.name in case.request.setup.imported]
+    may_have_later_imports = bool(imported and build.notes)
+    if len(pins) > _MOST_PINS and cutoff and build.subject and not may_have_later_imports:
         # The date brings the same dependencies, without naming each.
         options += ["--exclude-newer", f"{cutoff:%Y-%m-%d}"]
         searched = [package for package in build.packages if package.name == build.subject]
         pins = [case.requirement(build, package) for package in searched]
         pins += case.request.setup.requirements
+        pins += [name for name in imported if name not in pins]
     for pin in pins:
         options += ["--with", pin]
     return options

@@ -2,9 +2,10 @@
 
 import logging
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
+from itertools import product
 from urllib.parse import unquote, urlsplit
 
 from packaging.utils import parse_wheel_filename
@@ -15,6 +16,7 @@ from bisect_core.model.request import Request
 from bisect_core.telling.notes import install_notes
 from envs import projects
 from envs.install import uv_messages
+from envs.install.imported_packages import ImportedPackages, lacking_in
 from envs.install.installer import Installer, Refused
 from envs.install.pip_compile import Compiler, Cutoff, is_pin, name_in
 from envs.install.pylock import Lock
@@ -48,6 +50,8 @@ class Resolver:
         self._subject = subject_of(request, recipe, wheel)
         with_extras = request.target.package if self._subject == request.name else self._subject
         self._own = _requirement_of_subject(with_extras, recipe, wheel)
+        asked_for = {self._subject, *map(name_in, request.setup.requirements), *recipe.undeclared}
+        self._imported = lacking_in(request.setup, asked_for)
 
     def resolve(self, interpreters: Mapping[str, Python]) -> Lock:
         """Return a lock of wheels alone if any interpreter allows it, and else one that needs a build."""
@@ -58,9 +62,11 @@ class Resolver:
 
         is_source_release = recipe.from_source and not recipe.commit
         if not is_source_release:
-            for python in pythons:
+            # A later wheel of an import is the second choice, but goes before building an old one.
+            leeways = (False, True) if self._imported else (False,)
+            for may_be_later, python in product(leeways, pythons):
                 try:
-                    return self._lock(self._compiler(python, wheels_only=True))
+                    return self._lock(self._compiler(python, wheels_only=True), may_be_later)
                 except Refused as refused:
                     logger.info("%s lacks wheels for %s: %s", recipe.label, python.series, refused.reason)
 
@@ -68,7 +74,7 @@ class Resolver:
         for python in pythons[:_MOST_PYTHONS_TO_BUILD_ON]:
             compiler = self._compiler(python, wheels_only=False)
             try:
-                return _with_later_wheels(self._lock(compiler), compiler)
+                return _with_later_wheels(self._lock(compiler, may_be_later=True), compiler)
             except Refused as refused:
                 refusals.append(refused)
         raise refusals[0]
@@ -97,13 +103,30 @@ class Resolver:
                     constraints.append(line.replace("{version}", public_version))
         return constraints
 
-    def _lock(self, compiler: Compiler) -> Lock:
-        if self._recipe.held:
+    def _lock(self, compiler: Compiler, may_be_later: bool) -> Lock:
+        recipe = self._recipe
+        if recipe.held:
             return self._holding(compiler)
-        wanted = [*self._own, *self._setup.requirements, *self._recipe.undeclared]
-        if self._recipe.cutoff is None:
-            return compiler.lock(wanted)
-        return self._as_of(self._recipe.cutoff, wanted, compiler)
+        if not recipe.commit:
+            return self._with_imports(compiler, recipe.cutoff, may_be_later)
+        try:
+            return self._with_imports(compiler, recipe.cutoff, may_be_later=True)
+        except Refused:
+            if recipe.cutoff is None:
+                raise
+            # A commit may need what was released only after it.
+            return self._with_imports(compiler, None, may_be_later=False)
+
+    def _with_imports(self, compiler: Compiler, moment: datetime | None, may_be_later: bool) -> Lock:
+        def lock_with(imported: Sequence[str], undated: Collection[str]) -> Lock:
+            wanted = [*self._own, *self._setup.requirements, *self._recipe.undeclared, *imported]
+            if moment is None:
+                return compiler.lock(wanted)
+            return self._as_of(Cutoff(moment, undated), wanted, compiler)
+
+        return ImportedPackages(
+            self._imported, self._setup.optional, compiler, lock_with, may_be_later
+        ).lock()
 
     def _holding(self, compiler: Compiler) -> Lock:
         """Lock what the recipe holds, whether or not it fits together, as it was on the user's machine."""
@@ -119,9 +142,12 @@ class Resolver:
                 is_held_by_url = _has_url(held.get(name, ""))
                 if name == self._subject or not is_held_by_url:
                     pins[name] = line
+        imported = [name for name in lacking_in(self._setup, pins) if name not in self._setup.optional]
+        if imported:
+            pins = self._imports_beside(pins, imported, compiler) | pins
 
         lock = compiler.lock_exactly([_strictly(line) for line in pins.values()])
-        is_fixed = not wanted and not self._recipe.is_outline
+        is_fixed = not (wanted or imported or self._recipe.is_outline)
         return replace(lock, lasting=is_fixed and not any(map(_has_url, pins.values())))
 
     def _needs_of_outline(self, held: dict[str, str], compiler: Compiler) -> dict[str, str]:
@@ -134,6 +160,22 @@ class Resolver:
         except Refused as refused:
             logger.info("Adding nothing to what %s holds: %s", self._recipe.label, refused.reason)
             return {}
+
+    def _imports_beside(
+        self, pins: dict[str, str], imported: list[str], compiler: Compiler
+    ) -> dict[str, str]:
+        """Pin the imports that are not held, and their needs: so that they suit what is held, if they can."""
+        preferred = [line for line in pins.values() if not _has_url(line)]
+        suiting = replace(compiler, constraints=preferred)
+        cutoffs: list[Cutoff | None] = [None]
+        if self._recipe.cutoff:
+            cutoffs.insert(0, Cutoff(self._recipe.cutoff, pins))
+        for cutoff in cutoffs:
+            try:
+                return suiting.pins(imported, preferred, cutoff)
+            except Refused as refused:
+                logger.info("No %s suits what is held: %s", ", ".join(imported), refused.reason)
+        return compiler.pins(imported, preferred)
 
     def _needs_beside(self, held: dict[str, str], wanted: list[str], compiler: Compiler) -> dict[str, str]:
         """Pin the needs of `wanted`: as held where they allow it, and else as of the cut-off if possible."""
@@ -149,16 +191,15 @@ class Resolver:
                 logger.info("Taking today's %s: %s", ", ".join(sorted(moved)), refused.reason)
         return needed
 
-    def _as_of(self, moment: datetime, wanted: list[str], compiler: Compiler) -> Lock:
+    def _as_of(self, cutoff: Cutoff, wanted: list[str], compiler: Compiler) -> Lock:
         refusals = []
-        for exempt in self._exemptions(moment, wanted, compiler):
+        for exempt in self._exemptions(cutoff.moment, wanted, compiler):
             try:
-                return _despite_missing_dates(wanted, Cutoff(moment, exempt), compiler)
+                return _despite_missing_dates(
+                    wanted, Cutoff(cutoff.moment, {*exempt, *cutoff.exempt}), compiler
+                )
             except Refused as refused:
                 refusals.append(refused)
-        if self._recipe.commit:
-            # A commit may need what was released only after it.
-            return compiler.lock(wanted)
         raise refusals[-1]
 
     def _exemptions(self, moment: datetime, wanted: list[str], compiler: Compiler) -> Iterator[set[str]]:

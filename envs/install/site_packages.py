@@ -3,7 +3,7 @@
 import base64
 import csv
 import logging
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from email.message import Message
 from email.parser import HeaderParser
@@ -49,14 +49,7 @@ class Distribution:
 
     def modules(self) -> list[str]:
         """Return the modules by which a script imports it: its outermost ones, inside any namespace."""
-        modules = {_module_at(file.path) for file in self.files} - {()}
-        strays = _NEVER_THE_PACKAGE - {self.name}
-        outermost = []
-        for module in modules:
-            is_inside_another = any(module[:depth] in modules for depth in range(1, len(module)))
-            if not is_inside_another and module[0] not in strays:
-                outermost.append(".".join(module))
-        return sorted(outermost)
+        return modules_among((file.path for file in self.files), _NEVER_THE_PACKAGE - {self.name})
 
     def metadata(self, python_version: str) -> Metadata:
         """Return its links, and what it requires on this version of Python."""
@@ -70,6 +63,17 @@ def installed_in(site: Path) -> Iterator[Distribution]:
         rows = csv.reader(_read(folder / "RECORD").splitlines())
         files = [RecordedFile(*row) for row in rows if len(row) == len(RecordedFile._fields)]
         yield Distribution(canonicalize_name(folder.name.partition("-")[0]), folder, files)
+
+
+def modules_among(paths: Iterable[str], strays: Collection[str] = _NEVER_THE_PACKAGE) -> list[str]:
+    """Return the outermost modules that the files of a wheel make, but for those called as a stray."""
+    modules = {_module_at(path) for path in paths} - {()}
+    outermost = []
+    for module in modules:
+        is_inside_another = any(module[:depth] in modules for depth in range(1, len(module)))
+        if not is_inside_another and module[0] not in strays:
+            outermost.append(".".join(module))
+    return sorted(outermost)
 
 
 def record_digest(sha256: bytes) -> str:

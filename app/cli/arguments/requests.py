@@ -9,8 +9,6 @@ from app.hunt import credentials
 from app.hunt.restarting import with_whole_python_path
 from app.hunt.saved_hunts import Hunt
 from app.inputs import scripts
-from app.inputs.imports import script_needs
-from app.inputs.ranges import environment_pair
 from app.inputs.request_checks import check_no_placeholders
 from bisect_core.model.options import with_values
 from bisect_core.model.request import Request, Script, name_without_extras
@@ -32,11 +30,7 @@ def for_run(arguments: Arguments) -> Request:
     script = _script(arguments)
     if script is None and not has_command:
         raise request_problems.nothing_to_run()
-
-    package = request.target.package
-    if not package and _needs_package(request, arguments):
-        package = _imported_package(script)
-    return _completed(request, script, package)
+    return _completed(request, script, request.target.package)
 
 
 def for_bench(arguments: Arguments) -> Request:
@@ -49,8 +43,6 @@ def for_bench(arguments: Arguments) -> Request:
     if script is None:
         package = package or arguments.suite or ""
         script = scripts.suite(arguments.suite, name_without_extras(package))
-    elif not package and not request.commits.repo:
-        package = _imported_package(script)
     return _completed(request, script, package)
 
 
@@ -101,22 +93,3 @@ def _script(arguments: Arguments) -> Script | None:
     if original is None:
         raise request_problems.credential_left_out_of_script(hunt.id, saved.text)
     return original
-
-
-def _needs_package(request: Request, arguments: Arguments) -> bool:
-    """Return False for a hunt through commits, or between two whole environments."""
-    if request.commits.repo:
-        return False
-    target = request.target
-    has_requirements = bool(arguments.files or request.setup.requirements)
-    return not environment_pair.are_ends(target.good, target.bad, request.workload.folder, has_requirements)
-
-
-def _imported_package(script: Script | None) -> str:
-    """Return the one package that the script imports, or raise a Problem that asks for its name."""
-    if script is None:
-        raise request_problems.package_unclear([])
-    imported = script_needs.imported_packages(script)
-    if len(imported) == 1:
-        return imported[0]
-    raise scripts.syntax_error(script) or request_problems.package_unclear(imported)

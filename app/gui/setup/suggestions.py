@@ -12,13 +12,13 @@ from app.gui.kit.fields import choice_in, offer
 from app.gui.kit.tasks import Tasks
 from app.gui.kit.widgets import label
 from app.gui.setup.form import Form, Mode
-from app.inputs.imports import script_needs
+from app.inputs.imports.matching import Matcher
 from app.inputs.ranges.release_range import releases_of
 from app.inputs.request_checks import check_package
 from bisect_core.candidates.recipes import Python
 from bisect_core.candidates.releases import Release, span
 from bisect_core.model.errors import Problem
-from bisect_core.model.request import Indexes, Request, Script, Target, name_without_extras
+from bisect_core.model.request import Indexes, Request, Script, Target, Workload, name_without_extras
 from bisect_core.telling.notes import setup_notes
 from envs.indexes import pip_config
 from envs.install import pythons
@@ -67,7 +67,10 @@ class Suggestions(QObject):
 
     def refresh(self) -> None:
         self._pause.stop()
-        imported = script_needs.imported_packages(self._current_script())
+        imported = [
+            match.name
+            for match in Matcher(Request(workload=Workload(script=self._current_script()))).matches({})
+        ]
         self._offer_packages(imported)
         try:
             query = _Query(self._form.package_name, self._form.options.indexes())

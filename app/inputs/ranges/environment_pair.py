@@ -56,7 +56,7 @@ def listing(request: Request, interpreters: Interpreters) -> tuple[Request, List
 
 
 def _on_two_days(request: Request, good: str, bad: str, usable: Sequence[Python]) -> Listing:
-    if not request.setup.requirements:
+    if not (request.setup.requirements or request.setup.imported):
         raise input_problems.days_need_requirements()
     days = [_parse_day(good, "good"), _parse_day(bad, "bad")]
     if days[0] == days[1]:

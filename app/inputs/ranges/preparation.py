@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from app.inputs import requirements, scripts
+from app.inputs.imports.completion import Agree, Completion
 from app.inputs.interpreters import Interpreters, Offer, Say
 from app.inputs.project import adoption
 from app.inputs.ranges import benchmark_versions, commit_range, environment_pair, release_range
@@ -29,27 +30,45 @@ def prepare(
     offer: Offer = lambda _: False,
     say: Say = lambda _: None,
     stop: Stop | None = None,
+    agree: Agree | None = None,
 ) -> tuple[Request, Listing]:
     """Return the request as it is to be saved, and its candidates.
 
     `offer` asks whether an interpreter may be downloaded, and `say` tells the user what takes time.
     `stop` ends a clone, a download or a connection to a machine, and makes this raise Cancelled.
+    `agree` asks whether a package that firstbad does not know may be installed from an index.
     """
     stop = stop or Stop()
     check_request(request)
     header = scripts.header(request.workload.script)
     request = _with_kernel(request)
+    needs_package = _needs_package(request, requirement_files)
     request, requirement_files, of_project = adoption.with_project(request, requirement_files, say, stop)
     request = requirements.gather(request, requirement_files, header.dependencies)
     request = _with_indexes(request)
+    completion = Completion(request, agree, stop)
+    if needs_package:
+        # Gathering again drops the chosen package from the requirements, and keeps its extras.
+        request = requirements.gather(completion.with_package(request), (), ())
+    request = _with_variant(request)
     request, notes = _with_cards(request)
     if request.commits.repo:
         request = commit_range.with_clone(request, say, stop)
 
     request, listing = _list_candidates(request, Interpreters(request, offer, say, stop))
+    request, listing = completion.with_imports(request, listing)
     stop.check()
     logger.info("Listed %d candidates of the kind %s", len(listing.candidates), listing.noun)
     return request, replace(listing, notes=(*listing.notes, *of_project, *notes))
+
+
+def _needs_package(request: Request, requirement_files: Sequence[Path]) -> bool:
+    """Return whether the package is still to be chosen. Commits and whole environments need none."""
+    if request.target.package or request.commits.repo:
+        return False
+    target = request.target
+    has_requirements = bool(requirement_files or request.setup.requirements)
+    return not environment_pair.are_ends(target.good, target.bad, request.workload.folder, has_requirements)
 
 
 def _list_candidates(request: Request, interpreters: Interpreters) -> tuple[Request, Listing]:
@@ -99,19 +118,23 @@ def _check_kernel(request: Request, kernels: Sequence[str]) -> None:
 
 
 def _with_indexes(request: Request) -> Request:
-    """Add pip's configured indexes and the variant's, all as URLs, so that the hunt resumes anywhere."""
+    """Add pip's configured indexes, all as URLs, so that the hunt resumes anywhere."""
     indexes = pip_config.load().complete(request.indexes)
-    if request.target.variant:
-        project = projects.known(request.name)
-        if project.variant_index is None:
-            raise input_problems.no_known_variants(request.project)
-        url = pip_config.as_url(project.index_of(request.target.variant))
-        indexes = replace(indexes, extra_index_urls=(*indexes.extra_index_urls, url))
-
     commits = request.commits
     if commits.nightly_index:
         commits = replace(commits, nightly_index=pip_config.as_url(commits.nightly_index))
     return replace(request, commits=commits, indexes=indexes)
+
+
+def _with_variant(request: Request) -> Request:
+    if not request.target.variant:
+        return request
+    project = projects.known(request.name)
+    if project.variant_index is None:
+        raise input_problems.no_known_variants(request.project)
+    url = pip_config.as_url(project.index_of(request.target.variant))
+    indexes = replace(request.indexes, extra_index_urls=(*request.indexes.extra_index_urls, url))
+    return replace(request, indexes=indexes)
 
 
 def _with_cards(request: Request) -> tuple[Request, list[str]]:

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from app.inputs import freezes
-from app.inputs.imports import script_needs
 from app.inputs.interpreters import Interpreters
 from bisect_core.candidates import recipes
 from bisect_core.candidates.distributions import WELL_KNOWN, distribution_of
@@ -38,9 +37,7 @@ def listing(request: Request, interpreters: Interpreters) -> tuple[Request, List
 
 def of_request(request: Request) -> list[Release]:
     """Return all the releases of the request's package, or those of its variant if it names one."""
-    script = request.workload.script
-    imported = script_needs.imported_packages(script) if script else []
-    releases = releases_of(request.name, request.indexes, pip_config.load(), imported)
+    releases = releases_of(request.name, request.indexes, pip_config.load())
 
     variant = request.target.variant
     if not variant:

@@ -1,10 +1,7 @@
 """What can be wrong with a request, whether it came from the terminal or from the window."""
 
-from collections.abc import Sequence
-
 from bisect_core.model.errors import Problem
 from bisect_core.model.secrets import HIDDEN
-from bisect_core.telling import wording
 
 # In any request.
 
@@ -120,12 +117,6 @@ def two_scripts() -> Problem:
 
 def no_saved_script(hunt_id: str) -> Problem:
     return Problem(f"hunt {hunt_id} ran a command, so it has no script to take")
-
-
-def package_unclear(imported: Sequence[str]) -> Problem:
-    if not imported:
-        return Problem("name the package with --package")
-    return Problem(f"name the package with --package: the script imports {wording.join(imported)}")
 
 
 def no_folder_at(path: str) -> Problem:

@@ -17,7 +17,7 @@ from bisect_core.model.request import Request
 from bisect_core.model.secrets import HIDDEN
 from testbed import ENTRY_POINT
 from testbed.index import wheel
-from tests.support.options import AWKWARD, OPTIONS, sample
+from tests.support.options import AWKWARD, OPTIONS, WORKED_OUT, sample
 from tests.support.platforms import posix
 from tests.support.widget import BAD, ENDS, GOOD, SCRIPT
 
@@ -72,10 +72,7 @@ def elsewhere(folder, tmp_path, monkeypatch):
 
 def test_every_option_has_a_flag_but_those_that_are_given_otherwise():
     without = {name for name, one in OPTIONS.items() if not (one.option.flag and one.option.commands)}
-    assert (
-        without
-        == {"script", "grid", "shrink", "predates_mirrors", "imported", "alternatives"} | OF_THE_PROJECT
-    )
+    assert without == {"script", "grid", "shrink", "predates_mirrors"} | WORKED_OUT | OF_THE_PROJECT
 
 
 @pytest.mark.parametrize("name", names_for(Command.RUN))

@@ -9,7 +9,7 @@ from tests.support.widget import BAD, GOOD, SCRIPT, WRONG
 @pytest.mark.smoke
 def test_a_script_and_a_package_name_are_enough(index, firstbad):
     index.history(GOOD, GOOD, GOOD, BAD, BAD)
-    done = firstbad("run", "repro.py")
+    done = firstbad("run", "repro.py", "--package", "widget")
     assert done.returncode == 0
     assert done.stdout.startswith("widget 1.3 is the first bad release.")
     assert "1.4: installing" in done.stderr

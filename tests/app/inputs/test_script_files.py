@@ -5,7 +5,6 @@ import json
 import pytest
 
 from app.inputs import notebooks, scripts
-from app.inputs.imports import script_needs
 from bisect_core.model.errors import Problem
 from bisect_core.model.request import Script
 from tests.support.widget import BAD, ENDS, GOOD, SCRIPT, WRONG
@@ -46,11 +45,6 @@ def test_a_script_as_windows_saves_it(index, firstbad, folder, encoding):
 )
 def test_the_oldest_python_that_a_script_allows(text, minor):
     assert scripts.oldest_minor(Script("x.py", text)) == minor
-
-
-def test_the_package_is_suggested_from_the_imports():
-    text = "import os, yaml\nfrom sklearn.svm import SVC\nimport numpy as np\nnp.array(np.ones(1), SVC())"
-    assert script_needs.imported_packages(Script("x.py", text)) == ["numpy", "scikit-learn", "pyyaml"]
 
 
 def test_a_notebook_prints_what_its_cells_would_show(capsys):

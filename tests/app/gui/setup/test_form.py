@@ -7,14 +7,14 @@ from app.hunt import credentials
 from bisect_core.model.errors import Problem
 from bisect_core.model.options import with_values
 from bisect_core.model.request import Request, Script
-from tests.support.options import OPTIONS, sample
+from tests.support.options import OPTIONS, WORKED_OUT, sample
 from tests.support.widget import SCRIPT
 
 PASTED = Script("script.py", SCRIPT)
 # The editor holds the script, a question decides on a download, and the others are asked of a finished hunt.
 NOT_IN_THE_FORM = {"script", "fetch_python", "grid", "shrink", "predates_mirrors"}
-NOT_IN_THE_FORM |= {"imported", "alternatives"}  # these are worked out from the script
-NOT_IN_THE_FORM |= {"projects", "of_project", "project_python"}  # and these from its project
+NOT_IN_THE_FORM |= WORKED_OUT
+NOT_IN_THE_FORM |= {"projects", "of_project", "project_python"}  # these come from the script's project
 
 
 @pytest.fixture
