@@ -27,6 +27,7 @@ PLACES_WITH_OWN_WORDS = (
     "app/cli/arguments/parser.py",  # --help
     "bisect_core/model/options.py",  # the headings of --help
     "bisect_core/evidence/printed_errors.py",  # what other programs print
+    "bisect_core/editing/cells/",  # what a prompt prints, and the headings of a notebook's text
 )
 OUR_MESSAGE = re.compile(
     r"\b(?:result|account|found)\.(?:message|headline|advice)$|\.headline$|^str\(problem\)$"

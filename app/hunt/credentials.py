@@ -5,6 +5,7 @@ Which options may hold a credential, and in what way, is said by the `secret` of
 
 import logging
 import os
+import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -95,10 +96,14 @@ def script_on_disk(saved: Script) -> Script | None:
     if saved.path is None:
         return None
     try:
-        text = scripts.load(Path(saved.path)).text
+        on_disk = scripts.load(Path(saved.path))
     except Problem as problem:
         logger.debug("cannot read the script again: %s", problem)
         return None
+    text = on_disk.text
+    # Saved format 1 holds a notebook as plain Python, which has the same credentials in other surroundings.
+    if on_disk.has_cells and not saved.has_cells and HIDDEN in saved.text:
+        text = _with_credentials_of(on_disk.text, saved.text)
     if redact(text) != saved.text:
         return None
     return replace(saved, text=text)
@@ -108,6 +113,15 @@ def secrets_in_use() -> list[str]:
     """Return the credentials that no pattern would recognise in a line of the log, the longest first."""
     secrets = _secrets_in_use.union(secrets_in(os.environ, urls=()))
     return sorted(secrets, key=len, reverse=True)
+
+
+def _with_credentials_of(original: str, concealed: str) -> str:
+    """Fill the placeholders of a text in their order, if the original has as many credentials."""
+    found = re.fullmatch("(.*?)".join(map(re.escape, redact(original).split(HIDDEN))), original, re.DOTALL)
+    pieces = concealed.split(HIDDEN)
+    if found is None or len(found.groups()) != len(pieces) - 1:
+        return original
+    return "".join(piece + value for piece, value in zip(pieces, [*found.groups(), ""], strict=True))
 
 
 def _note_secrets(request: Request) -> None:

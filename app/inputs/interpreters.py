@@ -10,6 +10,7 @@ from app.inputs import scripts
 from bisect_core.candidates import recipes
 from bisect_core.candidates.recipes import Python
 from bisect_core.candidates.releases import Release
+from bisect_core.editing.cells import script_cells
 from bisect_core.model.errors import MissingPython, Problem
 from bisect_core.model.request import HuntKind, Indexes, Request, Script
 from bisect_core.model.secrets import redact
@@ -107,7 +108,7 @@ def _oldest_minor(script: Script) -> int:
     error = scripts.syntax_error(script)
     if error is None:
         return scripts.oldest_minor(script)
-    if not script.text.strip():
+    if not script_cells.line_for_line(script).strip():
         raise error
     # The syntax may only be newer than the Python that firstbad runs on.
     newer = [python for python in pythons.installed() if python.minor > sys.version_info.minor]
@@ -120,7 +121,8 @@ def _oldest_minor(script: Script) -> int:
 def _compiles(script: Script, python: Python) -> bool:
     logger.debug("Compiling %s with %s", script.name, python.path)
     command = [python.path, "-I", "-c", _COMPILE_STDIN]
-    return subprocess.run(command, input=script.text.encode(), capture_output=True).returncode == 0
+    code = script_cells.line_for_line(script).encode()
+    return subprocess.run(command, input=code, capture_output=True).returncode == 0
 
 
 def _download(version: str, stop: Stop) -> None:

@@ -10,7 +10,6 @@ from pathlib import Path
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
-from app.inputs.script_kinds import runners
 from bisect_core.editing.requirement_lines import (
     ConstraintLine,
     IncludeLine,
@@ -56,7 +55,6 @@ def gather(request: Request, requirement_files: Iterable[Path], from_header: Ite
         collector.add_file(path)
     if re.search(r"\bpytest\b", request.workload.command or ""):
         collector.requirements.append("pytest")
-    collector.requirements += runners.requirements(request)
 
     requirements = dict.fromkeys(collector.requirements)
     setup = replace(

@@ -7,14 +7,13 @@ import re
 import sys
 import tokenize
 import tomllib
-import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from app.inputs import notebooks
-from app.inputs.script_kinds import pytest_needs
+from app.inputs.script_kinds import notebooks, pytest_needs, script_limits
 from bisect_core.editing import defined_tests, syntax_trees
+from bisect_core.editing.cells import magics, runnable, script_cells
 from bisect_core.model.errors import Problem
 from bisect_core.model.request import Script, ScriptKind
 from bisect_core.telling.problems import input_problems
@@ -23,7 +22,9 @@ from envs.install.pythons import OLDEST_MINOR
 from envs.system import files
 from kernels_bench import SUITES
 
-_HEADER_BLOCK = re.compile(r"^# /// script[ \t]*\n(?P<lines>(?:#(?: .*)?\n)*?)# ///[ \t]*$", re.MULTILINE)
+_HEADER_BLOCK = re.compile(
+    r"^# /// script[ \t]*\n(?P<lines>(?:(?!# /// script)#(?: .*)?\n)*?)# ///[ \t]*$", re.MULTILINE
+)
 _KERNEL_DEFINITION = re.compile(r"^(?:[ \t]*def[ \t]+)?bench_(\w+)[ \t]*[(=]", re.MULTILINE)
 
 # The minor version of Python 3 that brought each feature.
@@ -44,35 +45,44 @@ class Header:
 def load(given: Path | str) -> Script:
     """Read a script of any kind. A test may follow the name of its file, as in `test_x.py::test_y`."""
     path, test = _file_and_test(str(given))
-    data = files.read_bytes(path, "script")
+    data = script_limits.read_within(path)
     text = files.decode(data, _declared_encoding(data))
-    if path.suffix.lower() == ".ipynb":
-        text = notebooks.to_script(text, path.name)
+    if path.suffix.lower() == ".ipynb" or notebooks.is_json_of_one(text):
+        text = notebooks.to_text(text, path.name)
     script = recognised(Script(path.name, text, str(path.resolve()), test=test))
     check_test(script)
     return script
 
 
 def recognised(script: Script) -> Script:
-    """Return the script with the kind that its text shows."""
+    """Return the script with the kind that its text shows, or raise a Problem if it is past our limits."""
+    script_limits.check_code(script.text, script.name)
+    plain = Script(script.name, script.text, script.path, test=script.test)
+    if kind := script_cells.kind_of(script.text):
+        with_cells = replace(plain, kind=kind)
+        uses_ipython = kind is ScriptKind.NOTEBOOK or runnable.needs_ipython(with_cells)
+        return replace(with_cells, uses_ipython=uses_ipython)
+
     tree = syntax_trees.parse(script.text)
+    if tree is None and isinstance(syntax_trees.fault_in(script.text), syntax_trees.TOO_DEEP):
+        raise input_problems.nested_too_deeply(script.name)
     has_tests = tree is not None and defined_tests.awaits_pytest(tree, script.name)
     if script.test or has_tests:
-        script = replace(script, kind=ScriptKind.TESTS)
-        return replace(script, pytest_options=pytest_needs.options(script))
-    return replace(script, kind=ScriptKind.PYTHON, pytest_options=())
+        tests = replace(plain, kind=ScriptKind.TESTS)
+        return replace(tests, pytest_options=pytest_needs.options(tests))
+    return plain
 
 
 def tests_in(script: Script) -> list[str]:
     """Return the IDs of the tests that the user may choose from."""
-    tree = syntax_trees.parse(script.text)
-    if tree is None or script.kind is not ScriptKind.TESTS:
-        return []
-    return defined_tests.names(tree)
+    tree = syntax_trees.parse(script.text) if script.kind is ScriptKind.TESTS else None
+    return defined_tests.names(tree) if tree else []
 
 
 def check_test(script: Script) -> None:
     """Raise a Problem if the chosen test is not in the file."""
+    if script.test and script.has_cells:
+        raise input_problems.no_such_test(script.name, script.test, [])
     tree = syntax_trees.parse(script.text) if script.test else None
     if tree is not None and not defined_tests.may_have(tree, script.test):
         raise input_problems.no_such_test(script.name, script.test, defined_tests.names(tree))
@@ -89,15 +99,19 @@ def suite(name: str | None, package: str) -> Script:
 
 def syntax_error(script: Script) -> Problem | None:
     """Return what keeps the Python that firstbad runs on from compiling the script."""
-    if not script.text.strip():
+    cells = script_cells.cells_of(script)
+    if not any(cell.source.strip() for cell in cells):
         return input_problems.empty_script(script.name)
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            compile(script.text, script.name, "exec", dont_inherit=True)
-    except SyntaxError as error:
-        return input_problems.syntax_error(script.name, error.lineno, error.msg)
-    except ValueError as error:
-        return input_problems.syntax_error(script.name, None, str(error))
+    for cell in cells:
+        code = "\n".join(magics.masked(cell.source)) if script.has_cells else cell.source
+        place = cell.place(script.name)
+        match syntax_trees.fault_in(code, may_await=script.has_cells):
+            case RecursionError() | MemoryError():
+                return input_problems.nested_too_deeply(place)
+            case SyntaxError(lineno=int(line), msg=reason) if not cell.may_raise:
+                return input_problems.syntax_error(place, cell.offset + line, reason)
+            case Exception() as error if not cell.may_raise:
+                return input_problems.syntax_error(place, None, str(error))
     return None
 
 
@@ -114,6 +128,8 @@ def header(script: Script | None) -> Header:
         table = tomllib.loads(toml)
     except tomllib.TOMLDecodeError as error:
         raise input_problems.header_is_not_toml(script.name, str(error)) from None
+    except RecursionError:
+        raise input_problems.nested_too_deeply(script.name) from None
     dependencies = table.get("dependencies", [])
     if not isinstance(dependencies, list):
         raise input_problems.dependencies_are_no_list(script.name)
@@ -123,14 +139,14 @@ def header(script: Script | None) -> Header:
 def oldest_minor(script: Script) -> int:
     """Return the oldest Python 3.x that can run the script, as far as its text shows."""
     for minor in range(OLDEST_MINOR, sys.version_info.minor + 1):
-        if tree := syntax_trees.parse(script.text, minor):
+        if tree := syntax_trees.parse(script_cells.as_python(script), minor):
             return max([minor, *_minors_for_imports(tree), *_minors_for_annotations(script, tree)])
     return OLDEST_MINOR
 
 
 def kernels(script: Script) -> list[str]:
     """Return the names of the script's bench_* functions, without that prefix."""
-    return list(dict.fromkeys(_KERNEL_DEFINITION.findall(script.text)))
+    return list(dict.fromkeys(_KERNEL_DEFINITION.findall(script_cells.as_python(script))))
 
 
 def _file_and_test(given: str) -> tuple[Path, str]:

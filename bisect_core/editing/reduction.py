@@ -8,10 +8,9 @@ import ast
 import builtins
 import math
 import re
-import warnings
 from collections.abc import Generator, Iterator
 
-from bisect_core.editing import script_parts
+from bisect_core.editing import script_parts, syntax_trees
 
 # Each yields a shorter script, and is told whether that still shows the bug. It returns the shortest.
 Cuts = Generator[str, bool, str]
@@ -24,7 +23,18 @@ _BINDING_FIELDS = ("id", "name", "arg", "rest")
 def cuts(script: str) -> Cuts:
     """Shrink a script until no part of it can be removed or unwrapped. The first cut is the whole script."""
     yield script
-    text = script
+    text = yield from blanking_cuts(script)
+    return metadata_of(script) + script_parts.compact(text)
+
+
+def metadata_of(script: str) -> str:
+    """Return the comment that declares the script's dependencies, which compacting would drop."""
+    metadata = _METADATA_BLOCK.search(script)
+    return metadata[0] if metadata else ""
+
+
+def blanking_cuts(text: str) -> Cuts:
+    """Shrink a script, and leave each line that remains in its place."""
     while True:
         before = text
         deepest = max((part.depth for part in script_parts.parts_of(text)), default=0)
@@ -32,11 +42,7 @@ def cuts(script: str) -> Cuts:
             text = yield from _remove_parts(text, depth)
         text = yield from _unwrap_one(text)
         if text == before:
-            break
-    # Compacting drops comments, and the script's dependencies are declared in one.
-    metadata = _METADATA_BLOCK.search(script)
-    header = metadata[0] if metadata else ""
-    return header + script_parts.compact(text)
+            return text
 
 
 def _remove_parts(text: str, depth: int) -> Cuts:
@@ -81,20 +87,17 @@ def _is_worth_a_run(cut: str, text: str) -> bool:
     """Tell whether a cut is valid Python, removes something, and keeps every name that is in use."""
     if cut.split() == text.split():
         return False
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            # Parsing alone would accept a `break` whose loop is gone.
-            compile(cut, "script", "exec", dont_inherit=True)
-            return _unbound_names(cut) <= _unbound_names(text)
-    except SyntaxError:
+    if syntax_trees.fault_in(cut, may_await=True):
         return False
+    return _unbound_names(cut) <= _unbound_names(text)
 
 
 def _unbound_names(text: str) -> set[str]:
     """Return the names that a script reads and binds nowhere, whatever the scope."""
     used = set()
     bound = set(dir(builtins))
-    for node in ast.walk(ast.parse(text)):
+    tree = syntax_trees.parse(text)
+    for node in ast.walk(tree) if tree else ():
         match node:
             case ast.Name(name, ast.Load()):
                 used.add(name)

@@ -9,6 +9,10 @@ from dataclasses import dataclass
 import libcst as cst
 from libcst.metadata import CodeRange, MetadataWrapper, PositionProvider
 
+from bisect_core.editing import syntax_trees
+
+_DEEPEST_TREE = 100  # libcst recurses, and its parser can overflow the stack of the process
+
 _Clause = cst.Else | cst.If | cst.ExceptHandler | cst.Finally
 _Wrapper = cst.If | cst.For | cst.While | cst.With | cst.Try
 
@@ -27,12 +31,16 @@ class ScriptPart:
 
 def parts_of(text: str) -> list[ScriptPart]:
     """Return the parts at every depth, in the order of the text. What cannot be parsed has none."""
+    if _is_too_deep(text):
+        return _whole_statements(text)
     try:
         wrapper = MetadataWrapper(cst.parse_module(text), unsafe_skip_copy=True)
+        finder = _PartFinder(wrapper.resolve(PositionProvider))
+        return list(finder.in_block(wrapper.module.body, depth=0))
     except cst.ParserSyntaxError:
         return []
-    finder = _PartFinder(wrapper.resolve(PositionProvider))
-    return list(finder.in_block(wrapper.module.body, depth=0))
+    except RecursionError:
+        return _whole_statements(text)
 
 
 def without(text: str, parts: Sequence[ScriptPart]) -> str:
@@ -63,11 +71,27 @@ def unwrapped(text: str, part: ScriptPart) -> str:
 
 def compact(text: str) -> str:
     """Return the script without its blank lines, and without the comments that have lines of their own."""
-    try:
-        module = cst.parse_module(text)
-    except cst.ParserSyntaxError:
+    if _is_too_deep(text):
         return text
-    return module.visit(_EmptyLineRemover()).code.rstrip("\n") + "\n"
+    try:
+        return cst.parse_module(text).visit(_EmptyLineRemover()).code.rstrip("\n") + "\n"
+    except (cst.ParserSyntaxError, RecursionError):
+        return text
+
+
+def _is_too_deep(text: str) -> bool:
+    tree = syntax_trees.parse(text)
+    return tree is not None and syntax_trees.depth_of(tree) > _DEEPEST_TREE
+
+
+def _whole_statements(text: str) -> list[ScriptPart]:
+    """Return the parts at the top level alone, which takes no walk down the tree."""
+    tree = syntax_trees.parse(text)
+    parts = []
+    for statement in tree.body if tree else ():
+        first = min(node.lineno for node in [statement, *getattr(statement, "decorator_list", ())])
+        parts.append(ScriptPart(lines=range(first - 1, statement.end_lineno or first), depth=0))
+    return parts
 
 
 @dataclass(frozen=True)

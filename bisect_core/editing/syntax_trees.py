@@ -2,17 +2,46 @@
 
 import ast
 import warnings
+from functools import lru_cache
+
+# The parser has a stack of its own, and says that it is out of memory when that is full.
+TOO_DEEP = (RecursionError, MemoryError)
+_RECENT_TREES = 4
 
 
+@lru_cache(_RECENT_TREES)
 def parse(code: str, minor: int | None = None) -> ast.Module | None:
-    """Return the syntax tree, or None if the code is not valid in Python 3.`minor` (default: this one)."""
+    """Return the syntax tree, or None if the code is not valid in Python 3.`minor` (default: this one).
+
+    Callers share the tree, so none may change it. It can be too deep for a walk that recurses.
+    """
     feature_version = None if minor is None else (3, minor)
     try:
         # Warnings about the user's code, such as invalid escapes, are for its own runs to print.
         with warnings.catch_warnings(action="ignore"):
             return ast.parse(code, feature_version=feature_version)
-    except (SyntaxError, ValueError):
+    except (SyntaxError, ValueError, *TOO_DEEP):
         return None
+
+
+def fault_in(code: str, *, may_await: bool = False) -> Exception | None:
+    """Return what keeps the code from compiling. Parsing alone accepts a `break` without a loop."""
+    flags = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT if may_await else 0
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            compile(code, "<script>", "exec", flags, dont_inherit=True)
+    except (SyntaxError, ValueError, *TOO_DEEP) as error:
+        return error
+    return None
+
+
+def depth_of(tree: ast.AST) -> int:
+    depth = 0
+    level = [tree]
+    while level:
+        depth += 1
+        level = [child for node in level for child in ast.iter_child_nodes(node)]
+    return depth
 
 
 def imports_of(node: ast.AST) -> list[tuple[str, str]]:

@@ -4,16 +4,18 @@ import hashlib
 
 from bisect_core.findings.sequels import Shrunk
 from bisect_core.model.purposes import Purpose, Stage
+from bisect_core.model.request import Script
 from bisect_core.stages.story import Story
 
 
 class _Cutting:
     """Kept between passes, since parsing every cut again each time would take longer than the runs."""
 
-    def __init__(self, script: str) -> None:
+    def __init__(self, script: Script) -> None:
         from bisect_core.editing import reduction  # libcst takes a while to load
+        from bisect_core.editing.cells import cell_cuts
 
-        self.cuts = reduction.cuts(script)
+        self.cuts = cell_cuts.cuts(script) if script.has_cells else reduction.cuts(script.text)
         self.on_trial = next(self.cuts)
         self.shortest: str | None = None
 
@@ -23,7 +25,7 @@ def shrink(story: Story) -> None:
     if script is None or not _keeps(story, script.text):
         story.add(Shrunk(None))
         return
-    cutting = story.search.shared.remember((_Cutting, story.sides), lambda: _Cutting(script.text))
+    cutting = story.search.shared.remember((_Cutting, story.sides), lambda: _Cutting(script))
     while cutting.shortest is None:
         is_kept = _keeps(story, cutting.on_trial)
         try:

@@ -33,6 +33,9 @@ class ScriptKind(StrEnum):
 
     PYTHON = "python"
     TESTS = "tests"  # pytest
+    PYTHON_PASTE = "python-paste"  # a session with >>>
+    IPYTHON_PASTE = "ipython-paste"  # one with In [1]:
+    NOTEBOOK = "notebook"  # its cells of code, each under a heading
 
 
 @dataclass(frozen=True)
@@ -45,6 +48,12 @@ class Script:
     kind: ScriptKind = ScriptKind.PYTHON
     test: str = ""  # the one that is chosen, such as `TestModel::test_fit[2]`; empty for all of them
     pytest_options: tuple[str, ...] = ()  # those that override the project's configuration
+    uses_ipython: bool = False  # to run its cells
+
+    @property
+    def has_cells(self) -> bool:
+        """Whether it is a notebook or a paste, whose text is not Python as it stands."""
+        return self.kind not in (ScriptKind.PYTHON, ScriptKind.TESTS)
 
     def with_test(self, file: str) -> str:
         """Return a name or a path of the script's file, followed by the chosen test as pytest writes it."""

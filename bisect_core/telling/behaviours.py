@@ -37,7 +37,11 @@ def failure(failed: Failure) -> str:
         said = f"has a child process that {failure(failed.cause)}"
     elif failed.cause and gist(failed.cause.message) != gist(failed.message):
         said += f" (from {_cause(failed.cause)})"
-    return f"{said} in {failed.test}" if failed.test else said
+    if failed.test:
+        return f"{said} in {failed.test}"
+    if failed.cell:
+        return f"{said} in cell {failed.cell}"
+    return said
 
 
 def _cause(cause: Failure) -> str:

@@ -24,7 +24,8 @@ from envs.install.pylock import Lock
 logger = logging.getLogger(__name__)
 
 _MOST_PYTHONS_TO_BUILD_ON = 2
-_TEST_RUNNER = re.compile(r"pytest(-.+)?")  # with its plug-ins, since an old one fails on a new pytest
+# What runs tests or cells, with its plug-ins, since an old one fails on a new pytest.
+_RUNNERS = {"pytest": re.compile(r"pytest(-.+)?"), "ipython": re.compile("ipython")}
 
 
 def name_of_wheel(url: str) -> str:
@@ -228,15 +229,23 @@ class Resolver:
             yield widest
 
     def _runner_alone(self, wanted: list[str], cutoff: Cutoff, compiler: Compiler) -> set[str]:
-        """Return the test runner and what nothing else needs. An old runner could be the thing that fails.
+        freed: set[str] = set()
+        for name in _RUNNERS:
+            freed |= self._needs_of_runner(name, wanted, cutoff, compiler)
+        return freed
+
+    def _needs_of_runner(self, name: str, wanted: list[str], cutoff: Cutoff, compiler: Compiler) -> set[str]:
+        """Return the runner and what nothing else needs. An old runner could be the thing that fails.
 
         What the others need stays of its day, so the runner is the newest that fits with that.
         """
-        runner = [line for line in wanted if line not in self._own and _TEST_RUNNER.fullmatch(name_in(line))]
+        runner = [
+            line for line in wanted if line not in self._own and _RUNNERS[name].fullmatch(name_in(line))
+        ]
         is_pinned = any(
-            name_in(line) == "pytest" and is_pin(line) for line in [*wanted, *self._setup.constraints]
+            name_in(line) == name and is_pin(line) for line in [*wanted, *self._setup.constraints]
         )
-        if not runner or is_pinned or self._subject == "pytest":
+        if not runner or is_pinned or self._subject == name:
             return set()
         others = [line for line in wanted if line not in runner]
         try:
@@ -245,7 +254,7 @@ class Resolver:
         except Refused as refused:
             logger.info("Cannot tell the needs of the test runner from the others: %s", refused.reason)
             return set()
-        if "pytest" in needs_of_others:
+        if name in needs_of_others:
             return set()  # the release is a plug-in, or something else that is built on the pytest of its day
         return needs_of_runner - needs_of_others
 

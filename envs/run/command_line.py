@@ -10,6 +10,7 @@ import sys
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from bisect_core.editing.cells import runnable, script_cells
 from bisect_core.model.request import Request, Script, ScriptKind
 from bisect_core.model.runs import Conditions
 from bisect_core.telling.problems import system_problems
@@ -18,6 +19,8 @@ from envs.run.mirror.private_view import InPlace
 from envs.system.processes import INSIDE
 
 logger = logging.getLogger(__name__)
+
+CELL_RUNNER = INSIDE / "run_cells.py"
 
 _INTERPRETER_NAME = re.compile(r"python[\d.]*(\.exe)?")
 # `#!/usr/bin/env python` is harmless, since it finds the tested environment's interpreter.
@@ -56,9 +59,11 @@ class CommandLine:
             return [str(self.harness), *self._copy(script), self._harness_options(conditions)]
         if script.kind is ScriptKind.TESTS:
             return self._pytest(script)
+        if script.has_cells:
+            return self._cells(script)
         if script.path and _holds(Path(script.path), script.text):
             return [self.view.inside(script.path)]
-        # This is a notebook, a pasted script, or one that was edited or removed since the hunt began.
+        # This script was pasted in the window, or is one that was edited or removed since the hunt began.
         return [str(INSIDE / "launcher.py"), *self._copy(script)]
 
     def _pytest(self, script: Script) -> list[str]:
@@ -76,6 +81,11 @@ class CommandLine:
         copy = self._save(script.module_file, script.text)
         return [str(INSIDE / "saved_tests.py"), str(copy), inside, *script.pytest_arguments(named)]
 
+    def _cells(self, script: Script) -> list[str]:
+        notebook = self._save("cells.ipynb", runnable.notebook(script))
+        folder = str(Path(script.path).parent) if script.path else self.request.workload.folder
+        return [str(CELL_RUNNER), "--beside", self.view.inside(folder), str(notebook)]
+
     def _save(self, name: str, text: str) -> Path:
         # A traceback is stripped of this path by the names of its last two folders.
         copy = self.scratch / "firstbad-copy" / "script" / name
@@ -85,7 +95,7 @@ class CommandLine:
 
     def _copy(self, script: Script) -> list[str]:
         """Save the script's text, and return the copy, the file that it poses as, and that one's folder."""
-        copy = self._save(Path(script.name).with_suffix(".py").name, script.text)
+        copy = self._save(Path(script.name).with_suffix(".py").name, script_cells.line_for_line(script))
         if not script.path:
             return [str(copy), str(copy), self.view.inside(self.request.workload.folder)]
         path = self.view.inside(script.path)

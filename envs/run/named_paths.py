@@ -6,6 +6,7 @@ import re
 import shlex
 
 from bisect_core.editing import syntax_trees
+from bisect_core.editing.cells import script_cells
 from bisect_core.model.request import Workload
 
 logger = logging.getLogger(__name__)
@@ -23,7 +24,7 @@ def words_of(workload: Workload) -> list[str]:
     """Return every text of the workload that may be the name of a file."""
     words = [*workload.args, *workload.variables.values()]
     if workload.script:
-        words += words_in_code(workload.script.text)
+        words += words_in_code(script_cells.as_python(workload.script))
     if workload.command:
         words += _words_in_command(workload.command)
     return words

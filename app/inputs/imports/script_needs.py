@@ -13,6 +13,7 @@ from app.inputs.imports.import_statements import Import, folders_added_to_path, 
 from app.inputs.imports.local_modules import LocalModules, files_under, walk_sources
 from bisect_core.candidates.distributions import is_standard, known_providers, namesake_of
 from bisect_core.editing import syntax_trees
+from bisect_core.editing.cells import script_cells
 from bisect_core.model.request import Request, ScriptKind
 from envs.run.named_paths import path_in
 from envs.system import files
@@ -60,7 +61,7 @@ class _Reader:
         if workload.script:
             path = Path(workload.script.path or self._folder / workload.script.name)
             self._seen.add(path)
-            self._read_code(workload.script.text, _Source(path, is_run=True))
+            self._read_code(script_cells.as_python(workload.script), _Source(path, is_run=True))
             if workload.script.kind is ScriptKind.TESTS:
                 self._add_conftests(path)
         if workload.command:

@@ -11,6 +11,7 @@ from app.inputs.interpreters import Interpreters, Offer, Say
 from app.inputs.project import adoption
 from app.inputs.ranges import benchmark_versions, commit_range, environment_pair, release_range
 from app.inputs.request_checks import check_request
+from app.inputs.script_kinds import runners
 from bisect_core.model.cards import Card
 from bisect_core.model.environments import Listing
 from bisect_core.model.request import KERNEL_METRICS, HuntKind, Request
@@ -44,7 +45,8 @@ def prepare(
     request = _with_kernel(request)
     needs_package = _needs_package(request, requirement_files)
     request, requirement_files, of_project = adoption.with_project(request, requirement_files, say, stop)
-    request = requirements.gather(request, requirement_files, header.dependencies)
+    request, files_of_cells = runners.with_needs(request)
+    request = requirements.gather(request, [*requirement_files, *files_of_cells], header.dependencies)
     request = _with_indexes(request)
     completion = Completion(request, agree, stop)
     if needs_package:

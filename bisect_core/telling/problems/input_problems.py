@@ -24,6 +24,30 @@ def not_a_notebook(name: str) -> Problem:
     return Problem(f"{name} is not a Jupyter notebook", "script")
 
 
+def notebook_in_other_language(name: str, language: str) -> Problem:
+    return Problem(f"{name} is a notebook in {wording.shorten(language, 20)}, not in Python", "script")
+
+
+def no_ipython(name: str) -> Problem:
+    return Problem(f"{name} needs IPython to run, and no index or folder that is searched has it", "index")
+
+
+def script_too_large(name: str, most_bytes: int) -> Problem:
+    return Problem(f"{name} is larger than the limit of {most_bytes // 10**6} MB", "script")
+
+
+def too_much_code(name: str, most_bytes: int) -> Problem:
+    return Problem(f"{name} has more code than the limit of {most_bytes // 10**6} MB", "script")
+
+
+def script_is_binary(name: str) -> Problem:
+    return Problem(f"{name} is a binary file, not a script", "script")
+
+
+def nested_too_deeply(name: str) -> Problem:
+    return Problem(f"{name} is nested more deeply than Python can read", "script")
+
+
 def no_such_test(name: str, test: str, tests: Sequence[str]) -> Problem:
     if not tests:
         return Problem(f"{name} has no test {test}, nor any other", "script")

@@ -1,0 +1,1 @@
+"""Scripts that are run piece by piece: notebooks, and pastes from a prompt."""
