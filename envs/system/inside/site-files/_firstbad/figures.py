@@ -8,6 +8,8 @@ import sys
 import weakref
 from typing import Any, Callable
 
+from _firstbad import witness
+
 FOLDER = os.environ.get("FIRSTBAD_FIGURES")  # without one, nothing is saved
 
 _MOST_FIGURES = 100  # a loop over a video would show thousands
@@ -99,7 +101,9 @@ def choose_backend(matplotlib: Any) -> None:
     settings["backend"] = _plots.backend_for(asked)
 
     def validate_backend(name: Any) -> Any:
-        return _plots.backend_for(validate(name)) if isinstance(name, str) else validate(name)
+        with witness.OutOfTraceback():
+            valid = validate(name)
+        return _plots.backend_for(valid) if isinstance(name, str) else valid
 
     settings.validate["backend"] = validate_backend
 
@@ -121,8 +125,12 @@ def watch_pyplot(pyplot: Any) -> None:
         if block and _plots.wants_windows:
             pyplot.close("all")  # as the person would have, for the script to go on
 
+    def switch_without_windows(newbackend: Any) -> None:
+        with witness.OutOfTraceback():
+            switch_backend(_plots.backend_for(newbackend))
+
     _replace(pyplot, "show", show)
-    _replace(pyplot, "switch_backend", lambda newbackend: switch_backend(_plots.backend_for(newbackend)))
+    _replace(pyplot, "switch_backend", switch_without_windows)
 
 
 def watch_figures(module: Any) -> None:
@@ -159,7 +167,8 @@ def watch_opencv(cv2: Any) -> None:
 
     def show(winname: str, mat: Any) -> None:
         if mat is None:
-            cv2.imencode(".png", mat)  # this raises OpenCV's own error, as showing nothing does
+            with witness.OutOfTraceback():
+                cv2.imencode(".png", mat)  # this raises OpenCV's own error, as showing nothing does
         _album.add(lambda: draw(mat))
 
     _replace(cv2, "imshow", show)

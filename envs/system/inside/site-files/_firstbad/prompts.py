@@ -3,6 +3,8 @@
 import builtins
 import sys
 
+from _firstbad import witness
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from types import FrameType
@@ -17,12 +19,13 @@ def skip_pauses() -> None:
     pauses = iter(range(_MOST_PAUSES))
 
     def input(prompt: object = "") -> str:
-        try:
-            return ask(prompt)
-        except EOFError:
-            if _discards_result(sys._getframe(1)) and next(pauses, None) is not None:
-                return ""
-            raise
+        with witness.OutOfTraceback():
+            try:
+                return ask(prompt)
+            except EOFError:
+                if _discards_result(sys._getframe(1)) and next(pauses, None) is not None:
+                    return ""
+                raise
 
     input.__module__ = "builtins"
     input.__qualname__ = "input"

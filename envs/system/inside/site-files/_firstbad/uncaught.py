@@ -80,8 +80,10 @@ def _frames(traceback: "TracebackType | None") -> "list[dict[str, Any]]":
     while traceback:
         code = traceback.tb_frame.f_code
         path = code.co_filename
-        frames.pop(path, None)
-        frames[path] = {"path": path, "line": traceback.tb_lineno or 0, "function": code.co_name}
+        is_ours = traceback.tb_frame.f_globals.get("__package__") == __package__
+        if not is_ours:
+            frames.pop(path, None)
+            frames[path] = {"path": path, "line": traceback.tb_lineno or 0, "function": code.co_name}
         traceback = traceback.tb_next
     return list(frames.values())[-_MOST_FILES:]
 

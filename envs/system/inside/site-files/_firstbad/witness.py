@@ -8,7 +8,17 @@ import atexit
 import os
 import sys
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from importlib.machinery import PathFinder
+    from types import FrameType, TracebackType
+    from typing import Iterator
+else:
+    # Importing importlib.machinery would mend a package that uses it without importing it.
+    from _frozen_importlib_external import PathFinder
+
 SITE = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
+STANDARD_LIBRARY = os.path.dirname(os.__file__)
 MODULES = os.environ.get("FIRSTBAD_MODULES", "").split()
 REPORT = os.environ.get("FIRSTBAD_REPORT", "")
 # The first Python process leaves its ID here, by which those below it know that they are children.
@@ -61,26 +71,57 @@ def report_progress() -> None:
         report("went-on")
 
 
+class OutOfTraceback:
+    """Takes the frame of a function of ours out of an error that passes through it (Python 3.11+)."""
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, _: object, error: "BaseException | None", traceback: "TracebackType | None") -> None:
+        if error is not None and traceback is not None:
+            error.__traceback__ = traceback.tb_next
+
+
+def callers() -> "Iterator[FrameType]":
+    frame: "FrameType | None" = sys._getframe(1)
+    while frame:
+        yield frame
+        frame = frame.f_back
+
+
+def is_within(path: str, folder: str) -> bool:
+    return (os.path.realpath(path) + os.sep).startswith(os.path.realpath(folder) + os.sep)
+
+
+def is_the_environments(entry: object) -> bool:
+    """Whether an entry of a search path would be there without the user's folders."""
+    return isinstance(entry, str) and (entry == STANDARD_LIBRARY or is_within(entry, sys.prefix))
+
+
 class Witness:
-    """An import hook that steps in only where Python would import another copy of the package."""
+    """An import hook that steps in only where Python would import the user's copy of the package."""
 
     @staticmethod
     def find_spec(name: str, path: "list[str] | None" = None, target: object = None) -> object:
         if name not in MODULES:
             return None
-        from importlib.machinery import PathFinder
-
+        # The package may have added folders of its own. The standard library comes before a backport.
+        entries = list(filter(is_the_environments, sys.path if path is None else path))
         namespaces = name.split(".")[:-1]
-        ours = PathFinder.find_spec(name, [os.path.join(SITE, *namespaces)])
-        if ours is None:
+        ours = PathFinder.find_spec(name, [*entries, os.path.join(SITE, *namespaces)])
+        if ours is None or not ours.origin:
             return None
-        report("imported")
-        report_progress()
+        if ours.origin.startswith(SITE):
+            report("imported")
+            report_progress()
 
         usual = PathFinder.find_spec(name, path)
-        if usual is None or not usual.origin or not ours.origin:
+        if usual is None or not usual.origin:
             return None
         if os.path.realpath(usual.origin) == os.path.realpath(ours.origin):
+            return None
+        imports_itself_from_elsewhere = any(frame.f_code.co_filename == ours.origin for frame in callers())
+        if imports_itself_from_elsewhere:
             return None
 
         folder = os.path.dirname(usual.origin)
@@ -89,6 +130,18 @@ class Witness:
             folder = os.path.dirname(folder)
         report("passed over " + folder)
         return ours
+
+
+def report_unseen_import() -> None:
+    """Another hook may have imported the package without asking ours, as pytest's does for a plug-in."""
+    for name in MODULES:
+        try:
+            # Any other way of asking would set off a lazy module.
+            file = object.__getattribute__(sys.modules[name], "__file__")
+        except (KeyError, AttributeError):
+            continue
+        if str(file).startswith(SITE):
+            report("imported")
 
 
 class AfterImport:
@@ -102,7 +155,7 @@ class AfterImport:
         self._sought: "set[str]" = set()
 
     def find_spec(self, name: str, path: object = None, target: object = None) -> object:
-        if name not in ADAPTERS or name in self._sought:
+        if name not in ADAPTERS or name in self._sought or not is_being_imported(name):
             return None
         self._sought.add(name)
         try:
@@ -127,6 +180,12 @@ class AfterImport:
                 adapt(name)
 
         spec.__class__ = type(plain.__name__, (plain,), {"__setattr__": set_attribute})
+
+
+def is_being_imported(name: str) -> bool:
+    """Whether a module is sought for an import. A spec that is asked for otherwise would keep our class."""
+    imports = (frame for frame in callers() if frame.f_code.co_name == "_find_and_load_unlocked")
+    return any(frame.f_locals.get("name") == name for frame in imports)
 
 
 def adapt(name: str) -> None:
@@ -163,7 +222,7 @@ def show_warning(message: object, category: type, *_: object, **__: object) -> N
     """Print a warning with the line of the user's code that led to it, to be matched with a later failure."""
     import json
 
-    not_the_users = ("<", sys.prefix, os.path.dirname(os.__file__))
+    not_the_users = ("<", sys.prefix, STANDARD_LIBRARY)
     frame = sys._getframe(1)
     while frame.f_back and frame.f_code.co_filename.startswith(not_the_users):
         frame = frame.f_back
@@ -182,6 +241,7 @@ def start() -> None:
         warnings.showwarning = show_warning
     if MODULES:
         sys.meta_path.insert(0, Witness)  # type: ignore[arg-type]
+        atexit.register(report_unseen_import)
         put_pythonpath_last()
 
     if os.environ.get("FIRSTBAD_UNATTENDED"):
