@@ -5,6 +5,7 @@ import subprocess
 import sys
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing
+from functools import cached_property
 
 from app.inputs import scripts
 from bisect_core.candidates import recipes
@@ -38,15 +39,13 @@ class Interpreters:
         self._request = request
         self._offer = offer
         self._say = say
-        self._stop = stop
+        self.stop = stop
         self.notes: list[str] = []
 
     def usable(self, releases: Sequence[Release] = ()) -> list[Python]:
         """Return those that can run the script. If a release needs another, offer to download it first."""
         if self._request.machines.are_remote:
-            from app.workers import pool
-
-            return fitting(self._request, pool.remote_pythons(self._request, self._say, self._stop))
+            return self._remote
 
         for _ in range(_MOST_DOWNLOADS):
             try:
@@ -57,6 +56,29 @@ class Interpreters:
                 if not self._download_if_allowed(missing):
                     break
         return self._installed()
+
+    def conceivable(self) -> list[Python]:
+        """Return those that are usable now, and after them those that would be after a download."""
+        usable = self.usable()
+        if self._request.machines.are_remote or self._request.setup.python:
+            return usable
+        at_hand = {python.series for python in usable}
+        fetchable = _able_to_run(self._request, reversed(pythons.fetchable()))
+        return [*usable, *(python for python in fetchable if python.series not in at_hand)]
+
+    def with_series(self, wanted: Iterable[str]) -> list[Python]:
+        """Return those that are usable, having offered to download any of these series that is missing."""
+        at_hand = {python.series for python in self.usable()}
+        for series in dict.fromkeys(wanted):
+            if series not in at_hand:
+                self._download_if_allowed(input_problems.python_not_installed(series, essential=False))
+        return self.usable()
+
+    @cached_property
+    def _remote(self) -> list[Python]:
+        from app.workers import pool
+
+        return fitting(self._request, pool.remote_pythons(self._request, self._say, self.stop))
 
     def _installed(self) -> list[Python]:
         available = pythons.available(self._request.setup.python)
@@ -72,7 +94,7 @@ class Interpreters:
         """Return whether it was downloaded. Raise the error if the hunt cannot do without it."""
         if self._request.setup.fetch_python or self._offer(missing):
             self._say(input_notes.downloading_python(missing.version))
-            _download(missing.version, self._stop)
+            _download(missing.version, self.stop)
             return True
         if missing.essential:
             raise missing

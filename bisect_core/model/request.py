@@ -90,7 +90,8 @@ class Target:
         Option(
             "--good",
             "X",
-            "a version, revision, date, freeze file or environment that worked (default: look backwards)",
+            "a version, revision, date, lock or freeze file (also as REV:PATH) or environment that worked "
+            "(default: look backwards)",
             Command.RUN,
         ),
     ] = None

@@ -2,7 +2,10 @@
 
 import logging
 from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -22,6 +25,7 @@ from envs.system.stopping import in_background
 
 logger = logging.getLogger(__name__)
 
+_PARALLEL_LISTINGS = 8
 _LONGEST_PROJECT_LIST = 1_000_000  # bytes; a longer one is not worth loading to correct a typo
 
 
@@ -29,20 +33,43 @@ def list_releases(name: str, indexes: Indexes, config: PipConfig) -> list[Releas
     """Return the releases of a package on all the indexes together, from old to new."""
     listings = []
     for url in index_urls(indexes):
-        project_url = f"{url.rstrip('/')}/{canonicalize_name(name)}/"
-        listings.append(in_background(partial(_files_of_project, project_url, config)))
+        listings.append(in_background(partial(_files_of_project, _project_url(url, name), config)))
     for url in indexes.find_links:
         listings.append(in_background(partial(_files_at_link, url, config)))
 
     if index_urls(indexes):
         import pypi_simple  # noqa: F401 - this takes about as long as the requests, so it overlaps them
 
+    return _as_releases(name, (listed for listing in listings for listed in listing.result()))
+
+
+def list_releases_of_each(
+    names: Sequence[str], indexes: Indexes, config: PipConfig
+) -> dict[str, list[Release]]:
+    """Return the releases of many packages. A find-links holds them all, so it is read only once."""
+    linked: dict[str, list[ListedFile]] = defaultdict(list)
+    for url in indexes.find_links:
+        for listed in _files_at_link(url, config):
+            linked[listed.project].append(listed)
+
+    def releases_of(name: str) -> list[Release]:
+        pages = [_files_of_project(_project_url(url, name), config) for url in index_urls(indexes)]
+        return _as_releases(name, chain(*pages, linked.get(name, ())))
+
+    with ThreadPoolExecutor(_PARALLEL_LISTINGS) as pool:
+        return dict(zip(names, pool.map(releases_of, names), strict=True))
+
+
+def _as_releases(name: str, found: Iterable[ListedFile]) -> list[Release]:
     by_version: dict[Version, list[File]] = defaultdict(list)
-    for listing in listings:
-        for listed in listing.result():
-            if listed.project == name:
-                by_version[listed.version].append(listed.file)
-    return [Release(version, tuple(found)) for version, found in sorted(by_version.items())]
+    for listed in found:
+        if listed.project == name:
+            by_version[listed.version].append(listed.file)
+    return [Release(version, tuple(its_files)) for version, its_files in sorted(by_version.items())]
+
+
+def _project_url(index_url: str, name: str) -> str:
+    return f"{index_url.rstrip('/')}/{canonicalize_name(name)}/"
 
 
 def project_names(indexes: Indexes, config: PipConfig) -> set[str]:

@@ -1,32 +1,28 @@
-"""Two whole environments as the ends: freeze files, folders, or the same requirements on two days."""
+"""Two whole environments as the ends: lock files, freezes, folders, or the same requirements on two days."""
 
-import logging
-from collections.abc import Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field, replace
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
-from packaging.version import InvalidVersion, Version
-
 from app.inputs import freezes
-from app.inputs.freezes import Freeze, Pin
+from app.inputs.freezes.pins import Freeze
+from app.inputs.imports.matching import Matcher
 from app.inputs.interpreters import Interpreters
+from app.inputs.ranges import freeze_pythons
+from app.inputs.ranges.freeze_contents import Contents, chosen_pins, contents_of, may_be_on_an_index
+from app.inputs.ranges.freeze_indexes import with_their_indexes
+from app.inputs.ranges.freeze_pythons import Evidence
 from bisect_core.candidates import recipes
 from bisect_core.candidates.recipes import Python
-from bisect_core.candidates.releases import Release, is_day
-from bisect_core.model.environments import Candidate, Listing, Noun, Package, Recipe
-from bisect_core.model.errors import Unavailable
-from bisect_core.model.request import Indexes, Request
+from bisect_core.candidates.releases import is_day
+from bisect_core.model.environments import Candidate, Listing, Noun, Recipe
+from bisect_core.model.request import Request
 from bisect_core.telling.notes import input_notes
-from bisect_core.telling.problems import input_problems
-from envs import projects
+from bisect_core.telling.problems import freeze_problems, input_problems
 from envs.indexes import pip_config, simple_api
+from envs.indexes.wheel_needs import WheelNeeds
+from envs.install.pip_compile import name_in
 
-logger = logging.getLogger(__name__)
-
-_ReleasesByName = Mapping[str, Sequence[Release]]
-
-_PARALLEL_LISTINGS = 8
 _DAY_FORMAT = "%Y-%m-%d"
 
 
@@ -44,15 +40,18 @@ def listing(request: Request, interpreters: Interpreters) -> tuple[Request, List
     if good and is_day(good):
         today = datetime.now(UTC).strftime(_DAY_FORMAT)
         return request, _on_two_days(request, good, bad or today, interpreters.usable())
+
+    folder = request.workload.folder
+    good, bad = freezes.settled(good, bad, folder)
     if not (good and bad):
         raise input_problems.an_end_is_missing()
-
-    by_side = {
-        "good": freezes.read(good, request.workload.folder, "good"),
-        "bad": freezes.read(bad, request.workload.folder, "bad"),
-    }
-    request = replace(request, indexes=_with_their_indexes(request.indexes, list(by_side.values())))
-    return request, _from_freezes(by_side, request.indexes, interpreters)
+    by_side = {"good": freezes.read(good, folder, "good"), "bad": freezes.read(bad, folder, "bad")}
+    request = replace(
+        request,
+        target=replace(request.target, good=good, bad=bad),
+        indexes=with_their_indexes(request.indexes, list(by_side.values())),
+    )
+    return request, _from_freezes(by_side, request, interpreters)
 
 
 def _on_two_days(request: Request, good: str, bad: str, usable: Sequence[Python]) -> Listing:
@@ -78,139 +77,94 @@ def _parse_day(text: str, side: str) -> datetime:
         raise input_problems.not_a_day(text, side) from None
 
 
-def _with_their_indexes(indexes: Indexes, ends: Sequence[Freeze]) -> Indexes:
-    """Add the indexes that the files name, and those of variants such as torch 2.1.0+cu118."""
-    urls = list(indexes.extra_index_urls)
-    for freeze in ends:
-        urls += map(pip_config.as_url, freeze.index_urls)
-    if not indexes.no_index:
-        versions = dict.fromkeys((pin.name, pin.version) for freeze in ends for pin in freeze.pins)
-        for name, version in versions:
-            if url := _index_of_variant(name, version):
-                urls.append(url)
-    return replace(indexes, extra_index_urls=tuple(dict.fromkeys(urls)))
-
-
-def _index_of_variant(name: str, version: str) -> str | None:
-    """Return the project's own index for this version, if it is a known variant and that index answers."""
-    variant = version.partition("+")[2]
-    if not variant:
-        return None
-    project = projects.known(name)
-    if variant not in project.variants:
-        return None
-    url = pip_config.as_url(project.index_of(variant))
-    try:
-        simple_api.list_releases(name, Indexes(url), pip_config.load())
-    except Unavailable as problem:
-        logger.info("Doing without the index of %s %s: %s", name, version, problem)
-        return None
-    return url
-
-
-def _from_freezes(by_side: Mapping[str, Freeze], indexes: Indexes, interpreters: Interpreters) -> Listing:
-    pins = [*by_side["good"].pins, *by_side["bad"].pins]
-    known = _list_releases(pins, indexes)
-    usable = _best_first(interpreters.usable(), pins, known)
+def _from_freezes(by_side: Mapping[str, Freeze], request: Request, interpreters: Interpreters) -> Listing:
+    ends = list(by_side.values())
+    evidence = _evidence(ends, request, interpreters)
+    likeliest = freeze_pythons.likeliest(ends, interpreters.conceivable(), evidence)
+    usable = interpreters.with_series([python.series for python in likeliest])
+    pythons = [_pythons_of(*pair, usable, evidence) for pair in zip(ends, likeliest, strict=True)]
+    contents = _contents_of_both(ends, pythons, evidence)
+    is_outline = _are_outlines(ends)
 
     candidates = []
-    notes = []
-    for side, freeze in by_side.items():
-        # The environment's own interpreter comes first, if it is installed.
-        pythons = sorted(usable, key=lambda python: python.series != freeze.python)
-        if freeze.python and freeze.python != pythons[0].series:
-            notes.append(input_notes.ran_on_another_python(side, freeze.python, pythons[0].series))
-        contents = _contents(freeze, known, pythons)
-        candidates.append(Candidate(contents.recipe(side, pythons)))
-        notes += contents.notes()
+    notes = [*interpreters.notes]
+    for place, (side, freeze) in enumerate(by_side.items()):
+        found = contents[place]
+        if not (found.held or found.unpinned):
+            raise freeze_problems.nothing_installable(getattr(request.target, side), side)
+        # What a file of the past leaves open was then settled by the index of that day.
+        is_dated = request.setup.dated and (is_outline or found.unpinned)
+        recipe = Recipe(
+            version="",
+            pythons=tuple(python.series for python in pythons[place]),
+            cutoff=freeze.date if is_dated else None,
+            undeclared=tuple(found.unpinned),
+            title=side,
+            held=tuple(found.held[name] for name in sorted(found.held)),
+            is_outline=is_outline,
+        )
+        candidates.append(Candidate(recipe))
+        made_for = freeze.python or likeliest[place].series
+        if made_for != recipe.pythons[0]:
+            notes.append(input_notes.ran_on_another_python(side, made_for, recipe.pythons[0]))
+    notes += _notes_on(ends, contents)
     return Listing(tuple(candidates), notes=tuple(dict.fromkeys(notes)), noun=Noun.ENVIRONMENT)
 
 
-def _list_releases(pins: Sequence[Pin], indexes: Indexes) -> _ReleasesByName:
-    names = sorted({pin.name for pin in pins if not pin.url})
-    config = pip_config.load()
-    with ThreadPoolExecutor(_PARALLEL_LISTINGS) as pool:
-        releases = pool.map(lambda name: simple_api.list_releases(name, indexes, config), names)
-        return dict(zip(names, releases, strict=True))
+def _contents_of_both(
+    ends: Sequence[Freeze], pythons: Sequence[Sequence[Python]], evidence: Evidence
+) -> list[Contents]:
+    pins = [chosen_pins(end, own[0].version, evidence.wanted) for end, own in zip(ends, pythons, strict=True)]
+
+    def contents(vouched: Collection[str]) -> list[Contents]:
+        return [contents_of(*pair, evidence.known, vouched) for pair in zip(pins, pythons, strict=True)]
+
+    # If only one end lost a package of conda's, its absence there could be blamed.
+    held = {name for found in contents(evidence.vouched) for name in found.held}
+    return contents({*evidence.vouched, *held})
 
 
-def _best_first(pythons: Sequence[Python], pins: Sequence[Pin], known: _ReleasesByName) -> list[Python]:
-    """Return the interpreters in order of how many of the pinned releases they suit."""
-    matches = [_release_of(pin, known) for pin in pins]
-    releases = [release for release in matches if release]
-    return sorted(pythons, key=lambda python: recipes.suitability(python, releases), reverse=True)
+def _evidence(ends: Sequence[Freeze], request: Request, interpreters: Interpreters) -> Evidence:
+    imported = Matcher(request).matches({})
+    vouched = {*request.setup.imported, *map(name_in, request.setup.requirements)}
+    vouched.update(match.name for match in imported if match.is_trusted)
+    wanted = vouched.union(match.name for match in imported)
+    names = {pin.name for freeze in ends for pin in freeze.pins if may_be_on_an_index(pin, wanted)}
+    known = simple_api.list_releases_of_each(sorted(names), request.indexes, pip_config.load())
+    needs = WheelNeeds(request.indexes, interpreters.stop)
+    return Evidence(known, wanted, vouched, needs.read, request.workload.folder)
 
 
-def _release_of(pin: Pin, known: _ReleasesByName) -> Release | None:
-    """Return the pinned release, or else the same one without its local version."""
-    try:
-        version = Version(pin.version)
-    except InvalidVersion:
-        return None
-    by_version = {release.version: release for release in known.get(pin.name, [])}
-    return by_version.get(version) or by_version.get(Version(version.public))
-
-
-@dataclass
-class _Contents:
-    """What becomes of a freeze's packages on this machine."""
-
-    unreadable: Sequence[str]
-    held: dict[str, Package] = field(default_factory=dict)
-    unpinned: list[str] = field(default_factory=list)
-    left_out: list[Package] = field(default_factory=list)
-    # Each is a pinned package and the version in its place, which is None if the installer chooses it.
-    substitutes: list[tuple[Package, str | None]] = field(default_factory=list)
-
-    def recipe(self, title: str, pythons: Sequence[Python]) -> Recipe:
-        return Recipe(
-            version="",
-            pythons=tuple(python.series for python in pythons),
-            undeclared=tuple(self.unpinned),
-            title=title,
-            held=tuple(self.held[name] for name in sorted(self.held)),
-        )
-
-    def notes(self) -> list[str]:
-        notes = []
-        if self.unreadable or self.left_out:
-            notes.append(input_notes.packages_left_out(self.unreadable, self.left_out))
-        if self.substitutes:
-            notes.append(input_notes.stand_ins(self.substitutes))
-        return notes
-
-
-def _contents(freeze: Freeze, known: _ReleasesByName, pythons: Sequence[Python]) -> _Contents:
-    contents = _Contents(freeze.unreadable)
-    for pin in freeze.pins:
-        if not _applies(pin, pythons[0]):
-            continue
-        pinned = Package(pin.name, pin.version, pin.url)
-        release = _release_of(pin, known)
-        if pin.url:
-            contents.held[pin.name] = pinned
-        elif release and _is_installable(release, pythons):
-            contents.held[pin.name] = Package(pin.name, str(release.version))
-            if release.version != Version(pin.version):
-                contents.substitutes.append((pinned, str(release.version)))
-        elif release is None and known[pin.name]:
-            contents.unpinned.append(pin.name)
-            contents.substitutes.append((pinned, None))
-        else:
-            contents.left_out.append(pinned)
-    return contents
-
-
-def _applies(pin: Pin, python: Python) -> bool:
-    if pin.marker is None:
+def _are_outlines(ends: Sequence[Freeze]) -> bool:
+    """Return whether what the packages need may be added. It may not where its lack could be the cause."""
+    if any(freeze.is_outline for freeze in ends):
         return True
-    environment = {"python_version": python.series, "python_full_version": python.version, "extra": ""}
-    return pin.marker.evaluate(environment)
+    good, bad = ({pin.name for pin in freeze.pins} for freeze in ends)
+    return good == bad and not any(freeze.is_whole for freeze in ends)
 
 
-def _is_installable(release: Release, pythons: Sequence[Python]) -> bool:
-    for file in release.files:
-        is_source = not file.tags
-        if is_source or any(not file.tags.isdisjoint(python.tags) for python in pythons):
-            return True
-    return False
+def _pythons_of(
+    freeze: Freeze, its_own: Python, usable: Sequence[Python], evidence: Evidence
+) -> list[Python]:
+    """Return the interpreters for one end, with its own or the nearest one first."""
+    pythons = sorted(usable, key=lambda python: abs(python.minor - its_own.minor))
+    lacking = [python for python in pythons if evidence.without_wheels(freeze, python)]
+    if pythons[0] not in lacking or len(lacking) == len(pythons):
+        return pythons
+    # The installer would take the first that has all the wheels. What pip built once can be built again.
+    if not any(pin.is_condas for pin in freeze.pins):
+        return lacking
+    return sorted(pythons, key=lambda python: python in lacking)
+
+
+def _notes_on(ends: Sequence[Freeze], contents: Sequence[Contents]) -> list[str]:
+    notes = []
+    for freeze, found in zip(ends, contents, strict=True):
+        if freeze.unreadable or found.left_out:
+            notes.append(input_notes.packages_left_out(freeze.unreadable, found.left_out))
+        if found.substitutes:
+            notes.append(input_notes.stand_ins(found.substitutes))
+    good, bad = contents
+    if good.of_conda or bad.of_conda:
+        notes.append(input_notes.conda_packages_left_out(good.of_conda, bad.of_conda))
+    return notes

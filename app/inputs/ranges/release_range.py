@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from app.inputs import freezes
 from app.inputs.interpreters import Interpreters
+from app.inputs.ranges import freeze_contents
 from bisect_core.candidates import recipes
 from bisect_core.candidates.distributions import WELL_KNOWN, distribution_of
 from bisect_core.candidates.releases import Release, span
@@ -22,8 +23,9 @@ _TYPO_SIMILARITY = 0.7
 
 def listing(request: Request, interpreters: Interpreters) -> tuple[Request, Listing]:
     """Return the request with a version for each end that was a file, and the releases between the ends."""
-    good = _as_version(request, request.target.good, "good")
-    bad = _as_version(request, request.target.bad, "bad")
+    good, bad = freezes.settled(request.target.good, request.target.bad, request.workload.folder)
+    good = _as_version(request, good, "good")
+    bad = _as_version(request, bad, "bad")
     request = replace(request, target=replace(request.target, good=good, bad=bad))
 
     # The search for interpreters is cached, so it can be done while the index answers.
@@ -83,7 +85,4 @@ def _as_version(request: Request, end: str | None, side: str) -> str | None:
     folder = request.workload.folder
     if end is None or not freezes.is_one(end, folder):
         return end
-    for pin in freezes.read(end, folder, side).pins:
-        if pin.name == request.name and pin.version:
-            return pin.version
-    raise input_problems.freeze_lacks_package(end, request.name, side)
+    return freeze_contents.version_in(end, request, side)

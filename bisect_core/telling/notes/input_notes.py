@@ -38,13 +38,22 @@ def ran_on_another_python(side: str, had: str, used: str) -> str:
 
 def packages_left_out(unreadable: Sequence[str], packages: Sequence[Package]) -> str:
     names = [*unreadable, *(f"{package.name} {package.version}".strip() for package in packages)]
-    return f"Left out, as they cannot be installed here: {wording.join(names, len(names))}."
+    return f"Left out, as they cannot be installed here: {wording.join(names, 10)}."
+
+
+def conda_packages_left_out(good: Sequence[Package], bad: Sequence[Package]) -> str:
+    """Name those that differ between the ends, since the cause may be among them."""
+    names = sorted({package.name for package in (*good, *bad)}, key=lambda name: (name[0] == "_", name))
+    differing = sorted({package.name for package in set(good) ^ set(bad)})
+    if not differing:
+        return f"Conda's own packages were left out: {wording.join(names, 4)}."
+    return f"Conda's own packages were left out, so the change in {wording.join(differing)} was not tested."
 
 
 def stand_ins(substitutes: Sequence[tuple[Package, str | None]]) -> str:
     """Each pair is a pinned package, and the version used in its place, or None for whichever resolves."""
     phrases = [_stand_in(pinned, used) for pinned, used in substitutes]
-    return f"These stood in: {wording.join(phrases, len(phrases))}."
+    return f"These stood in: {wording.join(phrases, 10)}."
 
 
 def _stand_in(pinned: Package, used: str | None) -> str:

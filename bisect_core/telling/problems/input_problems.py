@@ -96,9 +96,9 @@ def unsupported_option(source: str, option: str) -> Problem:
 # Interpreters and cards
 
 
-def python_not_installed(version: str) -> MissingPython:
-    """Return the error for an interpreter that the user has asked for by its version."""
-    return MissingPython(_with_remedy(_shortfall(version), version), version, essential=True)
+def python_not_installed(version: str, *, essential: bool = True) -> MissingPython:
+    """Return the error for an interpreter that the user, or a file of theirs, asks for by its version."""
+    return MissingPython(_with_remedy(_shortfall(version), version), version, essential=essential)
 
 
 def no_python_suits(release: Package, version: str, *, has_wheel: bool, essential: bool) -> MissingPython:
@@ -217,7 +217,9 @@ def no_earlier_commit(sha: str) -> Problem:
 
 
 def an_end_is_missing() -> Problem:
-    return Problem("with no package, give both ends: two freeze files, two environments or two dates", "good")
+    return Problem(
+        "with no package, give both ends: two lock or freeze files, two environments or two dates", "good"
+    )
 
 
 def days_need_requirements() -> Problem:
@@ -226,18 +228,6 @@ def days_need_requirements() -> Problem:
 
 def ends_are_one_day() -> Problem:
     return Problem("both ends are the same day", "good")
-
-
-def empty_freeze(end: str, side: str) -> Problem:
-    return Problem(f"{end} names no package", side)
-
-
-def not_an_environment(folder: str, side: str) -> Problem:
-    return Problem(f"{folder} is not the folder of a virtual or conda environment", side)
-
-
-def freeze_lacks_package(end: str, name: str, side: str) -> Problem:
-    return Problem(f"{end} has no version of {name}", side)
 
 
 # The versions of a benchmark

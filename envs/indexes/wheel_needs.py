@@ -1,0 +1,60 @@
+"""Reads what wheels require, which no page of an index says."""
+
+import logging
+import sys
+from collections.abc import Sequence
+from contextlib import closing
+from importlib.metadata import distributions
+
+from packaging.utils import canonicalize_name
+
+from bisect_core.candidates.recipes import Python
+from bisect_core.model.environments import Package
+from bisect_core.model.request import Indexes
+from envs.indexes import pip_config
+from envs.install.installer import Installer, Refused
+from envs.system.processes import Processes
+from envs.system.scratch import scratch_folder
+from envs.system.stopping import Stop
+
+logger = logging.getLogger(__name__)
+
+
+class WheelNeeds:
+    """Unpacks each wheel once, through uv's cache, where the hunt's installs then find it. None is run."""
+
+    def __init__(self, indexes: Indexes, stop: Stop) -> None:
+        self._indexes = indexes
+        self._stop = stop
+        self._needs: dict[Package, list[str]] = {}
+
+    def read(self, packages: Sequence[Package], python: Python) -> dict[str, list[str]]:
+        """Return the requirements by package, leaving out any package that could not be had."""
+        if new := [package for package in packages if package not in self._needs]:
+            self._unpack(new, python)
+        return {package.name: self._needs[package] for package in packages if package in self._needs}
+
+    def _unpack(self, packages: Sequence[Package], python: Python) -> None:
+        by_name = {package.name: package for package in packages}
+        with scratch_folder() as folder, closing(Processes()) as processes:
+            pins = folder / "pins.txt"
+            pins.write_text("\n".join(f"{one.name}==={one.version}" for one in packages), encoding="utf-8")
+            installer = Installer(self._indexes, pip_config.load(), processes, self._stop)
+            options = ["--no-deps", "--only-binary", ":all:", *installer.index_options]
+            place = [
+                "--python",
+                sys.executable,
+                "--python-version",
+                python.version,
+                "--target",
+                str(folder / "site"),
+            ]
+            try:
+                installer.run("pip", "install", *options, *place, "--requirements", pins)
+            except Refused as refused:
+                logger.info("The wheels' requirements stay unknown: %s", refused.reason)
+                return
+            for installed in distributions(path=[str(folder / "site")]):
+                metadata = installed.metadata
+                if package := by_name.get(canonicalize_name(metadata["Name"] or "")):
+                    self._needs[package] = metadata.get_all("Requires-Dist") or []
