@@ -47,7 +47,7 @@ def load(given: Path | str) -> Script:
     path, test = _file_and_test(str(given))
     data = script_limits.read_within(path)
     text = files.decode(data, _declared_encoding(data))
-    if path.suffix.lower() == ".ipynb" or notebooks.is_json_of_one(text):
+    if path.suffix.lower() == ".ipynb":
         text = notebooks.to_text(text, path.name)
     script = recognised(Script(path.name, text, str(path.resolve()), test=test))
     check_test(script)
@@ -56,6 +56,8 @@ def load(given: Path | str) -> Script:
 
 def recognised(script: Script) -> Script:
     """Return the script with the kind that its text shows, or raise a Problem if it is past our limits."""
+    if notebooks.is_json_of_one(script.text):
+        script = replace(script, text=notebooks.to_text(script.text, script.name))
     script_limits.check_code(script.text, script.name)
     plain = Script(script.name, script.text, script.path, test=script.test)
     if kind := script_cells.kind_of(script.text):

@@ -1,5 +1,6 @@
 """The page on which a hunt is set up: the script, the guesses to check, and one button."""
 
+import logging
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -11,11 +12,15 @@ from app.gui.kit.tasks import Tasks
 from app.gui.kit.widgets import STRETCH, button, column, label, panel, row, show_problem
 from app.gui.setup.editor import Editor
 from app.gui.setup.form import Form, Mode
+from app.gui.setup.script_heading import ScriptHeading
 from app.gui.setup.starter import Starter
 from app.gui.setup.suggestions import Suggestions
 from app.inputs import demo, scripts
 from bisect_core.model.errors import Problem
 from bisect_core.model.request import Followups, Request, Script
+from envs.run.pytest_setup import PytestSetup
+
+logger = logging.getLogger(__name__)
 
 
 class _Labels(NamedTuple):
@@ -29,7 +34,7 @@ class _Labels(NamedTuple):
 _LABELS_OF_MODE = {
     Mode.RELEASES: _Labels(
         "Which release broke it?",
-        "Paste a script that shows the problem,\nor drop a .py file or a notebook here.",
+        "Paste a script, test or session that shows the problem,\nor drop a .py file or a notebook here.",
     ),
     Mode.ENVIRONMENTS: _Labels(
         "Which package broke it?",
@@ -59,14 +64,14 @@ class SetupPage(QWidget):
         self._source = _EMPTY_SCRIPT
         self.editor = Editor()
         self.form = Form()
-        self.file_name = label("Script", "caption")
+        self.heading = ScriptHeading()
         self.script_error = label(role="error", wrap=True)
         self.error = label(role="error", wrap=True)
         self.demo_button = button("Try the demo", self.start_demo, "primary")
         self._starter = Starter(tasks)
         self.start_button = self._starter.start_button
         self.stop_button = self._starter.stop_button
-        self._suggestions = Suggestions(self.form, tasks, self._script)
+        self._suggestions = Suggestions(self.form, tasks, self._read_editor)
         self.estimate = self._suggestions.estimate
 
         layout = row(self._script_side(), self._form_side(), spacing=24)
@@ -100,11 +105,11 @@ class SetupPage(QWidget):
         if is_untouched and scripts.kernels(script):
             self.form.mode = Mode.KERNELS
         self.editor.setPlainText(script.text)
-        if script.path:
-            self.file_name.setText(script.name)
+        self.heading.test.setEditText(script.test)
+        if setup := PytestSetup.of(script):
+            self.form.options.folder.setText(str(setup.root))
+        elif script.path:
             self.form.options.folder.setText(str(Path(script.path).parent))
-        else:
-            self.file_name.setText("Script")
         self._suggestions.refresh()
 
     def show_request(self, request: Request) -> None:
@@ -131,7 +136,23 @@ class SetupPage(QWidget):
         self._starter.start(request, self.form.options.requirement_files)
 
     def _script(self) -> Script:
-        return replace(self._source, text=self.editor.code)
+        """Return the editor's text as a script of the kind that it shows, or raise a Problem."""
+        edited = replace(self._source, text=self.editor.code)
+        script = scripts.recognised(self.heading.with_chosen_test(edited))
+        scripts.check_test(script)
+        return script
+
+    def _read_editor(self) -> Script:
+        """Return the script as far as it is typed, and say above it how it will be run."""
+        is_as_opened = self.editor.code == self._source.text
+        edited = replace(self._source, text=self.editor.code, test="")
+        try:
+            script = self._source if is_as_opened else scripts.recognised(edited)
+        except Problem as problem:
+            logger.debug("Starting will report this: %s", problem)
+            script = _EMPTY_SCRIPT
+        self.heading.describe(script)
+        return script
 
     def _script_side(self) -> QLayout:
         self._question = label(role="headline")
@@ -146,7 +167,7 @@ class SetupPage(QWidget):
         self._welcome = panel(welcome, 0, 0, 46, 30)
         self.editor.viewport().setLayout(column(self._welcome))
 
-        header = row(self.file_name, STRETCH, button("Open…", self.choose_script, "link", "Ctrl+O"))
+        header = row(self.heading, STRETCH, button("Open…", self.choose_script, "link", "Ctrl+O"))
         return column(header, self.editor, self.script_error, spacing=2)
 
     def _form_side(self) -> QWidget:
