@@ -24,10 +24,12 @@ from bisect_core.report.case import BUNDLED_HARNESS, COLLECTING_FACTS, LARGEST_B
 from bisect_core.report.forms import Form
 from bisect_core.report.issue import Issue
 from bisect_core.report.privacy import Scrubber
+from bisect_core.report.published_script import Surroundings
 from bisect_core.telling.problems import report_problems
 from envs import projects
 from envs.git.repository import Repository, is_url
 from envs.indexes import pip_config
+from envs.run.pytest_setup import PytestSetup
 from envs.system.files import write_atomically
 from envs.system.stopping import Stop
 from kernels_bench import HARNESS
@@ -123,6 +125,7 @@ def _case(hunt: Hunt, *, shrunk: bool = True) -> Case:
         repository=_public_repository(request),
         index_options=_index_options(request.indexes),
         needed_files=_files_beside_script(request),
+        surroundings=_surroundings(request),
         file_difference=next(iter(kept_files.differences(hunt, view, only_the_symptom=True)), None),
     )
 
@@ -201,7 +204,22 @@ def _save_numbers(case: Case, folder: Path) -> None:
         exports.save(case.view, folder / name, scrub=case.scrub)
 
 
+def _pytest_setup(request: Request) -> PytestSetup | None:
+    workload = request.workload
+    return PytestSetup.of(workload.script, workload.folder) if workload.kernel is None else None
+
+
+def _surroundings(request: Request) -> Surroundings:
+    setup = _pytest_setup(request)
+    if setup is None:
+        return Surroundings()
+    return Surroundings("/".join(setup.test_file.parent.relative_to(setup.root).parts), setup.settings)
+
+
 def _script_folder(request: Request) -> Path:
+    """Return the folder for which the bundle stands."""
+    if setup := _pytest_setup(request):
+        return setup.root
     script = request.workload.script
     if script and script.path:
         return Path(script.path).parent
@@ -210,7 +228,9 @@ def _script_folder(request: Request) -> Path:
 
 def _files_beside_script(request: Request) -> list[str]:
     folder = _script_folder(request)
-    beside = [path for path in needed_files(request) if path.is_relative_to(folder)]
+    setup = _pytest_setup(request)
+    rewritten = (setup.test_file, setup.configuration) if setup else ()
+    beside = [path for path in needed_files(request) if path.is_relative_to(folder) and path not in rewritten]
     return [path.relative_to(folder).as_posix() for path in beside]
 
 

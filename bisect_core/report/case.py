@@ -12,14 +12,14 @@ from bisect_core.model.purposes import Purpose, Stage
 from bisect_core.model.request import Request
 from bisect_core.model.result import Kernel, KernelResult, Result, Status
 from bisect_core.report.privacy import Scrubber
+from bisect_core.report.published_script import BUNDLED_SCRIPT, PublishedScript, Surroundings
 from bisect_core.viewing.view import Side, View
 
 # The purpose of the run in which the bad environment is asked about itself.
 COLLECTING_FACTS = Purpose(Stage.ENVIRONMENT)
 _FIRST_BENCHMARK_ROUND = Purpose.of(Stage.ROUND, 0)
 
-# What the script and the benchmark harness are called in the bundle.
-BUNDLED_SCRIPT = "repro.py"
+# What the benchmark harness is called in the bundle.
 BUNDLED_HARNESS = "harness.py"
 LARGEST_BUNDLED_FILE = 5 * 2**20  # bytes, of a file that a side wrote
 
@@ -54,6 +54,7 @@ class Case:
     # The indexes that this hunt was given, as arguments for pip.
     index_options: list[str] = field(default_factory=list)
     needed_files: list[str] = field(default_factory=list)
+    surroundings: Surroundings = field(default_factory=Surroundings)
     # Set when the symptom is a written file.
     file_difference: FileDifference | None = None
 
@@ -88,12 +89,21 @@ class Case:
         return self.request.workload.kernel is not None
 
     @property
+    def published(self) -> PublishedScript | None:
+        script = self.request.workload.script
+        if script is None:
+            return None
+        fails_in_a_formatter = any("in _repr_" in side.seen.stderr for side in self.sides)
+        return PublishedScript(script, self.surroundings, self.uses_harness, fails_in_a_formatter)
+
+    @property
     def script(self) -> str | None:
         """The text of the script to publish. A hunt that runs a command has none."""
-        if self.is_shrunk:
-            return self.result.shrunk_script
-        whole = self.request.workload.script
-        return whole.text if whole else None
+        published = self.published
+        if published is None:
+            return None
+        shrunk = self.result.shrunk_script if self.use_shrunk else None
+        return published.code(shrunk or published.script.text)
 
     @property
     def worst(self) -> Slowdown | None:
@@ -163,12 +173,12 @@ class Case:
         """The line that runs the workload in a POSIX shell, in the bundle's folder."""
         workload = self.request.workload
         settings = [f"{name}={shlex.quote(value)}" for name, value in workload.variables.items()]
-        if workload.command:
-            program = workload.command
+        if self.published is None:
+            program = workload.command or ""
         elif self.uses_harness:
             program = shlex.join(["python", BUNDLED_HARNESS, BUNDLED_SCRIPT])
         else:
-            program = shlex.join(["python", BUNDLED_SCRIPT, *workload.args])
+            program = shlex.join(["python", *self.published.arguments, *workload.args])
         return " ".join([*settings, program])
 
     def title_of(self, side: Side) -> str:

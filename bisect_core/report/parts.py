@@ -7,9 +7,10 @@ from statistics import median
 from bisect_core.evidence.transcripts import transcript
 from bisect_core.model.result import ProbeSummary
 from bisect_core.report import issue_summary
-from bisect_core.report.case import BUNDLED_HARNESS, BUNDLED_SCRIPT, Case
+from bisect_core.report.case import BUNDLED_HARNESS, Case
 from bisect_core.report.forms import Topic
 from bisect_core.report.markdown import cut, fenced, folded, inert, paragraphs, table
+from bisect_core.report.published_script import BUNDLED_SCRIPT, BUNDLED_SETTINGS, PublishedScript
 from bisect_core.telling import amounts, file_words, tables, wording
 from bisect_core.viewing.view import Side
 
@@ -64,25 +65,34 @@ def _prose(case: Case, text: str) -> str:
 def _script(case: Case, room: int) -> Part:
     notes = []
     if case.needed_files:
-        notes.append(f"It needs {wording.join(case.needed_files)} beside it.")
-    if case.script is None:
+        where = "too" if case.surroundings.folder else "beside it"
+        notes.append(f"It needs {wording.join(case.needed_files)} {where}.")
+    published = case.published
+    if published is None:
         code = case.scrub(case.command)
         blocks = [fenced(code, "sh")]
     else:
         # The script matters more than any log, so it gets twice the room.
-        code = cut(case.scrub(case.script), 2 * room)
+        code = cut(case.scrub(case.script or ""), 2 * room)
         listing = folded(BUNDLED_SCRIPT, fenced(code, "python"), _UNFOLDED_SCRIPT_LINES)
-        blocks = [_how_to_save(case), listing]
+        blocks = [_how_to_save(case, published), listing]
+        if settings := cut(case.scrub(published.settings), room):
+            blocks += [
+                f"And this as `{BUNDLED_SETTINGS}`:",
+                folded(BUNDLED_SETTINGS, fenced(settings, "ini")),
+            ]
         if case.uses_harness:
             notes.append(f"{BUNDLED_HARNESS}, which times its bench_* functions, is in the bundle.")
     blocks += [_prose(case, note) for note in notes]
     return Part("To reproduce", paragraphs(*blocks), code)
 
 
-def _how_to_save(case: Case) -> str:
+def _how_to_save(case: Case, published: PublishedScript) -> str:
+    file = case.scrub(published.file)
+    name = _prose(case, file) if "`" in file else f"`{file}`"
     if case.is_shrunk:
-        return f"Save this as `{BUNDLED_SCRIPT}` (it was shrunk from a longer script):"
-    return f"Save this as `{BUNDLED_SCRIPT}`:"
+        return f"Save this as {name} (it was shrunk from a longer script):"
+    return f"Save this as {name}:"
 
 
 def _commands(case: Case, room: int) -> Part:

@@ -1,4 +1,4 @@
-"""The script as a report gives it: a Python file that runs without firstbad, and the arguments that run it."""
+"""The script as a report gives it: a Python file that runs without firstbad, and its arguments."""
 
 import shlex
 from collections.abc import Mapping

@@ -18,7 +18,7 @@ def _echo(value):
         print(_pretty(value))
 
 """
-_GOING_ON = '''import contextlib, sys, traceback
+_ERROR_KEEPER = '''import contextlib, sys, traceback
 
 _errors = []
 
@@ -62,7 +62,8 @@ shell.showtraceback = shell.showsyntaxerror = shell.showindentationerror = fail
 '''
 _NO_COLAB = """import sys, unittest.mock
 
-sys.modules["google.colab"] = sys.modules["google.colab.patches"] = unittest.mock.MagicMock()
+_colab = sys.modules["google.colab"] = sys.modules["google.colab.patches"] = unittest.mock.MagicMock()
+_colab.drive.mount = _colab.files.download = _colab.cv2_imshow = lambda *_, **__: None
 """
 _IMPORTS_COLAB = re.compile(r"(?m)^from google\.colab\b")
 _FUTURE_IMPORT = re.compile(r"(?m)^from __future__ import [\w, ]+(?:#.*)?$")
@@ -94,7 +95,7 @@ def python_file(script: Script, *, needs_formatters: bool = False) -> str:
 
     body = _body(cells, blocks, script.kind)
     if "with _going_on():" in body:
-        opening.append(_GOING_ON)
+        opening.append(_ERROR_KEEPER)
     if _IMPORTS_COLAB.search(code):
         opening.append(_NO_COLAB)
     return "\n".join([*opening, body]) + "\n"
@@ -136,7 +137,9 @@ def _as_plain_python(cell: Cell, kind: ScriptKind) -> str:
     for statement in reversed(echoed):
         if _is_print(statement.value):
             continue
-        opening, closing = (b"_echo((", b"))") if isinstance(statement.value, ast.Tuple) else (b"_echo(", b")")
+        opening, closing = (
+            (b"_echo((", b"))") if isinstance(statement.value, ast.Tuple) else (b"_echo(", b")")
+        )
         _insert(lines, statement.end_lineno or 0, statement.end_col_offset or 0, closing)
         _insert(lines, statement.lineno, statement.col_offset, opening)
     return b"\n".join(lines).decode()

@@ -5,7 +5,8 @@ import re
 import shlex
 
 from bisect_core.report.bundling import regression_test
-from bisect_core.report.case import BUNDLED_SCRIPT, Case
+from bisect_core.report.case import Case
+from bisect_core.report.published_script import BUNDLED_SETTINGS
 from bisect_core.telling.run_words import run_log
 
 REPRODUCER = "reproduce.sh"
@@ -50,12 +51,14 @@ def files(case: Case) -> dict[str, str]:
 
 
 def _scripts(case: Case) -> dict[str, str]:
-    texts = {}
-    if case.script:
-        texts[BUNDLED_SCRIPT] = case.script
-    original = case.request.workload.script
-    if case.is_shrunk and original:
-        texts["original.py"] = original.text
+    published = case.published
+    if published is None:
+        return {}
+    texts = {published.file: case.script or ""}
+    if published.settings:
+        texts[BUNDLED_SETTINGS] = published.settings
+    if case.is_shrunk:
+        texts["original.py"] = published.code(published.script.text)
     return texts
 
 

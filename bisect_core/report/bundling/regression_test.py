@@ -5,7 +5,8 @@ import re
 
 from bisect_core.report.bundling import number_checks, symptom_checks
 from bisect_core.report.bundling.checks import Check
-from bisect_core.report.case import BUNDLED_HARNESS, BUNDLED_SCRIPT, Case
+from bisect_core.report.case import BUNDLED_HARNESS, Case
+from bisect_core.report.published_script import BUNDLED_SCRIPT
 
 _TEST_FILE = '''"""Passes on {good} and fails on {bad}. Run it with pytest, or with plain Python."""
 
@@ -121,9 +122,9 @@ def _indented(lines: list[str]) -> str:
 def _command(case: Case) -> str:
     """Return the source of what the test runs: a string for the shell, or a list of arguments."""
     workload = case.request.workload
-    if workload.command:
+    if case.published is None:
         return repr(workload.command)
-    arguments = [BUNDLED_SCRIPT]
+    arguments = case.published.arguments
     if case.uses_harness:
         arguments = [BUNDLED_HARNESS, BUNDLED_SCRIPT, BUNDLED_SCRIPT, ".", _harness_settings(case)]
     literals = [repr(argument) for argument in [*arguments, *workload.args]]

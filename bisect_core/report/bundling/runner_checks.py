@@ -53,6 +53,7 @@ def without_folder(test):
 def check_one_test(case: Case, test: str, assertion: str) -> Check | None:
     """Return None where the test cannot be told from the others, as when no runner got as far as it."""
     if "::" in test or test.endswith(".py"):
+        test = case.published.test_id(test) if case.published else test
         limit = next((round(side.seen.limit, 1) for side in case.sides if side.seen.timed_out), None)
         return Check("is_bad", [f"return not passes({test!r}, timeout={limit})"], [assertion], _PYTEST_PLUGIN)
 

@@ -1,9 +1,9 @@
-"""A paste or a notebook does in a run what it did for its user."""
+"""A paste or a notebook does what it did for its user, in a run and as the file that a report gives."""
 
 import pytest
 
 from app.inputs import scripts
-from bisect_core.editing.cells import runnable
+from bisect_core.editing.cells import runnable, standalone
 from bisect_core.evidence.tracebacks import failure_of
 from envs.run.command_line import CELL_RUNNER
 from tests.support.hooked import hooked_environment, observe
@@ -21,9 +21,16 @@ def environment(tmp_path_factory):
 @pytest.fixture
 def run(environment, tmp_path):
     def run(name, text):
-        (tmp_path / name).write_text(text)
-        (tmp_path / "cells.json").write_text(runnable.notebook(scripts.load(tmp_path / name)))
-        return observe(environment, tmp_path, [CELL_RUNNER, "cells.json"])
+        (tmp_path / name).write_text(text, encoding="utf-8")
+        script = scripts.load(tmp_path / name)
+        (tmp_path / "cells.json").write_text(runnable.notebook(script))
+        seen = observe(environment, tmp_path, [CELL_RUNNER, "cells.json"])
+
+        (tmp_path / "helper.py").unlink(missing_ok=True)
+        (tmp_path / "repro.py").write_text(standalone.python_file(script), encoding="utf-8")
+        published = observe(environment, tmp_path, ["repro.py"])
+        assert (published.stdout, published.exit_status) == (seen.stdout, seen.exit_status), published.stderr
+        return seen
 
     return run
 
@@ -75,3 +82,16 @@ def test_a_notebook_runs_as_in_jupyter_and_its_error_names_the_cell(run):
     failure = failure_of(seen)
     assert seen.stdout == "Writing helper.py\nshell\n'shown'\n7\n"
     assert (failure.name, failure.place, failure.cell) == ("ZeroDivisionError", "n.ipynb, cell 8:3", 8)
+
+
+@pytest.mark.slow
+def test_a_notebook_of_plain_python_is_published_as_that(run, tmp_path):
+    cells = [
+        "%matplotlib inline\nword = 'é'; word, int",
+        "from __future__ import annotations\ndef f(x: Later): 1",
+        ("print('''a\n b''')\n1 / 0", "raises-exception"),
+        ("f(", "raises-exception"),
+        "{3,\n 1}  # a set",
+    ]
+    assert run("n.ipynb", notebook(*cells)).stdout == "('é', int)\na\n b\n{1, 3}\n"
+    assert "# Cell 5\n_echo({3,\n 1})  # a set" in (tmp_path / "repro.py").read_text(encoding="utf-8")

@@ -72,7 +72,7 @@ def test_plugins_are_installed_if_the_tests_use_them(tmp_path):
     assert script.pytest_options == ("-o", "addopts=-ra")
 
 
-def test_one_test_of_a_project_is_hunted_and_shrunk_after_its_file_has_gone(index, firstbad, folder):
+def test_one_test_of_a_project_is_hunted_shrunk_and_reported_after_its_file_has_gone(index, firstbad, folder):
     index.history(GOOD, BAD)
     publish_installed(index, "pytest")
     write_tree(folder, PROJECT)
@@ -84,3 +84,8 @@ def test_one_test_of_a_project_is_hunted_and_shrunk_after_its_file_has_gone(inde
     assert "spin() == turns" in shrunk
     assert "unused" not in shrunk
     assert not (folder / "tests/test_x.py").exists()
+
+    issue = firstbad("report", "last", "--out", "bundle").stdout
+    assert "python -m pytest 'tests/repro.py::TestSpin::test_way[a//b]' -q -s -c repro.ini" in issue
+    assert "[pytest]\naddopts = --strict-markers\nmarkers = slow\npythonpath = lib\n" in issue
+    assert firstbad.regression_tests("1.0", "1.1") == (0, 1)
