@@ -29,7 +29,7 @@ USES = {
     "numpy": ("import numpy", "numpy.linalg.inv(numpy.eye(2)) / 0"),
     "scipy": ("import scipy", "scipy.stats.norm.cdf(1)"),
     "pandas": ("import pandas", "pandas.DataFrame({'a': [1, 1]}).groupby('a').size()"),
-    "matplotlib": ("import matplotlib.pyplot as plt", "plt.plot([1, 2]), plt.legend(), plt.savefig('a.png')"),
+    "matplotlib": ("import matplotlib.pyplot as plt", "plt.legend().get_visible(), plt.savefig('a.png')"),
     "scikit-learn": ("from sklearn import svm", "svm.SVC().fit([[0], [1]], [0, 1]).predict([[1]])"),
     "torch": ("import torch", "torch.func.grad(torch.sin)(torch.zeros(()))"),
     "tensorflow-cpu": ("import tensorflow as tf", "tf.function(tf.square)(3.0)"),

@@ -130,6 +130,13 @@ def find(ordered: Sequence[Release], name: str, text: str, field: str) -> Releas
     raise input_problems.no_such_release(name, text, _nearest(ordered, version), field)
 
 
+def same_as_installed(releases: Sequence[Release], installed: str) -> Release | None:
+    """Return the release that an installed version stands for: that very build, or else another of it."""
+    public = installed.partition("+")[0]
+    builds = [release for release in releases if release.version.public == public]
+    return max(builds, key=lambda release: str(release.version) == installed, default=None)
+
+
 def _between(ordered: Sequence[Release], good: Release | None, bad: Release, pre: bool) -> list[Release]:
     """Return the releases strictly between the ends, from old to new."""
     ends = [bad] if good is None else [good, bad]

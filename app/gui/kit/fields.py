@@ -59,12 +59,17 @@ def offer(box: QComboBox, items: Sequence[str]) -> None:
     chosen = choice_in(box)
     box.clear()
     box.addItems(items)
-    choices = [_without_remark(item) for item in items]
+    choices = choices_of(box)
     if chosen in choices:
         box.setCurrentIndex(choices.index(chosen))
     else:
         box.setCurrentIndex(-1)
         box.setEditText(typed)
+
+
+def choices_of(box: QComboBox) -> list[str]:
+    """Return a box's items, without the remarks on them."""
+    return [_without_remark(box.itemText(place)) for place in range(box.count())]
 
 
 def choice_in(box: QComboBox) -> str | None:

@@ -120,10 +120,10 @@ class Form(QWidget):
         self.options.fill(request)
         self._follow_mode()
 
-    def offer_releases(self, releases: Sequence[Release]) -> None:
+    def offer_releases(self, releases: Sequence[Release], installed: Release | None) -> None:
         if not self.options.plain.value("pre"):
-            releases = [release for release in releases if not release.version.is_prerelease]
-        titles = [_title(release) for release in reversed(releases)]
+            releases = [one for one in releases if not one.version.is_prerelease or one is installed]
+        titles = [_title(release, is_installed=release is installed) for release in reversed(releases)]
         offer(self.good, titles)
         offer(self.bad, titles)
         self.add_version.clear()
@@ -260,8 +260,10 @@ class Form(QWidget):
             self.repo.setText(path)
 
 
-def _title(release: Release) -> str:
+def _title(release: Release, *, is_installed: bool) -> str:
     facts = []
+    if is_installed:
+        facts.append("installed")
     if release.date:
         facts.append(f"{release.date:%Y-%m-%d}")
     if release.yanked:

@@ -16,6 +16,7 @@ from app.gui.setup.script_heading import ScriptHeading
 from app.gui.setup.starter import Starter
 from app.gui.setup.suggestions import Suggestions
 from app.inputs import demo, scripts
+from app.inputs.ranges import preparation
 from bisect_core.model.errors import Problem
 from bisect_core.model.request import Followups, Request, Script
 from envs.run.pytest_setup import PytestSetup
@@ -118,6 +119,7 @@ class SetupPage(QWidget):
             self.form.fill(request)
         except Problem as problem:
             self._complain(problem)
+        self._suggestions.adopt()
 
     def start_demo(self) -> None:
         self.show_request(demo.request(Path.cwd()))
@@ -126,14 +128,18 @@ class SetupPage(QWidget):
         self.form.options.show_follow_ups(Followups())
 
     def start(self) -> None:
-        self._suggestions.refresh()
+        self._suggestions.refresh_now()
         self._complain(None)
         try:
             request = self.form.request(self._script())
         except Problem as problem:
             self._complain(problem)
             return
-        self._starter.start(request, self.form.options.requirement_files)
+        files = self.form.options.requirement_files
+        if self._suggestions.is_package_guessed:
+            # A guess is no choice among the script's packages, and no agreement to install a stranger's.
+            request = preparation.with_package_open(request, files)
+        self._starter.start(request, files)
 
     def _script(self) -> Script:
         """Return the editor's text as a script of the kind that it shows, or raise a Problem."""

@@ -1,7 +1,7 @@
 """The button that starts a hunt, and the one that stops it while it is still getting ready."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
@@ -18,31 +18,45 @@ from bisect_core.telling.problems import input_problems
 from envs.system.stopping import Stop
 
 _START_BUTTON_HEIGHT = 40
+_YES = QMessageBox.StandardButton.Yes
+_NO = QMessageBox.StandardButton.No
 
 
 class _DownloadQuestion(Problem):
     """Breaks off the preparation, whose thread cannot itself ask whether to download an interpreter."""
 
 
+class _TrustQuestion(Problem):
+    """Breaks it off likewise, to ask whether to install a package that firstbad does not know."""
+
+
+@dataclass(frozen=True, eq=False)
 class _Attempt:
     """One try at preparing a hunt, which may clone, connect or download."""
 
-    def __init__(self, request: Request, requirement_files: Sequence[Path], *, may_ask: bool) -> None:
-        self.request = request
-        self.requirement_files = requirement_files
-        self._may_ask = may_ask
+    request: Request
+    requirement_files: Sequence[Path]
+    may_offer_download: bool = True
+    trusted: Mapping[str, bool] = field(default_factory=dict)  # the answer to each question so far
 
     def create_hunt(self, stop: Stop, _post: object) -> str:
         """Prepare and save the hunt, and return its ID. This runs in the background."""
-        request, listing = preparation.prepare(self.request, self.requirement_files, self._offer, stop=stop)
+        request, listing = preparation.prepare(
+            self.request, self.requirement_files, self._offer, stop=stop, agree=self._agree
+        )
         stop.check()
         with Hunt.create(request, listing) as hunt:
             return hunt.id
 
     def _offer(self, missing: MissingPython) -> bool:
-        if self._may_ask:
+        if self.may_offer_download:
             raise _DownloadQuestion(input_problems.download_question(missing))
         return False
+
+    def _agree(self, question: str) -> bool:
+        if question not in self.trusted:
+            raise _TrustQuestion(question)
+        return self.trusted[question]
 
 
 class Starter(QWidget):
@@ -72,7 +86,7 @@ class Starter(QWidget):
         self._show_state()
 
     def start(self, request: Request, requirement_files: Sequence[Path]) -> None:
-        self._begin(_Attempt(request, requirement_files, may_ask=True))
+        self._begin(_Attempt(request, requirement_files))
 
     def stop(self) -> None:
         """Give up the attempt. The page is free at once, even if the work takes a moment to notice."""
@@ -103,22 +117,30 @@ class Starter(QWidget):
         if attempt is not self._attempt:
             return
         self._end()
+        question = str(problem)
         if isinstance(problem, _DownloadQuestion):
-            self._ask_about_download(attempt, str(problem))
+            self._ask("A missing Python", question, _YES, partial(self._download_or_not, attempt))
+        elif isinstance(problem, _TrustQuestion):
+            self._ask("An unknown package", question, _NO, partial(self._trust_or_not, attempt, question))
         else:
             self.failed.emit(problem)
 
-    def _ask_about_download(self, attempt: _Attempt, question: str) -> None:
-        buttons = QMessageBox.StandardButton.Yes | QMessageBox.StandardButton.No
-        box = QMessageBox(QMessageBox.Icon.Question, "A missing Python", question, buttons, self)
+    def _ask(
+        self, title: str, question: str, default: QMessageBox.StandardButton, take: Callable[[int], None]
+    ) -> None:
+        box = QMessageBox(QMessageBox.Icon.Question, title, question, _YES | _NO, self)
+        box.setDefaultButton(default)
         box.setTextFormat(Qt.TextFormat.PlainText)
         box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        box.finished.connect(partial(self._try_again, attempt))
+        box.finished.connect(take)
         box.open()
 
-    def _try_again(self, attempt: _Attempt, answer: int) -> None:
-        setup = replace(attempt.request.setup, fetch_python=answer == QMessageBox.StandardButton.Yes)
-        self._begin(_Attempt(replace(attempt.request, setup=setup), attempt.requirement_files, may_ask=False))
+    def _download_or_not(self, attempt: _Attempt, answer: int) -> None:
+        setup = replace(attempt.request.setup, fetch_python=answer == _YES)
+        self._begin(replace(attempt, request=replace(attempt.request, setup=setup), may_offer_download=False))
+
+    def _trust_or_not(self, attempt: _Attempt, question: str, answer: int) -> None:
+        self._begin(replace(attempt, trusted={**attempt.trusted, question: answer == _YES}))
 
     def _show_state(self) -> None:
         self.start_button.setEnabled(self._attempt is None)

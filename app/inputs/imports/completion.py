@@ -155,7 +155,9 @@ class Completion:
         if len(matches) != 1 or matches[0].is_trusted or self._corrections(matches[0]):
             return False
         given = package_choice.versions_in(target)
-        return bool(given) and package_choice.count_of(given, self._releases_of(matches[0].name)) > 0
+        return bool(given) and package_choice.count_of(given, self._releases_of(matches[0].name)) == len(
+            given
+        )
 
     def _strangers(self, matches: Sequence[Match], named: dict[str, str]) -> list[Match]:
         """Return the needed imports of which only an index has a namesake, and that nothing else brings."""

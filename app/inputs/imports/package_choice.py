@@ -32,8 +32,13 @@ def likeliest(
         # The user has most likely met the bug in the version that they have.
         on_such_a_version = [one for one in contenders if _public(one.users_version) in versions]
         contenders = on_such_a_version or contenders
-    central = [one for one in contenders if not one.is_optional and one.name not in _TOOLS]
+    central = [one for one in contenders if is_central(one.name, is_optional=one.is_optional)]
     return [one.name for one in central or contenders]
+
+
+def is_central(name: str, *, is_optional: bool) -> bool:
+    """Return whether a script is likely to be about a package that it imports."""
+    return not is_optional and name not in _TOOLS
 
 
 def versions_in(target: Target) -> list[Version]:

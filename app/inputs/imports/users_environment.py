@@ -2,8 +2,9 @@
 
 import logging
 import os
+import shutil
 import sys
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from importlib import metadata
 from pathlib import Path
@@ -41,30 +42,43 @@ def installed_by_user(request: Request, modules: Collection[str]) -> dict[str, I
     return {}
 
 
+def users_version(request: Request) -> str:
+    """Return the version of the request's package that the user has installed, or an empty string."""
+    installed = installed_by_user(request, ()).get(request.name)
+    return installed.version if installed else ""
+
+
 def _likely_sites(request: Request) -> Iterator[Path]:
     for prefix in dict.fromkeys(_likely_prefixes(request)):
-        if prefix.resolve() != Path(sys.prefix).resolve():
-            for pattern in _SITE_PATTERNS:
-                yield from sorted(prefix.glob(pattern), key=Path.is_symlink)[:1]
+        for pattern in _SITE_PATTERNS:
+            yield from sorted(prefix.glob(pattern), key=Path.is_symlink)[:1]
 
 
 def _likely_prefixes(request: Request) -> Iterator[Path]:
-    python = Path(request.setup.python or "").expanduser()
-    if len(python.parts) > 1:
-        yield from python.absolute().parents[:2]  # conda on Windows has no bin or Scripts above it
+    yield from _prefixes_of(request.setup.python)
     if active := os.environ.get("VIRTUAL_ENV"):
         yield Path(active)
 
+    # Conda activates its base in every shell, so that is left to the PATH.
     conda = os.environ.get("CONDA_PREFIX")
-    # Conda activates its base in every shell, so that says little.
     if conda and os.environ.get("CONDA_DEFAULT_ENV") != "base":
         yield Path(conda)
     script = request.workload.script
     above_script = Path(script.path).parents[:_FARTHEST_ABOVE] if script and script.path else ()
     for folder in (*above_script, Path(request.workload.folder)):
-        yield from (folder / name for name in _USUAL_FOLDERS)
-    if conda:
-        yield Path(conda)
+        for name in _USUAL_FOLDERS:
+            # A clone of firstbad has such a folder too.
+            if os.path.realpath(folder / name) != os.path.realpath(sys.prefix):
+                yield folder / name
+    yield from _prefixes_of(shutil.which("python") or shutil.which("python3"))
+
+
+def _prefixes_of(python: str | None) -> Sequence[Path]:
+    """Return where the environment of an interpreter may be, if that is given by its path."""
+    path = Path(python or "").expanduser()
+    if len(path.parts) <= 1:
+        return ()
+    return path.absolute().parents[:2]  # conda on Windows has no bin or Scripts above it
 
 
 def _read_site(site: Path, top_levels: Collection[str]) -> Iterator[Installed]:
@@ -82,6 +96,8 @@ def _read_site(site: Path, top_levels: Collection[str]) -> Iterator[Installed]:
 
 
 def _modules_of(distribution: metadata.Distribution, top_levels: Collection[str]) -> tuple[str, ...]:
+    if not top_levels:
+        return ()
     record = distribution.read_text("RECORD")
     if record is None:
         declared = (distribution.read_text("top_level.txt") or "").split()

@@ -64,6 +64,14 @@ def prepare(
     return request, replace(listing, notes=(*listing.notes, *of_project, *notes))
 
 
+def with_package_open(request: Request, requirement_files: Sequence[Path]) -> Request:
+    """Return the request without a package that was only guessed from the script, if `prepare` can choose."""
+    without = replace(request, target=replace(request.target, package=""))
+    if request.workload.script and _needs_package(without, requirement_files):
+        return without
+    return request
+
+
 def _needs_package(request: Request, requirement_files: Sequence[Path]) -> bool:
     """Return whether the package is still to be chosen. Commits and whole environments need none."""
     if request.target.package or request.commits.repo:

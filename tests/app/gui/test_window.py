@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QApplication, QFileDialog
 
 from app.hunt import saved_hunts
 from testbed.index import wait_until
+from tests.support.users_environment import install_for_user
 from tests.support.widget import BAD, GOOD, WRONG
 from tests.support.window import CONTROL
 
@@ -39,7 +40,7 @@ def test_from_an_empty_window_to_a_copied_issue(index, user, folder, monkeypatch
 @pytest.mark.skipif(
     not all(map(shutil.which, ["Xvfb", "xdotool", "xclip"])), reason="needs Xvfb, xdotool and xclip"
 )
-def test_a_real_window_from_the_keyboard_alone(index, firstbad, monkeypatch):
+def test_a_real_window_from_the_keyboard_alone(index, firstbad, folder, monkeypatch):
     def output(*command):
         return subprocess.run(command, capture_output=True, text=True, timeout=30).stdout
 
@@ -49,6 +50,7 @@ def test_a_real_window_from_the_keyboard_alone(index, firstbad, monkeypatch):
         return output("xclip", "-o", "-selection", "clipboard")
 
     index.history(GOOD, GOOD, BAD)
+    install_for_user(folder / ".venv", "widget", "1.2")
     reader, writer = os.pipe()
     server = subprocess.Popen(
         ["Xvfb", "-displayfd", str(writer), "-screen", "0", "1280x800x24"], pass_fds=[writer]

@@ -85,7 +85,7 @@ def test_a_missing_module_is_installed_and_the_credentials_are_kept(index, priva
     request = user.form.request(user.setup._script())
     script = replace(
         request.workload.script,
-        text=f"import os\n__import__('gear')\nassert len(os.environ['API_TOKEN']) == 11\n{SCRIPT}",
+        text=f"import os\nexec('import gear')\nassert len(os.environ['API_TOKEN']) == 11\n{SCRIPT}",
     )
     user.setup.show_request(
         replace(

@@ -4,6 +4,7 @@ from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent
 
 from app.gui.setup.form import Mode
+from tests.support.users_environment import install_for_user
 from tests.support.widget import BAD, GOOD, SCRIPT
 from tests.support.window import rows
 
@@ -21,10 +22,12 @@ def test_a_dropped_file_is_opened(index, user, folder):
     data.setUrls([QUrl.fromLocalFile(str(folder / "repro.py"))])
     buttons = Qt.MouseButton.NoButton, Qt.KeyboardModifier.NoModifier
     user.window.dropEvent(QDropEvent(QPointF(), Qt.DropAction.CopyAction, data, *buttons))
-    assert (user.setup.editor.code, user.form.package.currentText()) == (SCRIPT, "widget")
+    assert user.setup.editor.code == SCRIPT
+    user.wait(lambda: user.form.package.currentText() == "widget")
 
 
-def test_errors_appear_beside_their_fields(index, user):
+def test_errors_appear_beside_their_fields(index, user, folder):
+    install_for_user(folder / ".venv", "widget", "1.1")
     index.history(GOOD, BAD)
     user.click(user.setup.start_button)
     assert "script" in user.setup.script_error.text()

@@ -57,6 +57,7 @@ def test_a_clone_that_stalls_is_stopped_and_another_hunt_starts(index, user, sil
 
     user.form.repo.clear()
     user.form.mode = Mode.RELEASES
+    user.form.good.setEditText("1.0")
     user.click(page.start_button)
     user.see("widget 1.1 is the first bad release")
 
@@ -83,6 +84,7 @@ def test_a_download_is_asked_about_once_and_may_be_declined(index, user):
         pytest.skip("every Python that could be downloaded is installed")
     index.history(GOOD, BAD)
     user.paste(SCRIPT)
+    user.form.good.setEditText("1.0")
     user.form.options.plain.box("python").setEditText(missing[0])
     user.click(user.setup.start_button)
 
