@@ -8,7 +8,7 @@ from datetime import UTC, datetime, timedelta
 
 from bisect_core.evidence.log import Log
 from bisect_core.findings.plan import Plan
-from bisect_core.model.environments import Build, Candidate, Listing, Recipe
+from bisect_core.model.environments import Build, Candidate, Listing, Noun, Recipe
 from bisect_core.model.lookups import Lookup, ReleasesOf, Reply
 from bisect_core.model.options import with_values
 from bisect_core.model.purposes import Stage
@@ -64,9 +64,9 @@ class Simulation:
         candidates = tuple(Candidate(Recipe(str(place), PYTHONS)) for place in range(size))
         self._begin(candidates, {"good": "0", "bad": str(size - 1), "quick": True, **options})
 
-    def _begin(self, candidates: tuple[Candidate, ...], options: dict):
+    def _begin(self, candidates: tuple[Candidate, ...], options: dict, noun=Noun.RELEASE):
         request = with_values(Request(), {"package": "demo", "folder": ".", "command": "demo", **options})
-        self.log = Log(request, Listing(candidates))
+        self.log = Log(request, Listing(candidates, noun=noun))
         self._planner = Planner(self.log)
 
     def plan(self) -> Plan:

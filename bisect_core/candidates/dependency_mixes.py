@@ -2,9 +2,11 @@
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import count
 
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
+from packaging.version import Version
 
 from bisect_core.findings.finding import PackageChange, PackageChanges
 from bisect_core.model.environments import Build, Candidate, Listing, Noun, Package, Recipe
@@ -28,6 +30,8 @@ class Mixes:
         self.names = [name for name in self._every_name if self.old.get(name) != self.new.get(name)]
         self._old_build = old
         self._new_build = new
+        self._ways = count()  # a mix is found by its name, so each way has names of its own
+        self._unspoken: set[tuple[str, str]] = set()
 
         # A new package needs what it requires to move first. An old one holds back what it requires.
         self._direct_needs: dict[str, set[str]] = {name: set() for name in self.names}
@@ -37,9 +41,28 @@ class Mixes:
             self._direct_needs[required].add(name)
         self._needs = {name: self._reach(name) for name in self.names}
 
+    def within(self, old: Build, new: Build) -> "Mixes":
+        """Return the mixes of two environments that lie between these two, with what has been learned."""
+        closer = Mixes(old, new)
+        closer._ways = self._ways
+        for name, needed in sorted(self._unspoken):
+            if name in closer.names and needed in closer.names:
+                closer.tie(name, needed)
+        return closer
+
+    def tie(self, name: str, needed: str) -> None:
+        """Take it that a package cannot move before another, although no requirement says so."""
+        self._unspoken.add((name, needed))
+        self._direct_needs[name].add(needed)
+        self._needs = {name: self._reach(name) for name in self.names}
+
     def needs(self, name: str) -> Group:
         """Return all that must have moved once this package has, itself included."""
         return self._needs[name]
+
+    def without(self, group: Group) -> Group:
+        """Return all that can move while this group stays."""
+        return Group(name for name in self.names if self.needs(name).isdisjoint(group))
 
     def groups(self, first: str = "") -> list[Group]:
         """Return the packages that can only move together, in a possible order. `first` moves when it can."""
@@ -49,17 +72,40 @@ class Mixes:
             groups.append(Group(other for other in self.needs(name) if name in self.needs(other)))
         return list(dict.fromkeys(groups))
 
-    def by_ties(self, group: Group) -> list[str]:
+    def by_ties(self, group: Group, imported: Collection[str] = ()) -> list[str]:
         """Put first the one that is tied to most others, as torch is to torchvision and to CUDA."""
         ties = set()
         for name in group:
             required = _required(self._old_build, name) | _required(self._new_build, name)
             ties |= {(name, other) for other in required & group}
-        return sorted(group, key=lambda name: (-sum(name in tie for tie in ties), name))
+        return sorted(group, key=lambda name: (-sum(name in tie for tie in ties), name not in imported, name))
 
-    def dependants(self, name: str, group: Group) -> tuple[str, ...]:
-        """Return those of its group that pin it, as torchvision does torch."""
-        return tuple(other for other in sorted(group) if name in _required(self._new_build, other))
+    def in_step(self, name: str, group: Group) -> tuple[str, ...]:
+        """Return those of its group that share its versions without requiring them, as jaxlib does jax's."""
+        own = [version.public for version in self.releases(name)]
+        tied = sorted(self._tied_unspoken(group) - {name})
+        return tuple(other for other in tied if own and own == [one.public for one in self.releases(other)])
+
+    def companions(self, name: str, group: Group, version: Version) -> tuple[str, ...]:
+        """Return requirements for those of its group that a release of it would not bring by itself."""
+        in_step = self.in_step(name, group)
+        tied = self._tied_unspoken(group)
+        lines = []
+        for other in sorted(group.intersection(self.new) - {name}):
+            pins_it = name in _required(self._new_build, other)
+            if other in in_step:
+                lines.append(f"{other}<={version.public}")
+            elif pins_it or other in tied:
+                lines.append(self._at_least_as_it_was(other))
+        return tuple(lines)
+
+    def releases(self, name: str) -> tuple[Version, ...]:
+        """Return a package's old and new version, or nothing unless it comes from an index on both sides."""
+        old = self.old.get(name)
+        new = self.new.get(name)
+        if old is None or new is None or old.url or new.url:
+            return ()
+        return Version(old.version), Version(new.version)
 
     def mix(self, moved: Collection[str], title: str) -> Recipe:
         held = []
@@ -81,11 +127,12 @@ class Mixes:
 
         `start` has moved from the beginning. Each mix is named after the version of `subject` in it.
         """
+        way = next(self._ways)
         moved = set(start)
         recipes = [ends[0]]
         for group in groups[:-1]:
             moved |= group
-            title = labels.mix(len(moved), len(self.names), is_second_way=bool(start))
+            title = labels.mix(len(moved), len(self.names), way)
             if subject:
                 change = self.change(subject)
                 title = labels.version_in_mix(change.new if subject in moved else change.old, title)
@@ -100,6 +147,14 @@ class Mixes:
 
     def changes(self, names: Iterable[str]) -> PackageChanges:
         return tuple(map(self.change, sorted(names)))
+
+    def _tied_unspoken(self, group: Group) -> Group:
+        return joined(Group(pair) for pair in self._unspoken if group.issuperset(pair))
+
+    def _at_least_as_it_was(self, name: str) -> str:
+        """A much older release may fit only because it does not use the other package yet."""
+        versions = self.releases(name)
+        return f"{name}>={min(versions).public}" if versions else name
 
     def _conflicts(
         self, build: Build, own: dict[str, Package], other: dict[str, Package]

@@ -16,7 +16,7 @@ from bisect_core.findings.remedies import (
 from bisect_core.findings.signs import Change, Fails, Sign
 from bisect_core.findings.stops import Cause
 from bisect_core.model.environments import Noun
-from bisect_core.model.result import MetricChange, Result
+from bisect_core.model.result import Blame, MetricChange, Result
 
 
 class Step(Finding, frozen=True):
@@ -34,6 +34,7 @@ class Step(Finding, frozen=True):
     instead_of: str = ""  # the package that was asked about, where one of today's dependencies is the cause
     stops_working: str | None = None  # given where another failure begins here, and hides the symptom's start
     fails_since: str | None = None  # given where the good side fails too, in a way that begins here
+    partners: tuple[Blame, ...] = ()  # the step does harm only together with these
 
     @property
     def is_exact(self) -> bool:

@@ -1,5 +1,6 @@
 """What is said after an answer's first sentence: the evidence for it, and what else the user should know."""
 
+from collections.abc import Hashable
 from enum import StrEnum
 
 import msgspec
@@ -69,6 +70,7 @@ class CauseAmong(Finding, frozen=True):
 
     packages: int
     sign: Sign | None
+    culprits: int = 1  # more where it takes several together
 
 
 class TakesAlso(Finding, frozen=True):
@@ -80,6 +82,11 @@ class Companions(Finding, frozen=True):
 
     changes: PackageChanges
     are_cleared: bool
+    of: str = ""  # given where several packages are blamed
+
+    @property
+    def topic(self) -> Hashable:
+        return Companions, self.of
 
 
 # What two ends have in common

@@ -56,6 +56,27 @@ class DependencyBlamed(AboutOthers, frozen=True):
     forbidden_by: str | None  # the good release, if its constraints forbid the change
 
 
+class Together(Finding, frozen=True):
+    """It takes all of these. Each has its first bad release with the others as they are on the bad side."""
+
+    blames: tuple[Blame, ...]
+
+
+class StillBad(Finding, frozen=True):
+    """Holding back the package that is blamed is not enough."""
+
+    held_back: str
+    blames: tuple[Blame, ...]
+    undecided: PackageChanges = ()  # there is one more cause among these
+
+
+class KeptInStep(Finding, frozen=True):
+    """These packages run only at the version of the one that is blamed, although no requirement says so."""
+
+    name: str
+    others: tuple[str, ...]
+
+
 class Downgrade(Finding, frozen=True):
     fixed_in: str
 
@@ -217,6 +238,9 @@ Sequel = (
     | TakesTwo
     | DependencyBlamed
     | Companions
+    | Together
+    | StillBad
+    | KeptInStep
     | Downgrade
     | Announced
     | Fix

@@ -5,12 +5,13 @@ from functools import partial
 from msgspec import structs
 from packaging.version import Version
 
-from bisect_core.candidates.dependency_mixes import Mixes
+from bisect_core.candidates.dependency_mixes import Mixes, joined
 from bisect_core.findings import remarks, sequels
 from bisect_core.findings.remarks import Companions, Remark
 from bisect_core.findings.stops import DeadEnd
-from bisect_core.followups import isolating
-from bisect_core.followups.isolating import BLAMING, Culprit
+from bisect_core.followups import accomplices, isolating
+from bisect_core.followups.accomplices import Accomplices
+from bisect_core.followups.isolating import BLAMING, Culprit, Fault
 from bisect_core.model.environments import Candidate, Listing, Noun
 from bisect_core.model.result import Blame
 from bisect_core.model.runs import Verdict
@@ -45,34 +46,38 @@ def between_environments(story: Story) -> Story:
     if not mixes.names:
         outcomes.stop(first, DeadEnd.SAME_PACKAGES)
     culprit = isolating.find_culprit(story, mixes)
-    partners = isolating.find_partners(story, mixes, culprit)
-    found = isolating.find_release(story, mixes, culprit)
+    partners = accomplices.partners_of(story, mixes, culprit)
+    fault = isolating.locate(story, mixes, culprit)
+    others = accomplices.causes_beside(story, mixes, culprit)
 
-    said: list[Remark] = [remarks.CauseAmong(len(mixes.names), story.context.symptom)]
-    if partners:
-        said.append(remarks.TakesAlso(mixes.changes(partners)))
-    if len(culprit.group) > 1:
-        said.append(_companions(mixes, culprit))
+    # The headline names the partners where each has a release to its name.
+    together = [fault, *partners.faults]
+    are_in_headline = not partners.undecided and all(one.found and one.blame.first_bad for one in together)
+    culprits = len(together) if are_in_headline else 1
+    said: list[Remark] = [remarks.CauseAmong(len(mixes.names), story.context.symptom, culprits)]
+    if partners.names and not are_in_headline:
+        said.append(remarks.TakesAlso(mixes.changes(partners.names)))
+    has_companions = len(fault.culprit.group) > 1
+    if has_companions:
+        said.append(_companions(fault))
     said += first.remarks
     said += map(remarks.Note, first.listing.notes)
 
-    if found:
-        search = found.search
-        gap = found.gap
-    else:
-        search = first.over(_pair(culprit.sides, culprit.leader))
-        gap = Gap(0, 1, story.gap.chance)
+    search, gap = _step_of(story, fault)
     search.metric = first.metric
     told = outcomes.step(search, gap, story.oracle, *said)
-    told.blame = isolating.blame_of(mixes, culprit, found)
+    told.blame = fault.blame
     if len(culprit.group) > 1:
-        told.sequels.clear()  # the companions have been told of already
+        told.sequels.clear()  # what else differs at the step has been told of, or cleared
+    if are_in_headline:
+        told.step = structs.replace(told.step, partners=tuple(one.blame for one in partners.faults))
+    _tell_accomplices(told, mixes, fault, partners, others)
 
-    if found is None:
-        change = mixes.change(culprit.leader)
+    if fault.found is None:
+        change = fault.mixes.change(fault.name)
         told.step = structs.replace(told.step, change=change, suspects=(change.new or change.name,))
     elif Version(told.step.good) < Version(told.step.bad):
-        told.in_surroundings = partial(isolating.in_surroundings, mixes, culprit)
+        told.in_surroundings = partial(isolating.in_surroundings, fault.mixes, fault.culprit)
     else:
         told.specifier = f">={told.step.good}"
         told.add(sequels.Downgrade(told.step.good))
@@ -106,23 +111,66 @@ def _blame_the_package(story: Story, mixes: Mixes) -> None:
 
 
 def _blame_a_dependency(story: Story, mixes: Mixes, culprit: Culprit) -> None:
-    partners = isolating.find_partners(story, mixes, culprit)
-    blame = isolating.blame_of(mixes, culprit, isolating.find_release(story, mixes, culprit))
+    partners = accomplices.partners_of(story, mixes, culprit)
+    fault = isolating.locate(story, mixes, culprit)
+    others = accomplices.causes_beside(story, mixes, culprit)
+    _tell_accomplices(story, mixes, fault, partners, others)
+    blame = fault.blame
     changes = mixes.changes(culprit.group)
-    if partners:
-        story.add(sequels.TakesTwo(changes, blame, mixes.changes(partners)))
+    if partners.names:
+        story.add(sequels.TakesTwo(changes, blame, mixes.changes(partners.names)))
+        if not fault.culprit.is_proven:
+            story.add(_companions(fault, of=fault.name))
         return
 
     story.blame = blame
-    is_forbidden = story.search.name in mixes.needs(blame.package)
+    is_forbidden = story.search.name in mixes.needs(culprit.leader)
     forbidden_by = story.step.last_good if is_forbidden else None
-    story.add(sequels.DependencyBlamed(changes, blame, mixes.change(blame.package), forbidden_by))
-    if len(culprit.group) > 1:
-        story.add(_companions(mixes, culprit))
+    story.add(sequels.DependencyBlamed(changes, blame, fault.mixes.change(fault.name), forbidden_by))
+    if len(fault.culprit.group) > 1:
+        story.add(_companions(fault))
 
 
-def _companions(mixes: Mixes, culprit: Culprit) -> Companions:
-    return Companions(mixes.changes(culprit.group - {culprit.leader}), are_cleared=culprit.is_proven)
+def _tell_accomplices(
+    story: Story, mixes: Mixes, fault: Fault, partners: Accomplices, others: Accomplices
+) -> None:
+    """Add all the packages with a share in the step, and keep their own steps for a search of commits."""
+    faults = [fault, *partners.faults, *others.faults]
+    if partners.faults:
+        story.add(sequels.Together(tuple(one.blame for one in (fault, *partners.faults))))
+    if others.names:
+        blames = tuple(one.blame for one in others.faults)
+        story.add(sequels.StillBad(fault.name, blames, mixes.changes(others.undecided)))
+    for one in faults[1:]:
+        if not one.culprit.is_proven:
+            story.add(_companions(one, of=one.name))
+    if in_step := fault.mixes.in_step(fault.name, fault.culprit.group):
+        story.add(sequels.KeptInStep(fault.name, in_step))
+
+    blamed = joined(one.culprit.group for one in faults)
+    isolating.show_suspects(story, mixes, partners.undecided | others.undecided, culprits=blamed)
+    for one in faults:
+        if one.name != story.search.name:
+            story.of_others[one.name] = _side_story(story, one)
+
+
+def _side_story(story: Story, fault: Fault) -> Story:
+    search, gap = _step_of(story, fault)
+    told = Story(search, gap, story.oracle, outcomes.step_at(search, gap), story.context, fault.blame)
+    if fault.found:
+        told.in_surroundings = partial(isolating.in_surroundings, fault.mixes, fault.culprit)
+    return told
+
+
+def _step_of(story: Story, fault: Fault) -> tuple[Search, Gap]:
+    if fault.found:
+        return fault.found.search, fault.found.gap
+    return story.search.over(_pair(fault.culprit.sides, fault.name)), Gap(0, 1, story.gap.chance)
+
+
+def _companions(fault: Fault, of: str = "") -> Companions:
+    culprit = fault.culprit
+    return Companions(fault.mixes.changes(culprit.group - {fault.name}), culprit.is_proven, of)
 
 
 def _pair(sides: Sides, name: str = "") -> Listing:

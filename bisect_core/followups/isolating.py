@@ -1,10 +1,16 @@
 """Finds the package to blame among all that differ between two environments, and its first bad release."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
+
+from packaging.utils import canonicalize_name
+from packaging.version import Version
 
 from bisect_core.candidates.dependency_mixes import Group, Mixes, joined
 from bisect_core.candidates.release_lists import releases_between
+from bisect_core.findings.reasons import FailedOtherwise, Untestable
 from bisect_core.findings.stops import CauseAmongSeveral
 from bisect_core.model.environments import Candidate, Listing, Package, Recipe
 from bisect_core.model.lookups import ReleasesOf
@@ -13,12 +19,14 @@ from bisect_core.model.result import Blame, Difference, Suspicion
 from bisect_core.model.runs import Verdict
 from bisect_core.search.belief import Gap
 from bisect_core.stages import outcomes
+from bisect_core.stages.needs import Pending
 from bisect_core.stages.state import Search, Sides
 from bisect_core.stages.story import Story
 from bisect_core.telling import labels
 
 BLAMING = Purpose(Stage.BLAME)
 _MOST_FORCED = 3
+_MOST_ORDERS = 8  # each pair with an unspoken tie takes two
 
 
 @dataclass(frozen=True)
@@ -33,83 +41,100 @@ class Culprit:
 
 
 @dataclass(frozen=True)
+class Leg:
+    """Some packages move, and that turns a good environment into a bad one."""
+
+    moved: Group  # these have moved on both sides
+    moving: Group
+    sides: Sides
+
+
+@dataclass(frozen=True)
+class Undecided:
+    """No one group of these packages could be shown to make the step."""
+
+    suspects: Group
+    untestable: Untestable | None
+
+
+@dataclass(frozen=True)
 class ReleaseStep:
     search: Search
     gap: Gap
 
 
+@dataclass(frozen=True)
+class Fault:
+    """A culprit, followed down to a release where that can be done."""
+
+    mixes: Mixes
+    culprit: Culprit
+    found: ReleaseStep | None
+
+    @property
+    def name(self) -> str:
+        return self.culprit.leader
+
+    @property
+    def blame(self) -> Blame:
+        if self.found is None:
+            change = self.mixes.change(self.name)
+            return Blame(change.name, change.old, change.new)
+        search = self.found.search
+        gap = self.found.gap
+        first_bad = search.exact(gap.bad) if gap.bad - gap.good == 1 else None
+        return Blame(self.name, search.exact(gap.good), first_bad)
+
+
 def find_culprit(story: Story, mixes: Mixes, first: str = "") -> Culprit:
     """Search the mixes of the story's two sides. `first` is the likeliest package, if there is one."""
-    groups = mixes.groups(first)
-    search = story.search.over(mixes.way(groups, story.sides, subject=first))
-    left = Gap(0, len(groups), 0)
-    try:
-        turn = next((place for place, group in enumerate(groups, 1) if first in group), 0)
-        for place in (turn, turn - 1):
-            left = _narrowed(story, search, left, place)
-        gap = story.oracle.find(BLAMING, search, left.good, left.bad)
-    finally:
-        # The table of packages fills in while the search goes on.
-        if search.belief:
-            left = search.belief.likeliest
-        search.shared.differences = _differences(mixes, groups[left.good : left.bad])
-
-    if gap is None or gap.bad - gap.good > 1:
-        suspects = mixes.changes(joined(groups[left.good : left.bad]))
-        untestable = outcomes.untestable_within(search, gap) if gap else None
-        outcomes.stop(story.search, CauseAmongSeveral(suspects, untestable))
-
-    group = groups[gap.good]
-    earlier = joined(groups[: gap.good])
-    proven = None if len(group) > 1 and first in group else _proven_leader(story, mixes, group, earlier)
-    return Culprit(
-        group=group,
-        leader=proven or mixes.by_ties(group)[0],
-        is_proven=proven is not None,
-        earlier=earlier,
-        sides=search.sides(gap),
-    )
+    found = find_on(story, mixes, _whole_way(story, mixes), first, partial(show_suspects, story, mixes))
+    if isinstance(found, Undecided):
+        outcomes.stop(story.search, CauseAmongSeveral(mixes.changes(found.suspects), found.untestable))
+    show_suspects(story, mixes, Group(), culprits=found.group)
+    return found
 
 
-def find_partners(story: Story, mixes: Mixes, culprit: Culprit) -> Group:
-    """Return the other changes without which the culprit's does no harm."""
-    alone = mixes.needs(culprit.leader)
-    rest = [group for group in mixes.groups() if group <= culprit.earlier - alone]
-    start = mixes.mix(alone, labels.alone(culprit.leader))
-    if not rest or story.verdict(BLAMING, start).verdict is not Verdict.GOOD:
-        return Group()
-    search = story.search.over(mixes.way(rest, (start, culprit.sides[1]), alone))
-    gap = story.oracle.find(BLAMING, search, 0, len(rest))
-    return joined(rest[gap.good : gap.bad] if gap else rest)
+def find_on(
+    story: Story, mixes: Mixes, leg: Leg, first: str = "", show: Callable[[Group], None] = lambda _: None
+) -> Culprit | Undecided:
+    """Find the group whose move makes the step. `show` is told the suspects, also before they are few."""
+    for _ in range(_MOST_ORDERS):
+        groups = [group for group in mixes.groups(first) if group <= leg.moving]
+        search = story.search.over(mixes.way(groups, leg.sides, leg.moved, subject=first))
+        gap = _find_step(story, search, groups, first, show)
+        if gap is None:
+            return Undecided(leg.moving, None)
+
+        suspects = groups[gap.good : gap.bad]
+        leg = Leg(leg.moved | joined(groups[: gap.good]), joined(suspects), search.sides(gap))
+        if len(suspects) == 1:
+            return _culprit_of(story, mixes, leg, first)
+        untestable = outcomes.untestable_within(search, gap)
+        if search.marks:
+            break  # another order would only ask the user the same again
+        # Nothing runs after the first of these moves, so it needs a later one. Some check that only at
+        # import, as jax does of jaxlib. If the need is mutual, the next order shows that.
+        mixes.tie(min(suspects[0]), _likely_need(suspects[1:], untestable))
+    return Undecided(leg.moving, untestable)
 
 
-def find_release(story: Story, mixes: Mixes, culprit: Culprit) -> ReleaseStep | None:
-    """Search the culprit's releases between its two versions, if it comes from an index on both sides."""
-    name = culprit.leader
-    old = mixes.old.get(name)
-    new = mixes.new.get(name)
-    if old is None or new is None or old.url or new.url:
-        return None
+def locate(story: Story, mixes: Mixes, culprit: Culprit) -> Fault:
+    """Find the culprit's first bad release. Its companions moved along, so they are crossed again there."""
+    fault = Fault(mixes, culprit, _find_release(story, mixes, culprit))
+    found = fault.found
+    has_come_closer = found is not None and found.search.last > 1 and fault.blame.first_bad is not None
+    if len(culprit.group) == 1 or found is None or not has_come_closer:
+        return fault
 
-    known = story.search.look_up(ReleasesOf(name)).listing.candidates
-    between = [
-        in_surroundings(mixes, culprit, release)
-        for release in releases_between(known, old.version, new.version)
-    ]
-    good = _as_end(known, old, culprit.sides[0])
-    bad = _as_end(known, new, culprit.sides[1])
-    search = story.search.over(Listing((good, *between, bad), name=name))
-    gap = story.oracle.find(BLAMING, search, 0, search.last)
-    return ReleaseStep(search, gap) if gap else None
-
-
-def blame_of(mixes: Mixes, culprit: Culprit, found: ReleaseStep | None) -> Blame:
-    if found is None:
-        change = mixes.change(culprit.leader)
-        return Blame(change.name, change.old, change.new)
-    gap = found.gap
-    first_bad = found.search.exact(gap.bad) if gap.bad - gap.good == 1 else None
-    return Blame(culprit.leader, found.search.exact(gap.good), first_bad)
+    at_the_step = replace(story, search=found.search, gap=found.gap)
+    closer = mixes.within(*at_the_step.builds(BLAMING))
+    inner = find_on(at_the_step, closer, _whole_way(at_the_step, closer))
+    if isinstance(inner, Undecided) or not inner.is_proven:
+        return replace(fault, culprit=replace(culprit, is_proven=False))
+    if inner.leader == culprit.leader:
+        return replace(fault, culprit=replace(culprit, is_proven=True))
+    return Fault(closer, inner, _find_release(at_the_step, closer, inner))
 
 
 def in_surroundings(mixes: Mixes, culprit: Culprit, release: Candidate) -> Candidate:
@@ -123,9 +148,76 @@ def in_surroundings(mixes: Mixes, culprit: Culprit, release: Candidate) -> Candi
         title=labels.release(name, release.label),
         pythons=tuple(series for series in own_pythons if series in mixes.pythons) or own_pythons,
         held=tuple(package for package in surroundings if package.name not in culprit.group),
-        undeclared=mixes.dependants(name, culprit.group),
+        undeclared=mixes.companions(name, culprit.group, Version(release.label)),
     )
     return replace(release, recipe=recipe)
+
+
+def show_suspects(story: Story, mixes: Mixes, suspects: Group, culprits: Group = frozenset()) -> None:
+    """Fill in the table of packages."""
+    states = dict.fromkeys(suspects, Suspicion.SUSPECT) | dict.fromkeys(culprits, Suspicion.CULPRIT)
+    story.search.shared.differences = tuple(
+        Difference(one.name, one.old, one.new, states.get(one.name, Suspicion.CLEARED))
+        for one in mixes.changes(mixes.names)
+    )
+
+
+def _likely_need(later: Sequence[Group], untestable: Untestable | None) -> str:
+    """Return the package that the error names, or else the one after whose move the script ran again."""
+    reason = untestable.reason if untestable else None
+    complaint = reason.failure.message if isinstance(reason, FailedOtherwise) else ""
+    named = joined(later) & set(map(canonicalize_name, re.findall(r"\w[\w-]*", complaint)))
+    return min(named or later[-1])
+
+
+def _whole_way(story: Story, mixes: Mixes) -> Leg:
+    return Leg(Group(), Group(mixes.names), story.sides)
+
+
+def _find_step(
+    story: Story, search: Search, groups: Sequence[Group], first: str, show: Callable[[Group], None]
+) -> Gap | None:
+    left = Gap(0, len(groups), 0)
+    try:
+        turn = next((place for place, group in enumerate(groups, 1) if first in group), 0)
+        for place in (turn, turn - 1):
+            left = _narrowed(story, search, left, place)
+        gap = story.oracle.find(BLAMING, search, left.good, left.bad)
+    except Pending:
+        # The table of packages fills in while the search goes on.
+        likeliest = search.belief.likeliest if search.belief else left
+        show(joined(groups[likeliest.good : likeliest.bad]))
+        raise
+    show(joined(groups[gap.good : gap.bad] if gap else groups))
+    return gap
+
+
+def _culprit_of(story: Story, mixes: Mixes, leg: Leg, first: str) -> Culprit:
+    group = leg.moving
+    likeliest = mixes.by_ties(group, story.search.request.setup.imported)
+    is_inseparable = len(group) > 1 and first in group
+    proven = None if is_inseparable else _proven_leader(story, mixes, likeliest, leg.moved)
+    return Culprit(group, proven or likeliest[0], proven is not None, leg.moved, leg.sides)
+
+
+def _find_release(story: Story, mixes: Mixes, culprit: Culprit) -> ReleaseStep | None:
+    """Search the culprit's releases between its two versions, if it comes from an index on both sides."""
+    name = culprit.leader
+    if not mixes.releases(name):
+        return None
+
+    old = mixes.old[name]
+    new = mixes.new[name]
+    known = story.search.look_up(ReleasesOf(name)).listing.candidates
+    between = [
+        in_surroundings(mixes, culprit, release)
+        for release in releases_between(known, old.version, new.version)
+    ]
+    good = _as_end(known, old, culprit.sides[0])
+    bad = _as_end(known, new, culprit.sides[1])
+    search = story.search.over(Listing((good, *between, bad), name=name))
+    gap = story.oracle.find(BLAMING, search, 0, search.last)
+    return ReleaseStep(search, gap) if gap else None
 
 
 def _as_end(known: Sequence[Candidate], package: Package, recipe: Recipe) -> Candidate:
@@ -145,23 +237,12 @@ def _narrowed(story: Story, search: Search, left: Gap, place: int) -> Gap:
     return left
 
 
-def _proven_leader(story: Story, mixes: Mixes, group: Group, earlier: Group) -> str | None:
-    if len(group) == 1:
-        return min(group)
+def _proven_leader(story: Story, mixes: Mixes, likeliest: Sequence[str], earlier: Group) -> str | None:
+    if len(likeliest) == 1:
+        return likeliest[0]
     # Packages often run together although their requirements say otherwise.
-    for name in mixes.by_ties(group)[:_MOST_FORCED]:
-        forced = mixes.mix({*earlier, name}, labels.forced(name))
+    for name in likeliest[:_MOST_FORCED]:
+        forced = mixes.mix({*earlier, name}, labels.forced(name, mixes.change(name).new))
         if story.verdict(BLAMING, forced).verdict is Verdict.BAD:
             return name
     return None
-
-
-def _differences(mixes: Mixes, suspects: Sequence[Group]) -> tuple[Difference, ...]:
-    suspected = joined(suspects)
-    suspicion = Suspicion.CULPRIT if len(suspects) == 1 else Suspicion.SUSPECT
-    return tuple(
-        Difference(
-            change.name, change.old, change.new, suspicion if change.name in suspected else Suspicion.CLEARED
-        )
-        for change in mixes.changes(mixes.names)
-    )

@@ -194,6 +194,8 @@ class Result:
     first_fixed: str | None = None
     specifier: str | None = None
     blame: Blame | None = None
+    blamed_together: tuple[Blame, ...] = ()  # all of them, where it takes several packages
+    also_blamed: tuple[Blame, ...] = ()  # each keeps it bad when those before are held back
     commit: Commit | None = None
     metric: MetricChange | None = None
     deprecation: Deprecation | None = None

@@ -6,6 +6,7 @@ from bisect_core.report.case import Case
 from bisect_core.report.markdown import inert, paragraphs
 from bisect_core.telling import wording
 from bisect_core.telling.notes import window_notes
+from bisect_core.telling.sentences import blamed_release
 
 _NEWEST_RELEASE = "Newest release"
 _STATE_OF_NEWEST = {
@@ -22,6 +23,8 @@ def title(case: Case) -> str:
     first_bad = result.blame.first_bad if result.blame else result.first_bad
     if first_bad and result.status is Status.FOUND:
         text = f"Regression in {case.culprit} {wording.short(first_bad)}"
+        if partners := [one for one in result.blamed_together if one.package != case.culprit]:
+            text += f" with {wording.join(list(map(blamed_release, partners)))}"
     else:
         text = window_notes.headline(result)
     findings = case.view.conclusion.findings

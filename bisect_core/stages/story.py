@@ -57,6 +57,7 @@ class Story:
     earlier_changes: Callable[[], tuple[Change, ...]] | None = None  # searches for those before the step
     # Where one package of an environment is to blame, this puts another of its releases in that environment.
     in_surroundings: Callable[[Candidate], Candidate] | None = None
+    of_others: dict[str, "Story"] = field(default_factory=dict)  # the steps of the other packages to blame
     sequels: dict[Hashable, Sequel] = field(default_factory=dict)  # by their topics
 
     @property

@@ -1,11 +1,13 @@
 """The names of the environments that a hunt makes up. A recipe is saved with its name, and found by it."""
 
+from collections.abc import Iterable
+
 BEFORE = "before"
 AFTER = "after"
 
 
-def mix(moved: int, total: int, *, is_second_way: bool) -> str:
-    return f"mix {moved}/{total}+" if is_second_way else f"mix {moved}/{total}"
+def mix(moved: int, total: int, way: int) -> str:
+    return f"mix {moved}/{total}{'+' * way}"
 
 
 def version_in_mix(version: str | None, mix: str) -> str:
@@ -20,9 +22,13 @@ def crossed(last_good: str | None) -> str:
     return f"{last_good} crossed"
 
 
-def forced(name: str) -> str:
-    return f"{name} forced"
+def forced(name: str, version: str | None) -> str:
+    return f"{name} {version} forced" if version else f"{name} forced"
 
 
-def alone(name: str) -> str:
-    return f"{name} alone"
+def alone(names: Iterable[str]) -> str:
+    return f"{' and '.join(names)} alone"
+
+
+def all_but(names: Iterable[str]) -> str:
+    return f"all but {' and '.join(names)}"

@@ -68,6 +68,8 @@ def side_caption(label: str, python: str, outcome: str, alike: int, runs: int) -
 def in_brief(result: Result, searched: str) -> str:
     """Return a result in a few words, for a list. `searched` is the package that was asked about."""
     blame = result.blame
+    if result.blamed_together:
+        return f"cause: {wording.join([one.package for one in result.blamed_together])}"
     if blame and blame.package != searched:
         return f"cause: {blame.package} {blame.first_bad or ''}"
     if result.first_bad:

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from bisect_core.findings.finding import PackageChange, PackageChanges
+from bisect_core.model.result import Blame
 from bisect_core.telling import wording
 
 # Only our own options count, since a user's output that is quoted may name others.
@@ -50,6 +51,18 @@ def for_issue(sentences: Iterable[Sentence]) -> str:
 
 def package_change(change: PackageChange) -> str:
     return f"{change.name} {change.old or '(absent)'} → {change.new or '(absent)'}"
+
+
+def blamed_release(blame: Blame) -> str:
+    if blame.last_good and blame.first_bad:
+        return f"{blame.package} {blame.first_bad}"
+    if blame.first_bad:
+        return f"{blame.package} {blame.first_bad} (newly installed)"
+    return f"the change from {blame.package} {blame.last_good}"
+
+
+def so_many_changes(count: int) -> str:
+    return "two changes" if count == 2 else f"{count} changes"
 
 
 def some_changes(changes: PackageChanges) -> str:

@@ -11,7 +11,7 @@ from bisect_core.telling import amounts, behaviours, wording
 from bisect_core.telling.answer import change_words, format_1_words
 from bisect_core.telling.answer.remark_words import tell_remark
 from bisect_core.telling.answer.stop_words import tell_cause
-from bisect_core.telling.sentences import Sentence, Tip, package_change
+from bisect_core.telling.sentences import Sentence, Tip, blamed_release, package_change, so_many_changes
 
 _MOST_NOTED_KERNELS = 4
 _COUNTED_VERDICTS = [verdict for verdict in KernelVerdict if verdict is not KernelVerdict.BASELINE]
@@ -49,6 +49,9 @@ def _tell_answer(answer: Answer, table: KernelTable) -> list[Sentence]:
 
 
 def _headline_of(step: Step) -> str:
+    if step.partners:
+        releases = [f"{step.name} {step.bad}", *map(blamed_release, step.partners)]
+        return f"It takes {so_many_changes(len(releases))} together: {wording.join(releases)}."
     if step.instead_of:
         version = step.change.new if step.change else step.bad
         which = f"{step.name} {version}" if version and step.is_exact else step.name

@@ -52,9 +52,9 @@ def tell_remark(remark: Remark) -> Sentence:
             return _cause_among(remark)
         case remarks.TakesAlso(changes):
             return f"It takes {some_changes(changes)} too."
-        case remarks.Companions(changes, are_cleared):
+        case remarks.Companions(changes, are_cleared, of):
             doubt = "" if are_cleared else ", so the cause may lie there"
-            return f"{some_changes(changes)} had to move with it{doubt}."
+            return f"{some_changes(changes)} had to move with {of or 'it'}{doubt}."
 
         # What two ends have in common
         case remarks.BothShow(sign):
@@ -157,6 +157,8 @@ def _cause_among(cause: remarks.CauseAmong) -> str:
     if cause.packages > 1:
         among = f"It is the cause among {cause.packages} packages that differ"
     does = behaviours.sign(cause.sign) if cause.sign else "is bad"
+    if cause.culprits > 1:
+        return f"{cause.packages} packages differ, and with these {cause.culprits} the script {does}."
     return f"{among}: with it, the script {does}."
 
 

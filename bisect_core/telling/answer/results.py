@@ -102,6 +102,10 @@ def _status(answer: Answer) -> Status:
 def _with_sequel(result: Result, sequel: Sequel) -> Result:
     """Fill in the fields that a follow-up has found. Most of them only add to the message."""
     match sequel:
+        case sequels.Together(blames):
+            return replace(result, blamed_together=blames)
+        case sequels.StillBad(blames=blames):
+            return replace(result, also_blamed=blames)
         case sequels.Announced(deprecation):
             return replace(result, deprecation=deprecation)
         case sequels.Fix(newest=newest):

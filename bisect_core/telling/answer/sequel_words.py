@@ -19,7 +19,14 @@ from bisect_core.telling.answer.stop_words import (
     others_differ,
     tell_commit_trouble,
 )
-from bisect_core.telling.sentences import Sentence, Tip, package_change, some_changes
+from bisect_core.telling.sentences import (
+    Sentence,
+    Tip,
+    blamed_release,
+    package_change,
+    so_many_changes,
+    some_changes,
+)
 
 _OPEN_QUESTIONS = {
     OpenQuestion.FAULT: "whose fault it is",
@@ -38,18 +45,22 @@ def tell_sequel(sequel: Sequel) -> list[Sentence]:
         case sequels.OthersBreakItToo(changes):
             return [f"It does so by itself, but so does {some_changes(changes)}, by itself."]
         case sequels.OthersInseparable(changes):
-            others = some_changes(changes)
-            return [f"Version constraints forbid crossing it with {others}, so the cause may lie there."]
+            return [f"It cannot be tested apart from {some_changes(changes)}, so the cause may lie there."]
         case sequels.TakesTwo(changes, blame, partners):
-            return [
-                f"It takes two changes together: {some_changes(partners)}, and {_culprit(blame, changes)}."
-            ]
+            so_many = so_many_changes(len(partners) + 1)
+            return [f"It takes {so_many} together: {some_changes(partners)}, and {_culprit(blame, changes)}."]
         case sequels.DependencyBlamed(changes, blame, change, forbidden_by):
             forbidden = f", which the constraints of {forbidden_by} forbid" if forbidden_by else ""
             culprit = _culprit(blame, changes)
             return [f"The cause is a dependency, {culprit} ({package_change(change)}){forbidden}."]
         case Companions():
             return [tell_remark(sequel)]
+        case sequels.Together():
+            return []
+        case sequels.StillBad():
+            return [_still_bad(sequel)]
+        case sequels.KeptInStep(name, others):
+            return [f"{wording.join([name, *others])} work only in step, although no requirement says so."]
         case sequels.Downgrade(fixed_in):
             return [f"It is a downgrade: {fixed_in} has the fix."]
 
@@ -117,6 +128,14 @@ def _culprit(blame: Blame, group: PackageChanges) -> str:
     if blame.last_good and blame.first_bad:
         return f"{blame.package} {blame.first_bad}"
     return some_changes(group)
+
+
+def _still_bad(still: sequels.StillBad) -> str:
+    causes = list(map(blamed_release, still.blames))
+    if still.undecided:
+        causes.append(f"something among {some_changes(still.undecided)}")
+    breaks = "breaks" if len(causes) == 1 else "break"
+    return f"Holding back {still.held_back} is not enough: {wording.join(causes)} {breaks} it too."
 
 
 def _fix(fix: sequels.Fix) -> list[Sentence]:

@@ -51,7 +51,7 @@ def test_constraints_that_forbid_the_crossing_leave_the_blame_open(index, firstb
     index.publish("widget", "1.1", VIA_GEAR, 10, requires=["gear==2"])
     result = firstbad.run(*ENDS)
     assert (result["first_bad"], result["blame"]) == ("1.1", None)
-    assert "forbid crossing it with gear 1 → 2" in result["message"]
+    assert "cannot be tested apart from gear 1 → 2" in result["message"]
 
 
 def test_a_bad_end_that_fails_only_with_todays_dependencies(index, firstbad):

@@ -1,0 +1,77 @@
+"""Between two environments, all the packages to blame are named, and no other."""
+
+from hypothesis import Phase, example, given, settings
+from hypothesis import strategies as st
+
+from bisect_core.model.result import Blame
+from tests.support.stacks import NEWEST, Stack
+
+NAMES = tuple("abcdefghi")
+orders = st.permutations(NAMES)
+starts = st.lists(st.integers(1, NEWEST), min_size=3, max_size=3)
+# Each example is a whole hunt, so shrinking one would take minutes.
+some = settings(max_examples=10, deadline=None, phases=[Phase.generate])
+
+
+def blames(cause):
+    return {Blame(name, str(start - 1), str(start)) for name, start in cause.items()}
+
+
+def culprits(result):
+    return {one.package for one in result.differences if one.state != "cleared"}
+
+
+@some
+@given(orders, starts, st.integers(2, 3))
+def test_packages_that_break_it_only_together_are_blamed_together(names, starts, size):
+    cause = dict(zip(names[:size], starts, strict=False))
+    result = Stack(NAMES, [cause], pinned=[names[3:5]], unspoken=[names[5:7]]).finish().result
+    assert set(result.blamed_together) == blames(cause)
+    assert result.blame in blames(cause)
+    assert (culprits(result), result.also_blamed) == (set(cause), ())
+    assert all(f"{name} {start}" in result.headline for name, start in cause.items())
+
+
+@some
+@given(orders, starts, st.integers(1, 3))
+def test_packages_that_each_break_it_are_all_named(names, starts, size):
+    causes = dict(zip(names[:size], starts, strict=False))
+    stack = Stack(NAMES, [{name: start} for name, start in causes.items()], unspoken=[names[3:5], names[5:7]])
+    result = stack.finish().result
+    assert {result.blame, *result.also_blamed} == blames(causes)
+    assert (culprits(result), result.blamed_together) == (set(causes), ())
+
+
+@some
+@given(orders, st.integers(1, NEWEST))
+def test_of_two_that_pin_each_other_the_guilty_one_is_blamed(names, start):
+    for guilty in names[:2]:
+        result = Stack(NAMES, [{guilty: start}], pinned=[names[:2]]).finish().result
+        assert {result.blame} == blames({guilty: start})
+        assert "may lie there" not in result.message
+
+
+@some
+@given(orders, st.integers(1, NEWEST))
+def test_two_that_run_only_in_step_move_together_and_share_the_doubt(names, start):
+    result = Stack(NAMES, [{names[0]: start}], unspoken=[names[:2], names[2:4]]).finish().result
+    assert (result.first_bad, culprits(result)) == (str(start), set(names[:2]))
+    assert "so the cause may lie there" in result.message
+
+
+@some
+@given(
+    orders,
+    st.lists(
+        st.dictionaries(st.sampled_from(NAMES), st.integers(1, NEWEST), min_size=1, max_size=2),
+        min_size=1,
+        max_size=3,
+    ),
+)
+@example("fiadhcebg", [{"a": 5, "f": 4}, {"c": 2}, {"g": 4, "i": 2}])  # f and i each have a share in a cause
+def test_whatever_the_causes_a_release_that_is_blamed_starts_one(names, causes):
+    result = Stack(NAMES, causes, pinned=[names[:2]]).finish().result
+    true = set().union(*map(blames, causes))
+    in_doubt = set(names[:2]) if "may lie there" in result.message else set()
+    for blame in (result.blame, *result.blamed_together, *result.also_blamed):
+        assert blame in true or blame.package in in_doubt
