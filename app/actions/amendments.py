@@ -8,6 +8,7 @@ from app.hunt.saved_hunts import Hunt
 from app.inputs.interpreters import Say
 from app.inputs.ranges import commit_range
 from bisect_core.candidates import links
+from bisect_core.editing.cells import runnable, standalone
 from bisect_core.findings.remedies import Amendment
 from bisect_core.model.options import options_of, with_values
 from bisect_core.model.request import DEFAULT_MAX_RUNS, Request
@@ -92,7 +93,14 @@ def check_shrunk_path(request: Request, path: Path) -> None:
 
 
 def save_shrunk(request: Request, shrunk: str, path: Path) -> None:
+    """Write a notebook or a Python file, as the name says. Under another name a paste keeps its prompts."""
     check_shrunk_path(request, path)
+    assert request.workload.script
+    script = replace(request.workload.script, text=shrunk)
+    if path.suffix == ".ipynb":
+        shrunk = runnable.notebook(script)
+    elif path.suffix == ".py":
+        shrunk = standalone.python_file(script)
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(shrunk, encoding="utf-8")
 

@@ -21,6 +21,7 @@ _UNFIT_FOR_THE_GPU = re.compile(
 _HOW_A_COMMAND_ENDED = re.compile(r"returned non-zero exit status (\d+)|died with <Signals\.(\w+)")
 _SPEAKS_OF_A_CHILD = re.compile(r"(?i)fail|exit|status|code|crash|died|child|process|worker|command|\*\*\*")
 _SUGGESTION = re.compile(r"\. Did you (?:mean:|forget to import) '.*")  # Python adds it only in print
+_FILE_OF_A_CELL = re.compile(r", cell (\d+)$")
 _POOL_ERRORS = ("BrokenProcessPool", "TerminatedWorkerError")
 _LONGEST_MESSAGE = 500
 
@@ -214,7 +215,7 @@ def _names_a_crash(line: str) -> bool:
 
 
 def _located(failure: Failure, frames: Sequence[Frame], seen: Observation) -> Failure:
-    """Add the last line of the user's own code, and the innermost function."""
+    """Add the last line of the user's own code, the innermost function, and a notebook's cell."""
     in_files = [frame for frame in frames if not frame.path.startswith("<")]
     if not in_files:
         return failure
@@ -230,7 +231,9 @@ def _located(failure: Failure, frames: Sequence[Frame], seen: Observation) -> Fa
         place = f"{file_name}:{users[-1].line}"
     innermost = in_files[-1]
     in_library = innermost.path.startswith(seen.folders)
-    return replace(failure, place=place, origin=innermost.function or None, in_library=in_library)
+    cells = (int(found[1]) for frame in users if (found := _FILE_OF_A_CELL.search(frame.path)))
+    origin = innermost.function or None
+    return replace(failure, place=place, origin=origin, in_library=in_library, cell=next(cells, None))
 
 
 def _tidy(message: str, seen: Observation) -> str:

@@ -1,14 +1,13 @@
 """How a run failed."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 
 from bisect_core.model.runs import CANNOT_TEST
 
 _MISSING_MODULE = re.compile(r"No module named '?([\w.]+)")
 _MISSING_COMMAND = re.compile(r"([\w.-]+)'?(?:: (?:command )?not found| is not recognized)")
-_PLACE_IN_A_CELL = re.compile(r", cell (\d+):\d+$")
 _ERRORS_FOR_A_FAILED_CHILD = ("CalledProcessError", "BrokenProcessPool", "ChildFailedError")
 _ERRORS_OF_A_MISSING_FEATURE = ("ImportError", "ModuleNotFoundError", "AttributeError", "NotImplementedError")
 
@@ -33,12 +32,9 @@ class Failure:
     in_library: bool = False  # it was raised outside the user's own code
     cause: "Failure | None" = None  # what it was raised from, or else the error of a child process
     test: str | None = None  # the ID of the test that failed in this way
-
-    @property
-    def cell(self) -> int | None:
-        """The number of the notebook's cell in which it was raised."""
-        found = _PLACE_IN_A_CELL.search(self.place or "")
-        return int(found[1]) if found else None
+    cell: int | None = field(
+        default=None, compare=False
+    )  # the number of the notebook's cell that was running
 
     @property
     def declines(self) -> bool:

@@ -52,6 +52,7 @@ def prepare(
     if needs_package:
         # Gathering again drops the chosen package from the requirements, and keeps its extras.
         request = requirements.gather(completion.with_package(request), (), ())
+        request = runners.without_copy_of_package(request)
     request = _with_variant(request)
     request, notes = _with_cards(request)
     if request.commits.repo:

@@ -41,6 +41,16 @@ def with_needs(request: Request) -> tuple[Request, list[Path]]:
     return request, installs.files
 
 
+def without_copy_of_package(request: Request) -> Request:
+    """Drop a repository or an archive from which a cell installs the package, once that has been chosen."""
+    script = request.workload.script
+    if script is None or not script.has_cells:
+        return request
+    copy = cell_installs.read(script, Path(request.workload.folder)).requirements.get(request.name)
+    others = tuple(text for text in request.setup.requirements if text != copy or name_in(text))
+    return replace(request, setup=replace(request.setup, requirements=others))
+
+
 def _that_allow_a_hunt(installs: cell_installs.CellInstalls, request: Request) -> list[str]:
     """Return the requirements, without any that would hold still what is searched."""
     may_be_any_package = request.kind is HuntKind.ENVIRONMENTS and not request.target.good

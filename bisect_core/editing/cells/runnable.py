@@ -1,9 +1,8 @@
-"""A notebook or a paste as the file that `run_cells.py` runs, in a hunt and in its bundle."""
+"""A notebook or a paste as the file that `run_cells.py` runs."""
 
 import ast
 import json
 import re
-from collections.abc import Callable
 
 from bisect_core.editing import syntax_trees
 from bisect_core.editing.cells import install_lines, magics, script_cells
@@ -34,8 +33,8 @@ def needs_ipython(script: Script) -> bool:
     return any(_needs_ipython(source_of(cell)) for cell in script_cells.cells_of(script))
 
 
-def notebook(script: Script, clean: Callable[[str], str] = str) -> str:
-    """Return the JSON of a notebook, which Jupyter opens too. `clean` is applied to each cell's code."""
+def notebook(script: Script) -> str:
+    """Return the JSON of a notebook, which Jupyter opens too."""
     cells = [
         {
             "cell_type": "code",
@@ -46,7 +45,7 @@ def notebook(script: Script, clean: Callable[[str], str] = str) -> str:
                 "tags": ["raises-exception"] if cell.may_raise else [],
             },
             "outputs": [],
-            "source": clean(source_of(cell)).splitlines(keepends=True),
+            "source": source_of(cell).splitlines(keepends=True),
         }
         for cell in script_cells.cells_of(script)
     ]

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import pytest
 
+from app.actions import amendments
 from app.hunt import credentials
 from app.inputs import scripts
 from app.inputs.script_kinds import notebooks, runners, script_limits
@@ -47,6 +48,23 @@ def test_install_lines_become_requirements(tmp_path, home):
 def test_no_pin_holds_while_any_package_may_be_the_culprit(tmp_path, home):
     request, _ = needs(tmp_path, "!pip install gear[fast]==1", target=Target())
     assert request.setup.requirements == ("gear[fast]",)
+
+
+def test_a_repository_of_the_package_that_is_chosen_later_is_not_installed(tmp_path, home):
+    gear = "git+https://example.invalid/org/gear.git"
+    cell = f"!pip install git+https://example.invalid/org/widget.git@main {gear}"
+    request, _ = needs(tmp_path, cell, target=Target(good="1.0"))
+    request = runners.without_copy_of_package(replace(request, target=Target("widget")))
+    assert request.setup.requirements == (gear,)
+
+
+@pytest.mark.parametrize(("name", "last_cell"), [("small.ipynb", "x"), ("small.py", "_echo(x)")])
+def test_a_shrunk_notebook_is_saved_as_its_name_says(tmp_path, home, name, last_cell):
+    request, _ = needs(tmp_path, "y = 2", "x = 1", "x")
+    amendments.save_shrunk(
+        request, "# %% Notebook cell 2\nx = 1\n\n# %% Notebook cell 3\nx\n", tmp_path / name
+    )
+    assert scripts.load(tmp_path / name).text.endswith(f"\n{last_cell}\n")
 
 
 def test_without_ipython_on_offer_only_plain_cells_can_run(tmp_path, home):
