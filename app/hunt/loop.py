@@ -10,11 +10,12 @@ from queue import SimpleQueue
 
 from app.events import Activity, InstallFailed, Listener, Machine, Notice, Output, Tested
 from app.hunt import scheduling
+from app.hunt.redirecting import redirected
 from app.hunt.replies import Replier
 from app.hunt.saved_hunts import Hunt
 from app.workers import Lost, Task, Worker, pool
 from bisect_core.evidence.log import Run
-from bisect_core.findings.plan import Plan, Question
+from bisect_core.findings.plan import Plan, Question, Redirect
 from bisect_core.findings.sharing import written_by_each_run
 from bisect_core.model.environments import Build, Recipe
 from bisect_core.model.errors import Unavailable
@@ -39,15 +40,20 @@ def drive(hunt: Hunt, request: Request, stop: Stop, listener: Listener) -> View:
     """Go on until there is a result or a question. `request` is the hunt's own, with its credentials."""
     if hunt.result:
         return hunt.view()
-    with running(hunt, request, stop, listener) as loop:
-        try:
-            while hunt.result is None and loop.take_a_step():
-                pass
-        except Unavailable as problem:
-            if not hunt.plan().findings.has_answer:
-                raise
-            listener(Notice(progress_words.later_stages_unfinished(problem)))
-        return hunt.view()
+    while True:
+        with running(hunt, request, stop, listener) as loop:
+            try:
+                while hunt.result is None and loop.take_a_step():
+                    pass
+            except Unavailable as problem:
+                if not hunt.plan().findings.has_answer:
+                    raise
+                listener(Notice(progress_words.later_stages_unfinished(problem)))
+            if loop.redirect is None:
+                return hunt.view()
+            say = partial(_say, listener)
+            request, listing = redirected(request, hunt.log.listing, loop.redirect, say, stop)
+            hunt.begin_again(request, listing)
 
 
 def rerun(hunt: Hunt, candidate: str, request: Request, stop: Stop, listener: Listener) -> View:
@@ -59,11 +65,13 @@ def rerun(hunt: Hunt, candidate: str, request: Request, stop: Stop, listener: Li
 
 @contextmanager
 def running(hunt: Hunt, request: Request, stop: Stop, listener: Listener) -> Iterator["Loop"]:
-    def say(text: str) -> None:
-        listener(Notice(text))
-
+    say = partial(_say, listener)
     with hunt.exclusively(), pool.workers(request, hunt.log.listing, stop, say) as workers:
         yield Loop(hunt, request, list(workers), stop, listener)
+
+
+def _say(listener: Listener, text: str) -> None:
+    listener(Notice(text))
 
 
 def _asks_for_a_control(plan: Plan) -> bool:
@@ -76,6 +84,7 @@ class Loop:
     def __init__(
         self, hunt: Hunt, request: Request, workers: list[Worker], stop: Stop, listener: Listener
     ) -> None:
+        self.redirect: Redirect | None = None  # given once the hunt is to begin again, with new workers
         self._hunt = hunt
         self._workers = workers
         self._stop = stop
@@ -98,12 +107,15 @@ class Loop:
         return self._hunt.plan([worker.name for worker in self._workers], ready)
 
     def take_a_step(self) -> bool:
-        """Plan, and then meet the needs or save the answer. Return False if only the user can go on."""
+        """Plan, and then meet the needs or save the answer. Return False if this loop cannot go on."""
         plan = self.plan()
         if not plan.needs:
             self._hunt.save(plan)
             return True
         need = plan.needs[0]
+        if isinstance(need, Redirect):
+            self.redirect = need
+            return False
         # A hunt that was blocked already looks once whether the outage is over.
         if isinstance(need, Question) or (plan.findings.blocked and self._has_run_anything):
             return False

@@ -34,15 +34,18 @@ from envs.system.file_locks import try_lock
 class Hunt:
     def __init__(self, store: Store) -> None:
         self.id = store.id
-        self.log = Log(store.first_request(), store.listing())
         self.result: Result | None = None  # as it was given; None unless the hunt is finished
         self._store = store
-        self._planner = Planner(self.log)
-        self._viewer = Viewer(self.log, self.id)
-        self._last_read = 0
+        self._last_read = store.opening()
+        self._begin(store.opening_request(self._last_read), store.listing(self._last_read))
         self._conclusion_entry: int | None = None
         self._saved_conclusion: Conclusion | None = None
         self.sync()
+
+    def _begin(self, request: Request, listing: Listing) -> None:
+        self.log = Log(request, listing)
+        self._planner = Planner(self.log)
+        self._viewer = Viewer(self.log, self.id)
 
     @classmethod
     def create(cls, request: Request, listing: Listing) -> Self:
@@ -70,6 +73,8 @@ class Hunt:
                 self._conclusion_entry = number
             elif isinstance(entry, Result):
                 self.result = None if entry.provisional else entry
+            elif isinstance(entry, Listing):
+                self._begin(self.log.request, entry)
             elif isinstance(entry, Evidence):
                 self.log.add(entry, partial(self._store.observation, number))
                 if kind not in LEAVE_A_RESULT_STANDING:
@@ -79,6 +84,11 @@ class Hunt:
 
     def record(self, entry: Evidence) -> None:
         self._store.append([entry])
+        self.sync()
+
+    def begin_again(self, request: Request, listing: Listing) -> None:
+        """Go on with other candidates. What was run so far no longer counts."""
+        self._store.append([credentials.conceal(request), listing])
         self.sync()
 
     def save(self, plan: Plan) -> bool:
@@ -227,7 +237,8 @@ def summaries() -> list[Summary]:
     for hunt_id in saved_ids():
         try:
             with closing(Store(hunt_id)) as store:
-                found.append(Summary(hunt_id, store.first_request(), store.started(), store.result()))
+                request = store.opening_request(store.opening())
+                found.append(Summary(hunt_id, request, store.started(), store.result()))
         except Problem as problem:
             found.append(Summary(hunt_id, damage=str(problem)))
     return found

@@ -149,11 +149,18 @@ class Store:
                 kind = Kind(name)
                 yield number, kind, None if kind is Kind.CONCLUSION else entries.decode(kind, body)
 
-    def first_request(self) -> Request:
-        return self._read(1, Request)
+    def opening(self) -> int:
+        """Return the number of the listing with which the hunt last began. Its request stands before it."""
+        with self._explained():
+            query = "SELECT max(number) FROM entries WHERE kind = ?"
+            (number,) = self._db.execute(query, (Kind.LISTING,)).fetchone()
+            return int(number)
 
-    def listing(self) -> Listing:
-        return self._read(2, Listing)
+    def opening_request(self, opening: int) -> Request:
+        return self._read(opening - 1, Request)
+
+    def listing(self, opening: int) -> Listing:
+        return self._read(opening, Listing)
 
     def conclusion(self, number: int) -> Conclusion:
         return self._read(number, Conclusion)

@@ -12,7 +12,9 @@ from bisect_core.model.request import KERNEL_METRICS, Commits, Criteria, Limits,
 from bisect_core.model.secrets import HIDDEN
 from bisect_core.telling.problems import request_problems
 
-_SYMPTOM_KEY = re.compile(r"crash|failure|gpu|metric|(file|test|change):.+|(stdout|stderr)(:[1-9]\d*)?")
+_SYMPTOM_KEY = re.compile(
+    r"crash|failure|install|gpu|metric|(file|test|change):.+|(stdout|stderr)(:[1-9]\d*)?"
+)
 _COMMIT_WHEEL = re.compile(r"\{(commit|short)\}.*\.whl")
 
 

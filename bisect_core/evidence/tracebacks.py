@@ -22,6 +22,8 @@ _HOW_A_COMMAND_ENDED = re.compile(r"returned non-zero exit status (\d+)|died wit
 _SPEAKS_OF_A_CHILD = re.compile(r"(?i)fail|exit|status|code|crash|died|child|process|worker|command|\*\*\*")
 _SUGGESTION = re.compile(r"\. Did you (?:mean:|forget to import) '.*")  # Python adds it only in print
 _FILE_OF_A_CELL = re.compile(r", cell (\d+)$")
+_INSTALLED_MODULE = re.compile(r"[/\\]site-packages[/\\](\w+)")
+_NAMED_MODULE = re.compile(r"(?:module|module named|from) '(\w+)")
 _POOL_ERRORS = ("BrokenProcessPool", "TerminatedWorkerError")
 _LONGEST_MESSAGE = 500
 
@@ -232,8 +234,20 @@ def _located(failure: Failure, frames: Sequence[Frame], seen: Observation) -> Fa
     innermost = in_files[-1]
     in_library = innermost.path.startswith(seen.folders)
     cells = (int(found[1]) for frame in users if (found := _FILE_OF_A_CELL.search(frame.path)))
-    origin = innermost.function or None
-    return replace(failure, place=place, origin=origin, in_library=in_library, cell=next(cells, None))
+    called = in_files[in_files.index(users[-1]) :] if users else in_files
+    return replace(
+        failure,
+        place=place,
+        origin=innermost.function or None,
+        in_library=in_library,
+        cell=next(cells, None),
+        libraries=_libraries(called, failure.message),
+    )
+
+
+def _libraries(frames: Sequence[Frame], message: str) -> tuple[str, ...]:
+    modules = [found[1] for frame in frames if (found := _INSTALLED_MODULE.search(frame.path))]
+    return tuple(dict.fromkeys([*modules, *_NAMED_MODULE.findall(message)]))
 
 
 def _tidy(message: str, seen: Observation) -> str:

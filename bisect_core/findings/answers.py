@@ -67,6 +67,7 @@ class EndsAlike(Finding, frozen=True):
     good: str
     bad: str
     has_stand_in: bool  # the step may be just where an end could not be tested
+    both_fail: bool = False
 
 
 class Stopped(Finding, frozen=True):

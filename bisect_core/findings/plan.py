@@ -1,6 +1,7 @@
 """What one pass through the stages leaves behind. The app reads this, and nothing else of the stages."""
 
 from dataclasses import dataclass, replace
+from enum import Enum, auto
 from functools import cached_property
 
 import msgspec
@@ -27,7 +28,24 @@ class Question:
     label: str
 
 
-Need = Probe | Lookup | Question
+class RedirectReason(Enum):
+    TRACEBACK = auto()
+    ALIKE = auto()
+    BLAME = auto()
+
+
+@dataclass(frozen=True)
+class Redirect:
+    """The package was only a guess, and the hunt is to begin again with this one."""
+
+    package: str
+    reason: RedirectReason
+    good: str | None
+    bad: str | None
+    alternatives: tuple[str, ...] = ()
+
+
+Need = Probe | Lookup | Question | Redirect
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,15 @@ import msgspec
 
 from bisect_core.findings.finding import Finding, PackageChanges
 from bisect_core.findings.reasons import Reason
-from bisect_core.findings.remedies import AddPackage, Measure, Remedy, UsePython
+from bisect_core.findings.remedies import (
+    AddPackage,
+    DropEnds,
+    HuntPackage,
+    Measure,
+    Remedy,
+    RunAgain,
+    UsePython,
+)
 from bisect_core.findings.sharing import Sharing
 from bisect_core.findings.signs import Shift, Sign, Stream
 from bisect_core.model.failures import Failure
@@ -31,6 +39,20 @@ class Shown(Finding, frozen=True):
     bad: str
     sign: Sign
     rates: tuple[Rate, Rate] | None = None  # on the good side and on the bad side
+
+
+class StopsInstalling(Finding, frozen=True):
+    good: str
+    bad: str
+    sign: Sign
+
+
+class SamePackages(Finding, frozen=True):
+    """Only the interpreter differs between the two sides."""
+
+    good: str
+    bad: str
+    sign: Sign | None
 
 
 class BadSideShows(Finding, frozen=True):
@@ -257,6 +279,41 @@ class MayNeedOtherPython(Finding, frozen=True):
         return (UsePython(self.other),) if self.other else ()
 
 
+class RaisedElsewhere(Finding, frozen=True):
+    name: str
+
+    @property
+    def remedies(self) -> tuple[Remedy, ...]:
+        return (HuntPackage(self.name),)
+
+
+class NotSearched(Finding, frozen=True):
+    """The script uses these too, and each had one version in all the runs."""
+
+    names: tuple[str, ...]
+
+    @property
+    def remedies(self) -> tuple[Remedy, ...]:
+        return tuple(map(HuntPackage, self.names))
+
+
+class MayLieOutside(Finding, frozen=True):
+    name: str
+    is_older: bool  # the bad end is bad, so only earlier releases are of interest
+
+    @property
+    def remedies(self) -> tuple[Remedy, ...]:
+        return (DropEnds(keeps_bad=self.is_older),)
+
+
+class ScriptMayBeWrong(Finding, frozen=True):
+    place: str | None
+
+    @property
+    def remedies(self) -> tuple[Remedy, ...]:
+        return (RunAgain(),)
+
+
 class DifferElsewhere(Finding, frozen=True):
     keys: tuple[str, ...]
 
@@ -294,6 +351,8 @@ class Caveat(StrEnum):
 
 Remark = (
     Shown
+    | StopsInstalling
+    | SamePackages
     | BadSideShows
     | Reworded
     | RestsOnMarks
@@ -329,6 +388,10 @@ Remark = (
     | OlderUntestable
     | NeedsModule
     | MayNeedOtherPython
+    | RaisedElsewhere
+    | NotSearched
+    | MayLieOutside
+    | ScriptMayBeWrong
     | DifferElsewhere
     | Yanked
     | CopyPassedOver

@@ -4,7 +4,8 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
 
 from bisect_core.findings.signs import Sign
-from bisect_core.model.request import Criteria, Request
+from bisect_core.model.environments import PYTHON
+from bisect_core.model.request import Commits, Criteria, Request, Target
 from bisect_core.model.runs import Verdict
 
 _LEAST_NEXT_LIMIT = 100
@@ -107,6 +108,44 @@ class StartFrom(Restart):
 
 
 @dataclass(frozen=True)
+class DropEnds(Restart):
+    """Look backwards from the bad end or, without that too, from the newest release."""
+
+    keeps_bad: bool
+
+    def apply(self, request: Request) -> Request:
+        bad = request.target.bad if self.keeps_bad else None
+        return replace(request, target=replace(request.target, good=None, bad=bad))
+
+
+@dataclass(frozen=True)
+class HuntPackage(Restart):
+    name: str
+
+    def apply(self, request: Request) -> Request:
+        setup = request.setup
+        if self.name == PYTHON:
+            setup = replace(setup, python=None)
+        if request.name != PYTHON:
+            setup = replace(setup, requirements=(*setup.requirements, request.target.package))
+        # The ends, the variant and the repository were those of the other package.
+        return replace(request, target=Target(self.name), commits=Commits(), setup=setup)
+
+
+@dataclass(frozen=True)
+class RunAgain(Restart):
+    """Start anew, with the script as its file has it by then."""
+
+    def apply(self, request: Request) -> Request:
+        target = request.target
+        if not target.is_guessed:
+            return request
+        # The mended script may point to another package.
+        setup = replace(request.setup, requirements=(*request.setup.requirements, target.package))
+        return replace(request, target=replace(target, package=""), setup=setup)
+
+
+@dataclass(frozen=True)
 class AddPackage(Restart):
     name: str
 
@@ -181,6 +220,9 @@ Remedy = (
     | KeepPaths
     | SwapEnds
     | StartFrom
+    | DropEnds
+    | HuntPackage
+    | RunAgain
     | AddPackage
     | UsePython
     | AllowTime

@@ -1,6 +1,7 @@
 """What the bad side does that the good side does not. A sign describes a symptom; `judging` applies it."""
 
 from enum import IntEnum, StrEnum
+from typing import ClassVar
 
 import msgspec
 
@@ -97,6 +98,16 @@ class MovesNumber(msgspec.Struct, frozen=True, tag=True):
         return "metric"
 
 
+class DoesNotInstall(msgspec.Struct, frozen=True, tag=True):
+    KEY: ClassVar[str] = "install"
+
+    reason: str
+
+    @property
+    def key(self) -> str:
+        return self.KEY
+
+
 class WordedSign(msgspec.Struct, frozen=True, tag=True):
     """A symptom of a hunt in format 1, which saved only its words."""
 
@@ -107,7 +118,7 @@ class WordedSign(msgspec.Struct, frozen=True, tag=True):
         return self.summary.key
 
 
-Sign = Fails | PrintsOther | MatchesPattern | RunsElsewhere | MovesNumber | WordedSign
+Sign = Fails | PrintsOther | MatchesPattern | RunsElsewhere | MovesNumber | DoesNotInstall | WordedSign
 
 
 class Change(msgspec.Struct, frozen=True):

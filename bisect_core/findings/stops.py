@@ -216,6 +216,7 @@ class DeadEnd(StrEnum):
     NOTHING_LEFT_TO_RUN = "nothing-left-to-run"
     NO_MACHINE_SHOWS_IT = "no-machine-shows-it"
     SAME_PACKAGES = "same-packages"
+    OTHER_PYTHON = "other-python"
 
 
 # Why no commit is named

@@ -11,6 +11,7 @@ from bisect_core.findings.sequels import (
     LeftOpen,
     OpenQuestion,
 )
+from bisect_core.findings.signs import DoesNotInstall
 from bisect_core.followups import advice, commits, culprits, deprecation, fixes, grid, shrinking
 from bisect_core.model.environments import Noun
 from bisect_core.model.request import HuntKind
@@ -31,9 +32,11 @@ def follow_up(story: Story) -> None:
         if request.followups.quick:
             story.add(FollowupsSkipped())
         else:
-            if is_among_releases:
+            has_run = not isinstance(story.context.symptom, DoesNotInstall)
+            if is_among_releases and has_run:
                 _within_limit(story, OpenQuestion.FAULT, culprits.cross)
-            _within_limit(story, OpenQuestion.ANNOUNCED, deprecation.look)
+            if has_run:
+                _within_limit(story, OpenQuestion.ANNOUNCED, deprecation.look)
             _within_limit(story, OpenQuestion.FIXED, fixes.trace)
 
     has_a_source = request.commits.repo or request.commits.nightly_index
@@ -60,7 +63,7 @@ def _has_open_questions(story: Story) -> bool:
     # Where the user has overruled the symptom, it cannot speak for other releases.
     if story.search.is_overruled(story.gap):
         return False
-    return story.step.first_bad is not None and story.step.noun is not Noun.COMMIT
+    return story.step.first_bad is not None and story.step.noun not in (Noun.COMMIT, Noun.INTERPRETER)
 
 
 def _within_limit(story: Story, question: OpenQuestion, stage: Callable[[Story], None]) -> None:

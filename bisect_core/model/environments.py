@@ -5,6 +5,7 @@ from datetime import datetime
 from enum import StrEnum
 
 SHORT_HASH = 12
+PYTHON = "python"  # stands for the interpreter wherever a package is named
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,7 @@ class Recipe:
     clean: bool = False  # built in a fresh tree
     held: tuple[Package, ...] = ()  # installed as they are, unless the version above demands another
     is_outline: bool = False  # `held` may be only a part, so what those packages need is added
+    wheels_only: bool = False  # it is not worth a build of any package
 
     @property
     def label(self) -> str:
@@ -85,6 +87,7 @@ class Noun(StrEnum):
     NIGHTLY = "nightly"
     COMMIT = "commit"
     ENVIRONMENT = "environment"
+    INTERPRETER = "interpreter"
     VERSION = "version"  # of a benchmark, which may mix the others
 
 

@@ -32,9 +32,9 @@ class Failure:
     in_library: bool = False  # it was raised outside the user's own code
     cause: "Failure | None" = None  # what it was raised from, or else the error of a child process
     test: str | None = None  # the ID of the test that failed in this way
-    cell: int | None = field(
-        default=None, compare=False
-    )  # the number of the notebook's cell that was running
+    cell: int | None = field(default=None, compare=False)  # the notebook's cell that was running
+    # The top-level modules that it went through or names, with the one that the user's code called first.
+    libraries: tuple[str, ...] = field(default=(), compare=False)
 
     @property
     def declines(self) -> bool:

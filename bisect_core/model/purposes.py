@@ -12,6 +12,8 @@ class Stage(StrEnum):
     TODAY = "today"
     TODAYS_ENDS = "today-ends"
     SAMPLE = "sample"
+    TRACEBACK = "traceback"  # shows which of several packages to search
+    INTERPRETER = "interpreter"
     QUALIFY = "qualify"
     SEARCH = "search"
     CONFIRM = "confirm"

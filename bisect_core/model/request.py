@@ -134,6 +134,7 @@ class Target:
     ] = ()
     # Where the user named no package and several could be meant, these are the others, the likeliest first.
     alternatives: Annotated[tuple[str, ...], Option()] = ()
+    is_guessed: Annotated[bool, Option()] = False  # the package is one of several, and nobody named it
 
 
 @dataclass(frozen=True)
@@ -400,7 +401,7 @@ class Criteria:
             "--symptom",
             "KEY",
             "one of several differences: crash, failure (any), stdout, stderr, stdout:LINE, file:PATH, "
-            "test:ID, metric, gpu or change:VERSION",
+            "test:ID, install, metric, gpu or change:VERSION",
             _SEARCHING,
             help_in={Command.RESUME: "search for another of the differences"},
         ),

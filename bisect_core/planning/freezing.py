@@ -49,7 +49,7 @@ def _of_story(story: Story) -> Findings:
     labels = search.label(story.gap.good), search.label(story.gap.bad)
     criteria = first.request.criteria
     # Two environments make no strip worth showing, but the releases of the package to blame do.
-    is_of_environments = first.listing.noun is Noun.ENVIRONMENT
+    has_its_own_strip = first.listing.noun is Noun.ENVIRONMENT or search.listing.noun is Noun.INTERPRETER
     return Findings(
         outcome=structs.replace(
             story.context,
@@ -63,7 +63,7 @@ def _of_story(story: Story) -> Findings:
         advice=story.advice,
         sides=side_runs(first.log, first.judge, story.sides, labels),
         first_failure=_first_failure(story),
-        main_search=searches.index(search) if is_of_environments else 0,
+        main_search=searches.index(search) if has_its_own_strip else 0,
         timeline=story.timeline,
     )
 

@@ -8,17 +8,16 @@ from bisect_core.findings.answers import Outcome
 from bisect_core.findings.plan import Need, Plan
 from bisect_core.findings.remedies import next_limit
 from bisect_core.findings.sequels import RunsLimited
-from bisect_core.followups import commits, culprits, sequence
+from bisect_core.followups import sequence
 from bisect_core.model.environments import Recipe
 from bisect_core.model.request import HuntKind
 from bisect_core.model.runs import Probe
 from bisect_core.planning.controls import run_control
+from bisect_core.planning.first_answer import first_answer
 from bisect_core.planning.freezing import freeze
-from bisect_core.stages import by_hand, outcomes
-from bisect_core.stages.behaviour import symptom_hunt
-from bisect_core.stages.behaviour.todays_dependencies import TodaysDependencies
+from bisect_core.stages import outcomes
 from bisect_core.stages.needs import Finished, Pending
-from bisect_core.stages.numbers import benchmark, number_hunt
+from bisect_core.stages.numbers import benchmark
 from bisect_core.stages.state import Pass, Positions, Search
 from bisect_core.stages.story import Story
 
@@ -58,7 +57,7 @@ def _run_stages(first: Search) -> tuple[Story | Outcome, tuple[Need, ...]]:
     try:
         if first.request.kind is HuntKind.BENCHMARK:
             return benchmark.compare_versions(first), ()
-        story = _first_answer(first)
+        story = first_answer(first)
         sequence.follow_up(story)
         return story, ()
     except Finished as finished:
@@ -67,31 +66,6 @@ def _run_stages(first: Search) -> tuple[Story | Outcome, tuple[Need, ...]]:
         if needs := _within_the_limit_on_runs(first.log, pending.needs):
             return story or outcomes.unfinished(first), needs
         return _out_of_runs(first.shared, story), ()
-
-
-def _first_answer(search: Search) -> Story:
-    request = search.request
-    try:
-        story = _find_step(search)
-    except TodaysDependencies as today:
-        if request.followups.quick:
-            raise
-        return culprits.among_todays_dependencies(search, today)
-    match request.kind:
-        case HuntKind.ENVIRONMENTS:
-            return culprits.between_environments(story)
-        case HuntKind.COMMITS:
-            return commits.settle(story)
-    return story
-
-
-def _find_step(search: Search) -> Story:
-    criteria = search.request.criteria
-    if criteria.by_hand:
-        return by_hand.hunt(search)
-    if criteria.metric:
-        return number_hunt.hunt(search, criteria.metric)
-    return symptom_hunt.hunt(search, number_hunt.hunt_printed)
 
 
 def _within_the_limit_on_runs(log: Log, needs: Sequence[Need]) -> tuple[Need, ...]:

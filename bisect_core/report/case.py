@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from bisect_core.evidence.file_differences import FileDifference
 from bisect_core.evidence.log import Log
 from bisect_core.findings.answers import Step
-from bisect_core.model.environments import Build, Package
+from bisect_core.model.environments import PYTHON, Build, Package
 from bisect_core.model.purposes import Purpose, Stage
 from bisect_core.model.request import Request
 from bisect_core.model.result import Kernel, KernelResult, Result, Status
@@ -184,7 +184,7 @@ class Case:
     def title_of(self, side: Side) -> str:
         """Return the side's label with the package's name before it, such as `numpy 2.0.0`."""
         name = side.build.subject or self.request.name
-        if not name or side.label.startswith(f"{name} "):
+        if not name or side.label.startswith((f"{name} ", f"{PYTHON} ")):
             return side.label
         return f"{name} {side.label}"
 

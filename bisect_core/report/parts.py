@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from statistics import median
 
 from bisect_core.evidence.transcripts import transcript
+from bisect_core.model.environments import Build
 from bisect_core.model.result import ProbeSummary
-from bisect_core.report import issue_summary
+from bisect_core.report import failed_install, issue_summary
 from bisect_core.report.case import BUNDLED_HARNESS, Case
 from bisect_core.report.forms import Topic
 from bisect_core.report.markdown import cut, fenced, folded, inert, paragraphs, table
@@ -45,6 +46,8 @@ def write(case: Case, room: int) -> Parts:
         Topic.SCRIPT: _script(case, room),
         Topic.NUMBERS: _numbers(case, room),
     }
+    if builds := failed_install.builds_at_the_step(case):
+        parts.update(_failed_install(case, *builds, room))
     if case.sides and not case.result.kernels:
         parts.update(_outputs(case, room))
     parts[Topic.FILE] = _written_file(case, room)
@@ -127,6 +130,17 @@ def _uv_options(case: Case, side: Side) -> list[str]:
     for pin in pins:
         options += ["--with", pin]
     return options
+
+
+def _failed_install(case: Case, good: Build, bad: Build, room: int) -> Parts:
+    commands = case.scrub(failed_install.commands(case, good, bad))
+    log = cut(case.scrub(bad.log or bad.error or ""), room)
+    machine = f"Python {good.python} on {good.platform}"
+    return {
+        Topic.SCRIPT: Part("To reproduce", fenced(commands, "sh"), commands),
+        Topic.ACTUAL: Part("What the installer says", fenced(log), log),
+        Topic.ENVIRONMENT: Part("Environment", _prose(case, machine), machine),
+    }
 
 
 def _outputs(case: Case, room: int) -> Parts:

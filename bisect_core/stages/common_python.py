@@ -1,18 +1,31 @@
 """A step that coincides with a change of interpreter may be the interpreter's doing."""
 
+from bisect_core.findings.answers import Outcome
 from bisect_core.findings.stops import InterpreterInDoubt
+from bisect_core.model.environments import Noun
 from bisect_core.model.purposes import Purpose, Stage
 from bisect_core.search.belief import Gap
+from bisect_core.stages.needs import Finished
 from bisect_core.stages.state import Search, Sides
+from bisect_core.stages.story import Oracle
 
 ON_COMMON_PYTHON = Purpose(Stage.COMMON_PYTHON)
+
+
+class InterpreterSuspected(Finished):
+    """Two sides differ, and the interpreter is not the same. The outcome stands if that is not the cause."""
+
+    def __init__(self, outcome: Outcome, oracle: Oracle, sides: Sides) -> None:
+        super().__init__(outcome)
+        self.oracle = oracle
+        self.sides = sides
 
 
 def on_one_python(search: Search, gap: Gap) -> Sides | None:
     """Return recipes for the two sides of the gap that share an interpreter, or None if they cannot."""
     good, bad = search.sides(gap)
     used = _pythons_used(search, gap)
-    if len(set(used)) < 2:
+    if len(set(used)) < 2 or search.listing.noun is Noun.INTERPRETER:
         return good, bad
     on_good, on_bad = used
     for python in dict.fromkeys([on_bad, on_good, *bad.pythons]):

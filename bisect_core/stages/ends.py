@@ -11,6 +11,7 @@ from bisect_core.findings.signs import Weight
 from bisect_core.judging.comparing import Comparer, Comparison
 from bisect_core.model.environments import Noun, Recipe
 from bisect_core.model.purposes import Purpose, Stage
+from bisect_core.model.request import Criteria
 from bisect_core.model.runs import Verdict
 from bisect_core.stages import outcomes
 from bisect_core.stages.state import Search
@@ -61,6 +62,17 @@ def usable_end(search: Search, purpose: Purpose, end: int, other: int) -> int:
             )
         return place
     outcomes.stop(search, stops.EndUntestable(side, search.label(end), search.obstacle(end)))
+
+
+def may_be_about_an_install(search: Search) -> bool:
+    """Return whether the bad end does not install, and that may be what the user has met.
+
+    With no end named, a newest release that does not install here is no sign of it.
+    """
+    request = search.request
+    has_an_end = bool(request.target.good or request.target.bad)
+    is_open = has_an_end and request.criteria == Criteria() and search.listing.noun is Noun.RELEASE
+    return is_open and search.log.build_error(search.recipe(search.last)) is not None
 
 
 def compare(

@@ -16,6 +16,7 @@ from bisect_core.findings.remarks import Caveat, Remark
 from bisect_core.findings.remedies import next_limit
 from bisect_core.findings.sequels import OthersDiffer
 from bisect_core.findings.sharing import sharing_in
+from bisect_core.findings.signs import Fails
 from bisect_core.model.environments import Noun, Recipe
 from bisect_core.model.failures import Failure
 from bisect_core.model.request import HuntKind
@@ -73,7 +74,15 @@ def ends_alike(search: Search, good: int, bad: int, *said: Remark | None) -> NoR
     search.belief = None
     search.sign = None
     has_stand_in = bool(target.good and good > 0) or bool(target.bad and bad < search.last)
-    answer = EndsAlike(search.name, search.listing.noun, search.label(good), search.label(bad), has_stand_in)
+    shared = [remark.sign for remark in said if isinstance(remark, remarks.BothShow | remarks.AllShow)]
+    answer = EndsAlike(
+        name=search.name,
+        noun=search.listing.noun,
+        good=search.label(good).removeprefix(f"{search.name} "),
+        bad=search.label(bad).removeprefix(f"{search.name} "),
+        has_stand_in=has_stand_in,
+        both_fail=any(isinstance(sign, Fails) for sign in shared),
+    )
     raise Finished(conclude(search, answer, *said))
 
 
@@ -141,6 +150,8 @@ def swapped_ends(search: Search, good: int, bad: int) -> tuple[str, str]:
     target = search.request.target
     if search.request.kind is HuntKind.ENVIRONMENTS:
         return target.bad or search.label(bad), target.good or search.label(good)
+    if search.listing.noun is Noun.INTERPRETER:
+        return search.exact(bad), search.exact(good)
     return search.label(bad), search.label(good)
 
 

@@ -111,6 +111,8 @@ def sign(shown: Sign) -> str:
             return f"runs on {_cards(bad)}, not {_cards(good)}"
         case signs.MovesNumber(shift):
             return amounts.moved(shift)
+        case signs.DoesNotInstall(why):
+            return why.removeprefix("it ")
         case signs.WordedSign(summary):
             return summary.summary
     assert_never(shown)
@@ -126,6 +128,8 @@ def symptom_summary(shown: Sign) -> SymptomSummary:
             kind = "file"
         case signs.MovesNumber():
             kind = "metric"
+        case signs.DoesNotInstall():
+            kind = "install"
         case _:
             kind = "output"
     return SymptomSummary(kind, sign(shown), shown.key)

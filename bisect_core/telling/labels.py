@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 
+from bisect_core.model.environments import PYTHON
+
 BEFORE = "before"
 AFTER = "after"
 
@@ -16,6 +18,11 @@ def version_in_mix(version: str | None, mix: str) -> str:
 
 def release(name: str, version: str) -> str:
     return f"{name} {version}"
+
+
+def interpreter(series: str, packages_of: str = "") -> str:
+    name = release(PYTHON, series)
+    return f"{name} with {packages_of}" if packages_of else name
 
 
 def crossed(last_good: str | None) -> str:

@@ -58,7 +58,7 @@ def worker_lost(problem: Exception) -> str:
 
 def strip_title(cells: int, noun: Noun, name: str) -> str:
     counted = wording.count(cells, noun)
-    return counted if noun is Noun.ENVIRONMENT else f"{counted} of {name}"
+    return counted if noun in (Noun.ENVIRONMENT, Noun.INTERPRETER) else f"{counted} of {name}"
 
 
 def side_caption(label: str, python: str, outcome: str, alike: int, runs: int) -> str:

@@ -11,7 +11,7 @@ from urllib.parse import unquote, urlsplit
 from packaging.utils import parse_wheel_filename
 
 from bisect_core.candidates.recipes import Python
-from bisect_core.model.environments import Recipe
+from bisect_core.model.environments import PYTHON, Recipe
 from bisect_core.model.request import Request
 from bisect_core.telling.notes import install_notes
 from envs import projects
@@ -38,7 +38,8 @@ def subject_of(request: Request, recipe: Recipe, wheel: str) -> str:
     """Return the name of the package under test. It is empty if the recipe singles out none."""
     if wheel:
         return name_of_wheel(wheel)
-    return recipe.package or request.name
+    name = recipe.package or request.name
+    return "" if name == PYTHON else name
 
 
 class Resolver:
@@ -58,6 +59,8 @@ class Resolver:
         """Return a lock of wheels alone if any interpreter allows it, and else one that needs a build."""
         recipe = self._recipe
         pythons = [interpreters[series] for series in recipe.pythons if series in interpreters]
+        if not pythons and recipe.wheels_only:
+            raise Refused(install_notes.python_not_here(recipe.pythons[0]))
         if not pythons:
             raise Refused(install_notes.nothing_for_this_platform())
 
@@ -70,6 +73,8 @@ class Resolver:
                     return self._lock(self._compiler(python, wheels_only=True), may_be_later)
                 except Refused as refused:
                     logger.info("%s lacks wheels for %s: %s", recipe.label, python.series, refused.reason)
+                    if recipe.wheels_only:
+                        raise
 
         refusals = []
         for python in pythons[:_MOST_PYTHONS_TO_BUILD_ON]:

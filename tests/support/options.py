@@ -4,7 +4,12 @@ from bisect_core.model.options import Shape, declared
 from bisect_core.model.request import Request
 
 OPTIONS = declared(Request)
-WORKED_OUT = {"imported", "optional", "alternatives"}  # from the script, each time that a hunt starts
+WORKED_OUT = {
+    "imported",
+    "optional",
+    "alternatives",
+    "is_guessed",
+}  # from the script, each time that a hunt starts
 AWKWARD = """-x "it's" $HOME café;*"""
 
 

@@ -14,7 +14,7 @@ from app.inputs.imports.matching import Match, Matcher, Origin
 from app.inputs.imports.package_choice import Contender
 from bisect_core.candidates.distributions import WELL_KNOWN, corrections_of, known_providers, namesake_of
 from bisect_core.candidates.releases import Release, is_day
-from bisect_core.model.environments import Candidate, Listing
+from bisect_core.model.environments import PYTHON, Candidate, Listing
 from bisect_core.model.errors import Problem
 from bisect_core.model.request import Indexes, Request, Target
 from bisect_core.telling import import_words
@@ -57,6 +57,8 @@ class Completion:
                 raise import_problems.not_agreed(stranger.module, stranger.name, self._corrections(stranger))
 
         usable = [match for match in self._matches(named) if match.is_trusted]
+        if package_choice.are_of_python(target, [match.name for match in usable], self._releases_of):
+            return replace(request, target=replace(target, package=PYTHON))
         if not usable:
             raise self._nothing_to_search(request, matches)
         contenders = [
@@ -70,7 +72,8 @@ class Completion:
         if any(match.name == first and self._has_namesake_on_index(match) for match in usable):
             raise import_problems.in_folder_and_index(first)
         logger.info("Searching %s, of %s", first, ", ".join(match.name for match in usable))
-        return replace(request, target=replace(target, package=first, alternatives=tuple(others)))
+        target = replace(target, package=first, alternatives=tuple(others), is_guessed=bool(others))
+        return replace(request, target=target)
 
     def with_imports(self, request: Request, listing: Listing) -> tuple[Request, Listing]:
         """Return the request with all that is to be installed for the imports, and a listing that says so."""

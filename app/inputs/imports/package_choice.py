@@ -41,6 +41,17 @@ def is_central(name: str, *, is_optional: bool) -> bool:
     return not is_optional and name not in _TOOLS
 
 
+def are_of_python(
+    target: Target, names: Sequence[str], releases_of: Callable[[str], Sequence[Release]]
+) -> bool:
+    """Return whether the two ends are versions of Python, and of none of the packages."""
+    versions = versions_in(target)
+    are_two_ends = bool(target.good and target.bad) and len(versions) == 2
+    if not are_two_ends or not all(version.major == 3 and version.minor >= 6 for version in versions):
+        return False
+    return not any(count_of(versions, releases_of(name)) for name in names)
+
+
 def versions_in(target: Target) -> list[Version]:
     """Return the version numbers among the ends, or among what a benchmark compares."""
     given = [_public(text) for text in (target.good, target.bad, *target.versions)]

@@ -9,11 +9,17 @@ from app.inputs import requirements, scripts
 from app.inputs.imports.completion import Agree, Completion
 from app.inputs.interpreters import Interpreters, Offer, Say
 from app.inputs.project import adoption
-from app.inputs.ranges import benchmark_versions, commit_range, environment_pair, release_range
+from app.inputs.ranges import (
+    benchmark_versions,
+    commit_range,
+    environment_pair,
+    interpreter_range,
+    release_range,
+)
 from app.inputs.request_checks import check_request
 from app.inputs.script_kinds import runners
 from bisect_core.model.cards import Card
-from bisect_core.model.environments import Listing
+from bisect_core.model.environments import PYTHON, Listing
 from bisect_core.model.request import KERNEL_METRICS, HuntKind, Request
 from bisect_core.telling.notes import input_notes
 from bisect_core.telling.problems import input_problems
@@ -84,6 +90,8 @@ def _needs_package(request: Request, requirement_files: Sequence[Path]) -> bool:
 
 def _list_candidates(request: Request, interpreters: Interpreters) -> tuple[Request, Listing]:
     match request.kind:
+        case HuntKind.RELEASES if request.name == PYTHON:
+            return request, interpreter_range.listing(request, interpreters)
         case HuntKind.RELEASES:
             return release_range.listing(request, interpreters)
         case HuntKind.ENVIRONMENTS:

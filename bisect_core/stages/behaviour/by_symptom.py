@@ -23,7 +23,7 @@ from bisect_core.search.belief import Belief, Gap
 from bisect_core.stages import common_python, outcomes
 from bisect_core.stages.behaviour.runs_as_verdicts import CONFIRMING_RUNS, Runs, weigh
 from bisect_core.stages.behaviour.tracing import Tracer
-from bisect_core.stages.common_python import ON_COMMON_PYTHON
+from bisect_core.stages.common_python import ON_COMMON_PYTHON, InterpreterSuspected
 from bisect_core.stages.needs import together
 from bisect_core.stages.state import Search, Sides
 
@@ -111,7 +111,8 @@ def confirm_on_one_python(search: Search, judge: Judge, gap: Gap) -> None:
     if sides == search.sides(gap) or gap.bad - gap.good > 1:
         return
     if sides is None or not _still_differ(search, judge, sides):
-        outcomes.stop(search, common_python.doubt(search, gap, sides))
+        outcome = outcomes.stopped(search, common_python.doubt(search, gap, sides))
+        raise InterpreterSuspected(outcome, BySymptom(search, judge, search.sides(gap)), search.sides(gap))
     search.remarks.append(ConfirmedOnPython(search.log.builds[sides[0]].python_series))
     search.confirmed_sides = sides
 

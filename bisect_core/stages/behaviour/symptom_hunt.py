@@ -12,7 +12,7 @@ from bisect_core.stages.behaviour import ends_alike, lookback
 from bisect_core.stages.behaviour.by_symptom import BySymptom
 from bisect_core.stages.behaviour.telling_changes import rates, story_of
 from bisect_core.stages.behaviour.todays_dependencies import try_todays_dependencies
-from bisect_core.stages.ends import AT_THE_ENDS, compare, usable_end
+from bisect_core.stages.ends import AT_THE_ENDS, compare, may_be_about_an_install, usable_end
 from bisect_core.stages.state import UNKNOWN_LIMIT, Search
 from bisect_core.stages.story import Story
 
@@ -68,7 +68,9 @@ def _given_ends(search: Search) -> tuple[int, int]:
 def _learn_symptoms(search: Search, good: int, bad: int) -> tuple[int, int, Comparison]:
     """Return how the ends differ. Where another release makes a better end, that one is returned."""
     search.likely = [(good + bad) // 2]
-    comparison = compare(search, AT_THE_ENDS, search.recipe(good), search.recipe(bad))
+    # A bad end that does not install is symptom enough, so its stand-in gets no long look for a rare failure.
+    persist = not may_be_about_an_install(search)
+    comparison = compare(search, AT_THE_ENDS, search.recipe(good), search.recipe(bad), persist=persist)
     if comparison.swapped:
         search.judge_by(comparison.swapped)
         cause = stops.EndsSwapped(

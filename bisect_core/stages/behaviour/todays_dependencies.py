@@ -6,12 +6,14 @@ from packaging.version import Version
 
 from bisect_core.findings import remarks
 from bisect_core.findings.answers import Outcome
-from bisect_core.findings.stops import OnlyWithTodays
+from bisect_core.findings.stops import DeadEnd, OnlyWithTodays
 from bisect_core.judging.comparing import Comparison
 from bisect_core.judging.tally import Judge
 from bisect_core.model.environments import Noun, Recipe
 from bisect_core.model.purposes import Purpose, Stage
 from bisect_core.stages import outcomes
+from bisect_core.stages.behaviour.by_symptom import BySymptom
+from bisect_core.stages.common_python import InterpreterSuspected
 from bisect_core.stages.ends import compare
 from bisect_core.stages.needs import Finished
 from bisect_core.stages.state import Search, Sides
@@ -69,12 +71,15 @@ def _as_of_today(search: Search, good: int | None, bad: int, python: str = "") -
 
     if python:
         # Two things have changed, so see whether the dependencies do it by themselves.
+        on_its_own_python = dated
         dated = dated.on(python)
         comparison = compare(search, Purpose(Stage.TODAY, python), dated, today, persist=False)
         confirmed = None if comparison.baseline else comparison.weighty
         if confirmed is None or not outcomes.other_differences(search, dated, today):
-            search.remarks.append(remarks.BadOnNewerPython(label, python, symptom.sign))
-            return None
+            remark = remarks.BadOnNewerPython(label, python, symptom.sign)
+            sides = on_its_own_python, today
+            oracle = BySymptom(search, search.judge_by(symptom), sides)
+            raise InterpreterSuspected(outcomes.stopped(search, DeadEnd.OTHER_PYTHON, remark), oracle, sides)
         symptom = confirmed
 
     judge = search.judge_by(symptom)

@@ -15,6 +15,7 @@ from bisect_core.model.result import MetricChange, MetricStep
 from bisect_core.search.spacing import MOST_SAMPLED, spread, strides
 from bisect_core.stages import outcomes, qualify_workers
 from bisect_core.stages.behaviour import symptom_hunt
+from bisect_core.stages.common_python import InterpreterSuspected
 from bisect_core.stages.ends import AT_THE_ENDS, usable_end
 from bisect_core.stages.numbers.by_number import (
     SMALLEST_SHARE,
@@ -206,8 +207,9 @@ def _conclude(
     search.confirmed_sides = largest.sides
     search.belief = largest.belief
     search.tally = largest.readings.tally
+    oracle = ByNumber(search, measurer, largest.sides, largest.change)
     if largest.doubt:
-        outcomes.stop(search, largest.doubt)
+        raise InterpreterSuspected(outcomes.stopped(search, largest.doubt), oracle, largest.sides)
 
     good = search.label(largest.gap.good)
     bad = search.label(largest.gap.bad)
@@ -217,9 +219,7 @@ def _conclude(
         said.append(remarks.CameInSteps(listed, bad, is_clear_leader))
     if whole.change.value < 0 and measurer.metric in metrics.BUILT_IN:
         said.append(Caveat.FOR_THE_BETTER)
-    return outcomes.step(
-        search, largest.gap, ByNumber(search, measurer, largest.sides, largest.change), *said
-    )
+    return outcomes.step(search, largest.gap, oracle, *said)
 
 
 def _listed(

@@ -33,6 +33,10 @@ def _tell_answer(answer: Answer, table: KernelTable) -> list[Sentence]:
         case Step():
             hidden = behaviours.untestable(answer.untestable) if answer.untestable else ""
             return [_headline_of(answer), hidden]
+        case answers.EndsAlike(noun=Noun.ENVIRONMENT, both_fail=True):
+            return ["Your script fails in both environments."]
+        case answers.EndsAlike(both_fail=True):
+            return [f"Your script fails with both {answer.name} {answer.good} and {answer.bad}."]
         case answers.EndsAlike(noun=Noun.ENVIRONMENT):
             return ["The two environments behave alike."]
         case answers.EndsAlike():
@@ -52,6 +56,8 @@ def _headline_of(step: Step) -> str:
     if step.partners:
         releases = [f"{step.name} {step.bad}", *map(blamed_release, step.partners)]
         return f"It takes {so_many_changes(len(releases))} together: {wording.join(releases)}."
+    if step.noun is Noun.INTERPRETER:
+        return _headline_of_python(step)
     if step.instead_of:
         version = step.change.new if step.change else step.bad
         which = f"{step.name} {version}" if version and step.is_exact else step.name
@@ -63,6 +69,15 @@ def _headline_of(step: Step) -> str:
     if step.is_exact:
         return f"{step.name} {suspects} is the first {sought}."
     return f"The first {sought} of {step.name} is {suspects}."
+
+
+def _headline_of_python(step: Step) -> str:
+    which = wording.join(step.suspects, last="or")
+    if step.seeks_fix:
+        return f"It was fixed in Python {which}."
+    if step.instead_of:
+        return f"The cause is Python {which}, not {step.instead_of}."
+    return f"The cause is Python {which}."
 
 
 def _kernels_compared(answer: answers.KernelsCompared, table: KernelTable) -> list[Sentence]:

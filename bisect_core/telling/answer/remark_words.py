@@ -5,6 +5,7 @@ from typing import assert_never
 
 from bisect_core.findings import remarks, sharing
 from bisect_core.findings.remarks import Caveat, Remark
+from bisect_core.model.environments import PYTHON
 from bisect_core.model.result import MetricStep
 from bisect_core.telling import amounts, behaviours, wording
 from bisect_core.telling.answer.change_words import tell_compared
@@ -35,6 +36,11 @@ def tell_remark(remark: Remark) -> Sentence:
         # The evidence for a step
         case remarks.Shown():
             return _shown(remark)
+        case remarks.StopsInstalling(good, bad, sign):
+            return f"{good} installs, and {bad} {behaviours.sign(sign)}."
+        case remarks.SamePackages(good, bad, sign):
+            does = behaviours.sign(sign) if sign else "is bad"
+            return f"On Python {bad} the script {does}. With the same packages, it is good on Python {good}."
         case remarks.BadSideShows(sign):
             return f"The bad side {behaviours.sign(sign)}."
         case remarks.Reworded(bad_end):
@@ -124,6 +130,19 @@ def tell_remark(remark: Remark) -> Sentence:
             ran = f"It ran on Python {used}"
             return Tip(
                 f"{ran}; if the script needs another, give --python.", f"{ran}; the script may need another."
+            )
+        case remarks.RaisedElsewhere(name):
+            return f"The error is raised in {name}."
+        case remarks.NotSearched(names):
+            which = wording.join(["Python" if name == PYTHON else name for name in names], last="or")
+            return f"The cause may be in {which}, of which only one version was tried."
+        case remarks.MayLieOutside(name, is_older):
+            return (
+                f"An older {name} may be good." if is_older else f"Other releases of {name} were not tried."
+            )
+        case remarks.ScriptMayBeWrong(place):
+            return (
+                f"The script itself may be at fault, at {place}." if place else "The script may be at fault."
             )
         case remarks.DifferElsewhere(keys):
             return Tip(

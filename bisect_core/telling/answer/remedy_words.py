@@ -5,6 +5,8 @@ from typing import assert_never
 
 from bisect_core.findings import remedies
 from bisect_core.findings.remedies import Remedy
+from bisect_core.findings.signs import DoesNotInstall
+from bisect_core.model.environments import PYTHON
 from bisect_core.model.runs import Verdict
 from bisect_core.telling import behaviours, wording
 
@@ -19,6 +21,8 @@ def tell_remedy(remedy: Remedy) -> str:
             return "Is it fixed, and whose fault?"
         case remedies.LiftDownloadLimit():
             return "Check the rest too"
+        case remedies.SearchSymptom(DoesNotInstall()):
+            return "Find where it stops installing"
         case remedies.SearchSymptom(sign):
             return f"Find where it first {behaviours.sign(sign)}"
         case remedies.CountAnyFailure():
@@ -31,6 +35,12 @@ def tell_remedy(remedy: Remedy) -> str:
             return "Swap the ends"
         case remedies.StartFrom(good):
             return f"Take {good} as right"
+        case remedies.DropEnds(keeps_bad):
+            return "Look further back" if keeps_bad else "Search all the releases"
+        case remedies.HuntPackage(name):
+            return "Search the versions of Python" if name == PYTHON else f"Search {name} instead"
+        case remedies.RunAgain():
+            return "Mend the script, and then run it again"
         case remedies.AddPackage(name):
             return f"Install {name} too"
         case remedies.UsePython(series):

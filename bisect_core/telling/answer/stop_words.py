@@ -24,6 +24,7 @@ _DEAD_ENDS: dict[DeadEnd, list[Sentence]] = {
     DeadEnd.NOTHING_LEFT_TO_RUN: ["None of the suspects can be run again."],
     DeadEnd.NO_MACHINE_SHOWS_IT: ["No machine shows the difference by itself."],
     DeadEnd.SAME_PACKAGES: ["The two environments have the same packages."],
+    DeadEnd.OTHER_PYTHON: ["The script is good on the Python of the release's own time."],
 }
 
 

@@ -12,7 +12,7 @@ def demo_introduction(package: str, good: str, bad: str, script: str) -> str:
 
 def hunt_started(hunt_id: str, listing: Listing, project: str) -> str:
     candidates = wording.count(len(listing.candidates), listing.noun)
-    if listing.noun is Noun.ENVIRONMENT:
+    if listing.noun in (Noun.ENVIRONMENT, Noun.INTERPRETER):
         return f"Hunt {hunt_id}: {candidates}."
     return f"Hunt {hunt_id}: {candidates} of {project}."
 

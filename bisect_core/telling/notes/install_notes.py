@@ -41,3 +41,7 @@ def build_exited(status: int) -> str:
 
 def build_made_nothing() -> str:
     return "the command installed nothing, and left no wheel in dist/"
+
+
+def python_not_here(series: str) -> str:
+    return f"Python {series} is not installed"

@@ -37,7 +37,8 @@ def verdict_on(project: str, label: str, verdict: Verdict | None) -> str:
 
 
 def bad_runs(probe: ProbeSummary) -> str:
-    return f"{probe.failures} of {probe.runs} bad"
+    was_not_installed = probe.verdict == Verdict.BAD and not (probe.runs or probe.python)
+    return "not installed" if was_not_installed else f"{probe.failures} of {probe.runs} bad"
 
 
 def probe_row(probe: ProbeSummary) -> list[str]:

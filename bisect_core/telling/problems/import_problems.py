@@ -8,7 +8,9 @@ from bisect_core.telling.import_words import did_you_mean
 
 
 def no_package_imported() -> Problem:
-    return Problem("name the package with --package", "package")
+    return Problem(
+        "name the package with --package, or search Python itself with --package python", "package"
+    )
 
 
 def not_agreed(module: str, distribution: str, corrections: Sequence[str]) -> Problem:

@@ -27,8 +27,11 @@ def test_a_step_between_two_interpreters_is_checked_on_a_common_one(index, first
     index.publish("widget", "1.0", GOOD if is_the_release else on_new, requires=["gear"])
     index.publish("widget", "1.1", BAD if is_the_release else on_new)
     result = firstbad.hunt()
-    assert result["status"] == ("found" if is_the_release else "inconclusive")
-    assert f"on Python {old}" in result["message"]
+    if is_the_release:
+        assert result["first_bad"] == "1.1"
+        assert f"on Python {old}" in result["message"]
+    else:
+        assert (result["blame"]["package"], result["suspects"][-1]) == ("python", new)
 
 
 @two_pythons

@@ -55,5 +55,5 @@ def test_the_hunt_goes_on_with_the_users_interpreter_where_that_tells_the_ends_a
 def test_a_failure_that_comes_with_the_users_interpreter_alone_blames_no_package(index, firstbad):
     old_releases(index, FAILS_ON_OWN, FAILS_ON_OWN)
     result = firstbad.run(*ENDS)
-    assert (result["status"], result["blame"]) == ("no-difference", None)
-    assert f"But on Python {OWN_SERIES}, with today's dependencies, 1.1 raises" in result["message"]
+    assert (result["blame"]["package"], result["first_bad"]) == ("python", None)
+    assert result["suspects"][-1] == OWN_SERIES
