@@ -30,4 +30,4 @@ def redirected(
     request = requirements.gather(replace(request, target=target, setup=setup), (), ())
     request, listing = release_range.listing(request, Interpreters(request, lambda _: False, say, stop))
     notes = dict.fromkeys([*earlier.notes, *listing.notes, why])
-    return request, replace(listing, notes=tuple(notes))
+    return request, replace(listing, notes=tuple(notes), imports=earlier.imports)

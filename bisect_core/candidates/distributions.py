@@ -71,4 +71,5 @@ def corrections_of(module: str, more: Iterable[str] = ()) -> list[str]:
     names = sorted(_WELL_KNOWN_MODULES.union(sys.stdlib_module_names, more) - {module})
     shuffled = [name for name in names if sorted(name.lower()) == sorted(module.lower())]
     similar = difflib.get_close_matches(module, names, _MOST_CORRECTIONS, _LIKENESS_OF_A_TYPO)
+    similar.sort(key=is_standard)  # numpy is likelier than runpy
     return list(dict.fromkeys([*shuffled, *similar]))[:_MOST_CORRECTIONS]

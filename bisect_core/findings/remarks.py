@@ -14,6 +14,7 @@ from bisect_core.findings.remedies import (
     Measure,
     Remedy,
     RunAgain,
+    SetPythonPath,
     UsePython,
 )
 from bisect_core.findings.sharing import Sharing
@@ -210,6 +211,17 @@ class NewestIsGood(Finding, frozen=True):
     label: str
 
 
+class UsersVersionIsBad(Finding, frozen=True):
+    """The newest release is good, so the one that the user has installed was made the bad end."""
+
+    label: str
+    newest: str
+
+
+class AlsoInstalled(Finding, frozen=True):
+    names: tuple[str, ...]
+
+
 class NeedsTodaysDependencies(Finding, frozen=True):
     label: str
     python: str = ""  # given where it also takes a newer interpreter
@@ -261,9 +273,20 @@ class OlderUntestable(Finding, frozen=True):
 # What else the user should know
 
 
+class OwnModuleNotFound(Finding, frozen=True):
+    module: str
+    folder: str
+    python_path: str  # with which it would be
+
+    @property
+    def remedies(self) -> tuple[Remedy, ...]:
+        return (SetPythonPath(self.python_path),)
+
+
 class NeedsModule(Finding, frozen=True):
     module: str
     distribution: str
+    corrections: tuple[str, ...] = ()  # of which it may be a misspelling
 
     @property
     def remedies(self) -> tuple[Remedy, ...]:
@@ -378,6 +401,8 @@ Remark = (
     | EndNotGood
     | GoodEndFailsToo
     | NewestIsGood
+    | UsersVersionIsBad
+    | AlsoInstalled
     | NeedsTodaysDependencies
     | BadOnNewerPython
     | ConfirmedOnPython
@@ -387,6 +412,7 @@ Remark = (
     | FeatureAbsent
     | OlderUntestable
     | NeedsModule
+    | OwnModuleNotFound
     | MayNeedOtherPython
     | RaisedElsewhere
     | NotSearched

@@ -155,6 +155,15 @@ class AddPackage(Restart):
 
 
 @dataclass(frozen=True)
+class SetPythonPath(Restart):
+    path: str
+
+    def apply(self, request: Request) -> Request:
+        variables = {**request.workload.variables, "PYTHONPATH": self.path}
+        return replace(request, workload=replace(request.workload, variables=variables))
+
+
+@dataclass(frozen=True)
 class UsePython(Restart):
     series: str
 
@@ -224,6 +233,7 @@ Remedy = (
     | HuntPackage
     | RunAgain
     | AddPackage
+    | SetPythonPath
     | UsePython
     | AllowTime
     | Measure

@@ -92,6 +92,16 @@ class Noun(StrEnum):
 
 
 @dataclass(frozen=True)
+class Imports:
+    """What was found out about the script's imports when its hunt began."""
+
+    unasked: tuple[str, ...] = ()  # the distributions that only an import asks for
+    own_folders: dict[str, str] = field(default_factory=dict)  # where each of the user's own modules lies
+    python_path: str = ""  # a PYTHONPATH on which all of those are found
+    users_versions: dict[str, str] = field(default_factory=dict)  # as installed, without a local part
+
+
+@dataclass(frozen=True)
 class Listing:
     """The candidates, from the good side to the bad side."""
 
@@ -101,8 +111,7 @@ class Listing:
     noun: Noun = Noun.RELEASE
     name: str = ""  # of the project, where that is not the request's package
     users_python: str = ""  # the series on which the user likely met the bug
-    users_version: str = ""  # the label of the candidate that the user has installed
-    own_modules: tuple[str, ...] = ()  # those that the script imports from the user's folder
+    imports: Imports = field(default_factory=Imports)
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from typing import NoReturn
 
 from packaging.version import Version
 
-from bisect_core.candidates.distributions import distribution_of
+from bisect_core.candidates.distributions import corrections_of, distribution_of, is_standard
 from bisect_core.candidates.releases import commit_in
 from bisect_core.candidates.specifiers import below
 from bisect_core.findings import remarks, stops
@@ -126,8 +126,18 @@ def conclude(search: Search, answer: Answer, *said: Remark | None) -> Outcome:
     if log.imported is False and not isinstance(answer, Unfinished):
         found.append(remarks.NeverImported(search.name))
     found += sharing_in(log)
+    if also := _installed_for_imports(search):
+        found.append(remarks.AlsoInstalled(also))
     found += map(remarks.Note, log.listing.notes)
     return Outcome(answer, tuple(dict.fromkeys(found)), search.sign, search.other_signs, search.metric)
+
+
+def _installed_for_imports(search: Search) -> tuple[str, ...]:
+    """Return what the imports have brought in. An optional one may not have been there to install."""
+    unasked = [name for name in search.log.listing.imports.unasked if name != search.request.name]
+    present = (package.name for build in search.log.builds.values() for package in build.packages)
+    installed = set(unasked).intersection(present) if unasked else set()
+    return tuple(name for name in unasked if name in installed)
 
 
 def cure(search: Search, failure: Failure | None, place: int) -> Remark | None:
@@ -136,8 +146,15 @@ def cure(search: Search, failure: Failure | None, place: int) -> Remark | None:
     build = search.log.builds.get(recipe)
     if failure is None or build is None:
         return None
-    if failure.missing and distribution_of(failure.missing) != search.name:
-        return remarks.NeedsModule(failure.missing, distribution_of(failure.missing))
+    missing = failure.missing or ""
+    top_level = missing.partition(".")[0]
+    # Whatever an index has under the name of the user's module, or of one of Python's, is a stranger's.
+    imports = search.log.listing.imports
+    if top_level in imports.own_folders:
+        not_found = remarks.OwnModuleNotFound(missing, imports.own_folders[top_level], imports.python_path)
+        return not_found if missing == top_level else None
+    if missing and not is_standard(missing) and distribution_of(missing) != search.name:
+        return remarks.NeedsModule(missing, distribution_of(missing), tuple(corrections_of(missing)))
     if failure.name == "SyntaxError" or failure.lacks_feature:
         users = search.listing.users_python
         is_worth_a_try = users != build.python_series and users in recipe.pythons

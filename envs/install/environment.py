@@ -107,7 +107,7 @@ class Environment:
     def variables(self, own: Mapping[str, str]) -> dict[str, str]:
         """Return the user's variables, with `own` on top, as they are with this environment activated."""
         variables = {name: value for name, value in os.environ.items() if name not in FOREIGN}
-        module_folders = _users_module_folders()
+        module_folders = users_module_folders()
         if module_folders:
             variables["PYTHONPATH"] = os.pathsep.join(module_folders)
 
@@ -143,7 +143,7 @@ class Environment:
                 raise install_problems.cannot_make_environment(python.path, str(error)) from None
 
 
-def _users_module_folders() -> list[str]:
+def users_module_folders() -> list[str]:
     """Return the folders on PYTHONPATH, less those that hold another interpreter's packages."""
     folders = os.environ.get("PYTHONPATH", "").split(os.pathsep)
     return [path for path in folders if path and Path(path).name not in ("site-packages", "dist-packages")]

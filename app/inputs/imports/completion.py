@@ -1,6 +1,7 @@
 """Completes a request from what its script imports: the package to search, and what else to install."""
 
 import logging
+import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from dataclasses import replace
@@ -10,11 +11,12 @@ from packaging.version import Version
 
 from app.inputs import scripts
 from app.inputs.imports import named_packages, package_choice
+from app.inputs.imports.local_modules import python_path_of
 from app.inputs.imports.matching import Match, Matcher, Origin
 from app.inputs.imports.package_choice import Contender
 from bisect_core.candidates.distributions import WELL_KNOWN, corrections_of, known_providers, namesake_of
 from bisect_core.candidates.releases import Release, is_day
-from bisect_core.model.environments import PYTHON, Candidate, Listing
+from bisect_core.model.environments import PYTHON, Candidate, Imports, Listing
 from bisect_core.model.errors import Problem
 from bisect_core.model.request import Indexes, Request, Target
 from bisect_core.telling import import_words
@@ -100,11 +102,19 @@ class Completion:
             optional=tuple(match.name for match in usable if match.is_optional),
         )
 
-        notes = list(listing.notes)
-        if added := [match.name for match in usable if match.origin is not Origin.NAMED]:
-            notes.append(import_words.also_installed(added))
-        own_modules = tuple(sorted(self.matcher.survey.own))
-        return replace(request, setup=setup), replace(listing, notes=tuple(notes), own_modules=own_modules)
+        unasked = [match.name for match in usable if match.origin is not Origin.NAMED]
+        if request.target.is_guessed:
+            unasked.append(request.name)  # it stays if the hunt goes on to another package
+        versions = {name: self.matcher.version_of(name) for name in (request.name, *setup.imported)}
+        own_folders = {module: str(folder) for module, folder in self.matcher.survey.own.items()}
+        path = dict.fromkeys([*python_path_of(request.workload), *own_folders.values()])
+        imports = Imports(
+            unasked=tuple(unasked),
+            own_folders=own_folders,
+            python_path=os.pathsep.join(path),
+            users_versions={name: version.partition("+")[0] for name, version in versions.items() if version},
+        )
+        return replace(request, setup=setup), replace(listing, imports=imports)
 
     def _matches(self, named: dict[str, str]) -> list[Match]:
         """Match the imports, after a look into any named distribution that may hold one of them."""

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from bisect_core.candidates.distributions import known_providers, outwards
 from bisect_core.model.request import Workload
+from envs.install.environment import users_module_folders
 
 _DEEPEST_SEARCH = 3
 _MOST_FOLDERS_SEARCHED = 2000  # the user's folder may be their whole home
@@ -25,7 +26,7 @@ class LocalModules:
             self._script = Path(workload.script.path)
             self.add_surroundings(self._script)
         self.add_root(self._folder)
-        for entry in workload.variables.get("PYTHONPATH", "").split(os.pathsep):
+        for entry in python_path_of(workload):
             self.add_root(self._folder / entry)
         for project in workload.projects.values():
             self.add_root(Path(project))
@@ -43,18 +44,20 @@ class LocalModules:
             if not (is_in_a_package or self._folder in folder.parents):
                 break
 
-    def files_of(self, module: str) -> list[Path] | None:
-        """Return the source files that importing a module runs, or None if it is not the user's."""
+    def root_of(self, module: str) -> Path | None:
+        """Return the folder that holds a module, or None if it is not the user's."""
         for root in self._roots:
-            # A script is often named after the package that it tries out.
-            files = [file for file in files_under(root, module) if file != self._script]
-            if files or _has_extension(root, module):
-                return files
+            if self.files_of(module, root) or _has_extension(root, module):
+                return root
         if known_providers(module):
             return None
         # The script may well put the folder on its path, in some way that cannot be read from its text.
-        holder = self._roots_further_down.get(module.partition(".")[0])
-        return files_under(holder, module) if holder else None
+        return self._roots_further_down.get(module.partition(".")[0])
+
+    def files_of(self, module: str, root: Path) -> list[Path]:
+        """Return the source files that importing a module runs."""
+        # A script is often named after the package that it tries out.
+        return [file for file in files_under(root, module) if file != self._script]
 
     @cached_property
     def _roots_further_down(self) -> dict[str, Path]:
@@ -68,6 +71,13 @@ class LocalModules:
                     if folder / name != self._script:
                         roots.setdefault(name.removesuffix(".py"), folder)
         return roots
+
+
+def python_path_of(workload: Workload) -> list[str]:
+    """Return the folders on a run's PYTHONPATH: those given to the hunt, or else the shell's."""
+    if "PYTHONPATH" in workload.variables:
+        return list(filter(None, workload.variables["PYTHONPATH"].split(os.pathsep)))
+    return users_module_folders()
 
 
 def files_under(root: Path, module: str) -> list[Path]:

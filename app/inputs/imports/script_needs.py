@@ -29,7 +29,7 @@ class Survey:
     """What a workload imports."""
 
     imports: list[Import] = field(default_factory=list)  # those that some distribution has to provide
-    own: set[str] = field(default_factory=set)  # the top-level names of the user's own modules
+    own: dict[str, Path] = field(default_factory=dict)  # the folder of each of the user's top-level modules
 
 
 def survey(request: Request) -> Survey:
@@ -84,7 +84,7 @@ class _Reader:
         for before, word in pairwise(words):
             if before == "-c":
                 self._read_code(word, inline)
-            elif before == "-m" and self._own.files_of(word):
+            elif before == "-m" and self._own.root_of(word):
                 self._take(Import(f"{word}.__main__"), inline)
 
         paths = [self._folder / path_in(word) for word in words if path_in(word)]
@@ -123,11 +123,12 @@ class _Reader:
             paths = files_under(package, found.module or "__init__")
         elif is_standard(found.module):
             return
-        elif (own_paths := self._own.files_of(found.module)) is None:
+        elif (root := self._own.root_of(found.module)) is None:
             self._survey.imports.append(found)
             return
         else:
-            self._survey.own.add(found.module.partition(".")[0])
+            self._survey.own.setdefault(found.module.partition(".")[0], root)
+            own_paths = self._own.files_of(found.module, root)
             paths = [path for path in own_paths if not self._is_under_test(found.module, path)]
         for path in paths:
             self._wait_for(_Source(path, is_optional=found.is_optional))

@@ -42,12 +42,6 @@ def installed_by_user(request: Request, modules: Collection[str]) -> dict[str, I
     return {}
 
 
-def users_version(request: Request) -> str:
-    """Return the version of the request's package that the user has installed, or an empty string."""
-    installed = installed_by_user(request, ()).get(request.name)
-    return installed.version if installed else ""
-
-
 def _likely_sites(request: Request) -> Iterator[Path]:
     for prefix in dict.fromkeys(_likely_prefixes(request)):
         for pattern in _SITE_PATTERNS:

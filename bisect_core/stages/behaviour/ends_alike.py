@@ -10,12 +10,23 @@ from bisect_core.judging.tokens import CUT
 from bisect_core.model.purposes import Purpose, Stage
 from bisect_core.search.samples import rate_ruled_out
 from bisect_core.search.spacing import MOST_SAMPLED, spread
-from bisect_core.stages import outcomes
+from bisect_core.stages import outcomes, users_release
 from bisect_core.stages.ends import AT_THE_ENDS, compare, comparer_of
 from bisect_core.stages.state import Search
 
 _NOTABLE_SLOWDOWN = 2
 _QUOTED_OUTPUT = 200  # characters
+
+
+def try_users_release(search: Search, good: int, users: int, newest: int) -> Comparison | None:
+    """The newest release is good. Return how the one that the user has installed differs, if it does."""
+    purpose = users_release.purpose_of(search, users)
+    comparison = compare(search, purpose, search.recipe(good), search.recipe(users))
+    has_moved = comparison.moved and comparison.moved.is_clear
+    if not (comparison.weighty or has_moved):
+        return None
+    users_release.take_for_bad_end(search, users, newest)
+    return comparison
 
 
 def sample_between(search: Search, good: int, newest: int) -> tuple[int, Comparison] | None:

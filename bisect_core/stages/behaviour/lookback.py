@@ -14,7 +14,7 @@ from bisect_core.model.purposes import Purpose, Stage
 from bisect_core.model.runs import Verdict
 from bisect_core.search.belief import Belief
 from bisect_core.search.spacing import strides
-from bisect_core.stages import outcomes
+from bisect_core.stages import outcomes, users_release
 from bisect_core.stages.behaviour.todays_dependencies import try_todays_dependencies
 from bisect_core.stages.ends import THOROUGH_LOOK, compare, within
 from bisect_core.stages.state import Search
@@ -29,9 +29,26 @@ _LIKELY_BAD = 0.8
 Seen = dict[int, Verdict]  # by position
 
 
-def symptom_of_bad_end(search: Search, bad: int) -> Symptom:
+def bad_end_and_symptom(search: Search, newest: int) -> tuple[int, Symptom]:
+    """Return the given bad end with its symptom or, if it has none, the release that the user has."""
+    if symptom := _symptom_at(search, newest):
+        return newest, symptom
+    users = users_release.place_of(search, -1, newest)
+    if users is not None and (symptom := _symptom_at(search, users)):
+        users_release.take_for_bad_end(search, users, newest)
+        return users, symptom
+
+    try_todays_dependencies(search, None, newest)
+    if users is not None:
+        try_todays_dependencies(search, None, users)
+    search.judge = None
+    search.sign = None
+    _list_changes(search, newest, users)
+
+
+def _symptom_at(search: Search, place: int) -> Symptom | None:
     """With no good end to compare with, only a failure or the user's pattern can say what bad is."""
-    recipe = search.recipe(bad)
+    recipe = search.recipe(place)
     criteria = search.request.criteria
     search.require(LOOKING_BACK, [recipe], 2)
     runs = search.log.runs(recipe, LOOKING_BACK)
@@ -43,10 +60,7 @@ def symptom_of_bad_end(search: Search, bad: int) -> Symptom:
 
     if within(runs, THOROUGH_LOOK):
         search.run(LOOKING_BACK, recipe)
-    try_todays_dependencies(search, None, bad)
-    search.judge = None
-    search.sign = None
-    _list_changes(search, bad)
+    return None
 
 
 def look_for_good(search: Search, symptom: Symptom, floor: int, bad: int) -> Seen:
@@ -137,7 +151,7 @@ def _verdict(search: Search, judge: Judge, place: int, bad: int) -> Verdict:
     search.run(LOOKING_BACK, older if old.runs <= new.runs else newer)
 
 
-def _list_changes(search: Search, newest: int) -> NoReturn:
+def _list_changes(search: Search, newest: int, users: int | None) -> NoReturn:
     """Output alone cannot say which behaviour is right. Find where it changed, and end the hunt by asking."""
     tried = {newest}
     usable = [newest]
@@ -151,6 +165,8 @@ def _list_changes(search: Search, newest: int) -> NoReturn:
         return Verdict.BAD
 
     _walk_back(search, 0, newest, visit)
+    if users is not None and users not in tried:
+        visit(users)
     while True:
         changes = []
         untried: list[int] = []

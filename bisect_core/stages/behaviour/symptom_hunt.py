@@ -7,7 +7,7 @@ from bisect_core.findings import remarks, stops
 from bisect_core.judging.comparing import Comparison
 from bisect_core.judging.moved_numbers import MovedNumber
 from bisect_core.judging.symptoms import AnyFailure, Crash, Symptom, crash_of
-from bisect_core.stages import outcomes, qualify_workers
+from bisect_core.stages import outcomes, qualify_workers, users_release
 from bisect_core.stages.behaviour import ends_alike, lookback
 from bisect_core.stages.behaviour.by_symptom import BySymptom
 from bisect_core.stages.behaviour.telling_changes import rates, story_of
@@ -44,8 +44,8 @@ def hunt(search: Search, hunt_number: NumberHunt | None = None) -> Story:
 
 
 def _look_back(search: Search) -> tuple[int, int]:
-    bad = usable_end(search, lookback.LOOKING_BACK, search.last, 0)
-    symptom = lookback.symptom_of_bad_end(search, bad)
+    newest = usable_end(search, lookback.LOOKING_BACK, search.last, 0)
+    bad, symptom = lookback.bad_end_and_symptom(search, newest)
     seen = lookback.look_for_good(search, symptom, 0, bad)
     good = lookback.good_among(seen)
     if good is None:
@@ -92,8 +92,14 @@ def _learn_symptoms(search: Search, good: int, bad: int) -> tuple[int, int, Comp
     has_moved = comparison.moved and comparison.moved.is_clear
     if comparison.weighty or has_moved or comparison.shared or search.request.criteria.symptom:
         return good, bad, comparison
+    users = users_release.place_of(search, good, bad)
+    if users is not None and (at_users := ends_alike.try_users_release(search, good, users, bad)):
+        return good, users, at_users
     if today := try_todays_dependencies(search, good, bad):
         return good, bad, today
+    if users is not None and (today := try_todays_dependencies(search, good, users)):
+        users_release.take_for_bad_end(search, users, bad)
+        return good, users, today
     if search.request.target.bad is None and (sampled := ends_alike.sample_between(search, good, bad)):
         return good, *sampled
     return good, bad, comparison

@@ -13,7 +13,7 @@ from bisect_core.judging.moved_numbers import MovedNumber
 from bisect_core.model.purposes import Purpose, Stage
 from bisect_core.model.result import MetricChange, MetricStep
 from bisect_core.search.spacing import MOST_SAMPLED, spread, strides
-from bisect_core.stages import outcomes, qualify_workers
+from bisect_core.stages import outcomes, qualify_workers, users_release
 from bisect_core.stages.behaviour import symptom_hunt
 from bisect_core.stages.common_python import InterpreterSuspected
 from bisect_core.stages.ends import AT_THE_ENDS, usable_end
@@ -97,6 +97,10 @@ def _between_ends(search: Search, measurer: Measurer, good: int, bad: int) -> St
     change = measurer.measure(AT_THE_ENDS, search.recipe(good), search.recipe(bad))
     if measurer.has_moved(change):
         return Stretch(good, bad, change, AT_THE_ENDS)
+    users = users_release.place_of(search, good, bad)
+    if users is not None and (found := _glance(search, measurer, Stage.SAMPLE, good, users)):
+        users_release.take_for_bad_end(search, users, bad)
+        return found
     if search.request.target.bad is None:
         for place in spread(good, bad, MOST_SAMPLED):
             if found := _glance(search, measurer, Stage.SAMPLE, good, place):
@@ -112,6 +116,12 @@ def _look_back(search: Search, measurer: Measurer, bad: int) -> Stretch:
             return found
         if measurer.is_warm(search.recipe(place)):
             oldest_measured = place
+    users = users_release.place_of(search, 0, bad)
+    if users is not None:
+        for place in strides(users, 0):
+            if found := _glance(search, measurer, Stage.SAMPLE, place, users):
+                users_release.take_for_bad_end(search, users, bad)
+                return found
     outcomes.stop(search, stops.NoBetterNumber(search.label(oldest_measured), measurer.metric))
 
 

@@ -24,6 +24,7 @@ def not_cleared(log: Log, names: Sequence[str], *, all_fail: bool) -> list[str]:
     """Return those that may still be the cause, though all the environments so far are alike.
 
     Passes clear a package whose version varied. Failures clear none, since an older version may be good.
+    Nor is a package cleared before the version that the user has installed was among them.
     """
     if all_fail:
         return list(names)
@@ -31,5 +32,7 @@ def not_cleared(log: Log, names: Sequence[str], *, all_fail: bool) -> list[str]:
     for build in log.builds.values():
         for package in build.packages:
             if package.name in versions:
-                versions[package.name].add(package.version)
-    return [name for name in names if len(versions[name]) <= 1]
+                versions[package.name].add(package.version.partition("+")[0])
+    users = log.listing.imports.users_versions
+    untried = {name for name in names if name in users and users[name] not in versions[name]}
+    return [name for name in names if len(versions[name]) <= 1 or name in untried]

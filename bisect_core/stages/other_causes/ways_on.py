@@ -50,7 +50,7 @@ def with_ways_on(search: Search, outcome: Outcome) -> Outcome:
 def _ways_on(search: Search, outcome: Outcome) -> list[Remark]:
     failing = failing_places(search)
     failure = failing[max(failing)] if failing else None
-    if any(isinstance(remark, remarks.NeedsModule) for remark in outcome.remarks):
+    if any(isinstance(remark, remarks.NeedsModule | remarks.OwnModuleNotFound) for remark in outcome.remarks):
         return []
 
     said: list[Remark] = []

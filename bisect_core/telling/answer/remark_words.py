@@ -7,7 +7,7 @@ from bisect_core.findings import remarks, sharing
 from bisect_core.findings.remarks import Caveat, Remark
 from bisect_core.model.environments import PYTHON
 from bisect_core.model.result import MetricStep
-from bisect_core.telling import amounts, behaviours, wording
+from bisect_core.telling import amounts, behaviours, import_words, wording
 from bisect_core.telling.answer.change_words import tell_compared
 from bisect_core.telling.answer.sharing_words import tell_sharing
 from bisect_core.telling.sentences import Sentence, Tip, some_changes
@@ -103,6 +103,10 @@ def tell_remark(remark: Remark) -> Sentence:
             )
         case remarks.NewestIsGood(label):
             return f"The newest release, {label}, is good again."
+        case remarks.UsersVersionIsBad(label, newest):
+            return f"The newest release, {newest}, is good, so the search began at the installed {label}."
+        case remarks.AlsoInstalled(names):
+            return import_words.also_installed(names)
         case remarks.NeedsTodaysDependencies():
             return _needs_todays(remark)
         case remarks.BadOnNewerPython(label, python, sign):
@@ -122,10 +126,12 @@ def tell_remark(remark: Remark) -> Sentence:
             return f"{label} cannot be tested: {behaviours.reason(reason)}."
 
         # What else the user should know
-        case remarks.NeedsModule(module, distribution):
-            return Tip(
-                f"The script needs {module}: add --with {distribution}.", f"The script needs {module}."
-            )
+        case remarks.NeedsModule(module, distribution, corrections):
+            needs = f"The script needs {module}{import_words.did_you_mean(corrections)}"
+            return Tip(f"{needs}: add --with {distribution}.", f"{needs}.")
+        case remarks.OwnModuleNotFound(module, folder):
+            missing = f"The script needs your own {module}, and {folder} is not on Python's path."
+            return Tip(missing, missing)
         case remarks.MayNeedOtherPython(used):
             ran = f"It ran on Python {used}"
             return Tip(

@@ -43,6 +43,8 @@ def tell_remedy(remedy: Remedy) -> str:
             return "Mend the script, and then run it again"
         case remedies.AddPackage(name):
             return f"Install {name} too"
+        case remedies.SetPythonPath():
+            return "Put its folder on the path"
         case remedies.UsePython(series):
             return f"Use Python {series}"
         case remedies.AllowTime(seconds):

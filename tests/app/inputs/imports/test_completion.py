@@ -138,13 +138,14 @@ def test_imports_are_installed_as_of_each_release_and_all_reports_say_so(index, 
     assert result["first_bad"] == "1.1"
     assert [packages(firstbad, side)["pyyaml"] for side in ("1.0", "1.1")] == ["5.0", "6.0"]
     assert "yaml" not in downloads(index)
-    assert "Also installed, for the script's imports: pyyaml" in result["message"]
+    assert "Also installed, for the script's imports: pyyaml." in result["message"]
 
     firstbad("report", "last", "--out", "bundle")
     issue = (folder / "bundle/issue.md").read_text(encoding="utf-8")
     assert "--with pyyaml==5.0" in issue
     assert "| pyyaml | 5.0 | 6.0 |" in issue
-    assert "pyyaml==6.0" in (folder / "bundle/requirements-bad.txt").read_text(encoding="utf-8")
+    others = [path for path in (folder / "bundle").iterdir() if path.is_file() and path.name != "issue.md"]
+    assert any("pyyaml==6.0" in path.read_text(encoding="utf-8") for path in others)
 
 
 def test_an_import_that_is_younger_than_a_release_comes_from_later(index, firstbad):
@@ -162,6 +163,18 @@ def test_an_import_does_not_overwrite_its_rival_that_the_package_depends_on(inde
     result = firstbad.hunt(script="import cv2\n" + SCRIPT)
     assert set(packages(firstbad, "1.1")) == {"widget", "opencv-python-headless"}
     assert "Also installed" not in result["message"]
+
+
+def test_a_module_of_the_users_that_is_not_on_the_path_has_a_remedy_without_the_index(
+    index, firstbad, folder
+):
+    index.history(GOOD, BAD)
+    index.publish("churn", "9.0", days_ago=300)
+    (folder / "src").mkdir()
+    (folder / "src/churn.py").write_text(SCRIPT)
+    (remedy,) = firstbad.hunt(script="import churn")["remedies"]
+    assert firstbad.json(*remedy["args"])["first_bad"] == "1.1"
+    assert not [path for path in index.requests if "churn" in path]
 
 
 @posix

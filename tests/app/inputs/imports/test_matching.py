@@ -131,6 +131,12 @@ def test_the_users_own_module_hides_a_well_known_one_but_the_script_itself_does_
     assert list(origins(work, "import torch, pandas", name="pandas.py")) == ["pandas"]
 
 
+def test_a_module_on_the_shells_python_path_is_the_users_too(work, tmp_path, monkeypatch):
+    write(tmp_path, {"elsewhere/mine.py": "import yaml"})
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path / "elsewhere"))
+    assert list(origins(work, "import mine")) == ["pyyaml"]
+
+
 def test_relative_and_circular_imports_are_followed(work):
     files = {"__init__": "from . import a", "a": "from .b import c\nimport yaml", "b": "import mine.a, numpy"}
     write(
