@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict
 from pathlib import Path
 
@@ -15,12 +15,15 @@ from app.cli.showing.progress import watching
 from app.hunt import credentials, loop
 from app.hunt.saved_hunts import Hunt
 from app.inputs import demo
+from app.inputs.freezes import lock_history
 from app.inputs.ranges import preparation
 from app.inputs.request_checks import parse_variables
+from bisect_core.findings.remedies import CompareLocks
+from bisect_core.model.environments import PastLock
 from bisect_core.model.errors import MissingPython, Problem, Unavailable
 from bisect_core.model.request import Request
 from bisect_core.model.runs import Verdict
-from bisect_core.telling import tables
+from bisect_core.telling import lock_words, tables, wording
 from bisect_core.telling.notes import command_notes
 from bisect_core.telling.problems import command_problems, input_problems
 from bisect_core.viewing.view import View
@@ -35,7 +38,11 @@ _RERUN_KEY = "r"
 
 
 def run(arguments: Arguments) -> int:
-    return _start(requests.for_run(arguments), arguments)
+    request = requests.for_run(arguments)
+    is_open = not request.target.package and _is_interactive()
+    if is_open and (past := lock_history.to_offer(request)):
+        request = _with_chosen_lock(request, past)
+    return _start(request, arguments)
 
 
 def bench(arguments: Arguments) -> int:
@@ -85,6 +92,8 @@ def _start(request: Request, arguments: Arguments) -> int:
     request, listing = preparation.prepare(request, arguments.files, _offer_python, output.note, agree=agree)
     with Hunt.create(request, listing) as hunt:
         output.note(command_notes.hunt_started(hunt.id, listing, request.project))
+        if listing.past_locks and not _is_interactive():
+            output.note(wording.sentence(wording.capital(lock_words.how_to_compare(listing.past_locks))))
         return _drive(hunt, request, arguments, show_result)
 
 
@@ -182,6 +191,20 @@ def _offer_python(missing: MissingPython) -> bool:
     return _ask(f"{input_problems.download_question(missing)} [Y/n] ") in ("", "y")
 
 
+def _with_chosen_lock(request: Request, past: Sequence[PastLock]) -> Request:
+    output.note(lock_words.numbered(past))
+    by_number = {str(number): lock for number, lock in enumerate(past, 1)}
+    while True:
+        try:
+            answer = _read_answer(lock_words.which_one_worked())
+        except EOFError:
+            return request
+        if answer in by_number:
+            return CompareLocks(by_number[answer]).apply(request)
+        if answer in ("", "n", "no", "none"):
+            return request
+
+
 def _ask_to_trust(question: str) -> bool:
     return _ask(f"{question} [y/N] ") == "y"
 
@@ -191,7 +214,12 @@ def _is_interactive() -> bool:
 
 
 def _ask(question: str) -> str:
-    """Return the first letter of the answer. The question goes to standard error, away from the result."""
+    """Return the first letter of the answer."""
+    return _read_answer(question)[:1]
+
+
+def _read_answer(question: str) -> str:
+    """The question goes to standard error, away from the result."""
     try:
         print(question, end="", file=sys.stderr, flush=True)
         answer = input()
@@ -199,7 +227,7 @@ def _ask(question: str) -> str:
         # No Enter has ended the question's line.
         print(file=sys.stderr)
         raise
-    return answer.strip().lower()[:1]
+    return answer.strip().lower()
 
 
 HUNT_COMMANDS: dict[str, Callable[[Arguments], int]] = {

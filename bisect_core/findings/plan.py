@@ -6,10 +6,10 @@ from functools import cached_property
 
 import msgspec
 
-from bisect_core.findings.answers import Outcome, Unfinished
+from bisect_core.findings.answers import Outcome, Step, Unfinished
 from bisect_core.findings.finding import Finding
 from bisect_core.findings.reasons import Reason
-from bisect_core.findings.remedies import FindSlowKernel, Remedy, Resume, SearchSymptom, SetMark
+from bisect_core.findings.remedies import CompareLocks, FindSlowKernel, Remedy, Resume, SearchSymptom, SetMark
 from bisect_core.findings.sequels import Advice, Sequel
 from bisect_core.findings.signs import MovesNumber
 from bisect_core.findings.stops import Blocked
@@ -180,6 +180,8 @@ class Conclusion:
         found += map(SearchSymptom, outcome.other_symptoms)
         if slowest := self._slowest_kernel():
             found.append(slowest)
+        if findings.blame is None and not isinstance(outcome.answer, Step):
+            found += map(CompareLocks, self.searches[0].listing.past_locks)
         return tuple(dict.fromkeys(found))
 
     def kernel_hunt(self, kernel: Kernel, result: KernelResult) -> FindSlowKernel | None:

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
 
 from bisect_core.findings.signs import Sign
-from bisect_core.model.environments import PYTHON
+from bisect_core.model.environments import PYTHON, PastLock
 from bisect_core.model.request import Commits, Criteria, Request, Target
 from bisect_core.model.runs import Verdict
 
@@ -164,6 +164,14 @@ class SetPythonPath(Restart):
 
 
 @dataclass(frozen=True)
+class CompareLocks(Restart):
+    past: PastLock
+
+    def apply(self, request: Request) -> Request:
+        return replace(request, target=Target(good=self.past.end, bad=self.past.file))
+
+
+@dataclass(frozen=True)
 class UsePython(Restart):
     series: str
 
@@ -234,6 +242,7 @@ Remedy = (
     | RunAgain
     | AddPackage
     | SetPythonPath
+    | CompareLocks
     | UsePython
     | AllowTime
     | Measure

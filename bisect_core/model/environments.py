@@ -102,6 +102,20 @@ class Imports:
 
 
 @dataclass(frozen=True)
+class PastLock:
+    """An earlier version of the user's lock file."""
+
+    file: str  # its path from the hunt's folder
+    commit: str
+    date: datetime
+    subject: str
+
+    @property
+    def end(self) -> str:
+        return f"{self.commit}:{self.file}"
+
+
+@dataclass(frozen=True)
 class Listing:
     """The candidates, from the good side to the bad side."""
 
@@ -112,6 +126,7 @@ class Listing:
     name: str = ""  # of the project, where that is not the request's package
     users_python: str = ""  # the series on which the user likely met the bug
     imports: Imports = field(default_factory=Imports)
+    past_locks: tuple[PastLock, ...] = ()  # to fall back on, where the user gave no ends
 
 
 @dataclass(frozen=True)

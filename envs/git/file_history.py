@@ -59,7 +59,7 @@ class Checkout:
     def changes(self, path: Path, most: int) -> list[Revision]:
         """Return the latest commits of this branch that changed a file, the newest first."""
         only_it = f":(literal){self._inside(path)}"
-        return self._log(f"-{most}", "--diff-filter=d", "--no-patch", "HEAD", "--", only_it)
+        return self._log(f"-{most}", "-m", "--diff-filter=AMT", "--no-patch", "HEAD", "--", only_it)
 
     def blob(self, revision: Revision, path: Path) -> Blob | None:
         """Return a file as of a commit, or None if that has no such file."""

@@ -7,7 +7,16 @@ from enum import Enum
 from functools import partial
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QComboBox, QFileDialog, QLabel, QLineEdit, QMenu, QPushButton, QWidget
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QComboBox,
+    QFileDialog,
+    QLabel,
+    QLineEdit,
+    QMenu,
+    QPushButton,
+    QWidget,
+)
 
 from app.gui.kit.fields import FIELD_SPACING, Fields, choice_in, offer, text_in, with_remark, words_in
 from app.gui.kit.widgets import STRETCH, button, column, combo, panel, row, show_problem
@@ -43,7 +52,7 @@ _MODES_WITH_PACKAGE = (Mode.RELEASES, Mode.KERNELS)
 _MODES_WITH_ENDS = (Mode.RELEASES, Mode.ENVIRONMENTS, Mode.COMMITS)
 _END_HINTS = {
     Mode.RELEASES: ("I don't know", "The newest"),
-    Mode.ENVIRONMENTS: ("File, folder or date", "File, folder or date"),
+    Mode.ENVIRONMENTS: ("A file, HEAD~3:uv.lock, a folder or a date", "A file, a folder or a date"),
     Mode.COMMITS: ("A tag, hash or date", "HEAD"),
     Mode.KERNELS: ("", ""),
 }
@@ -64,6 +73,7 @@ class Form(QWidget):
         self.package = combo(placeholder="Suggested from the script's imports")
         self.good = combo(placeholder="")
         self.bad = combo(placeholder="")
+        self.past_locks_button = button("", lambda: None, "link")
         self.versions = QLineEdit(placeholderText="The first is the baseline")
         self.add_version = combo([_ADD_VERSION])
         self.criteria = CriteriaField(fields)
@@ -124,10 +134,14 @@ class Form(QWidget):
         if not self.options.plain.value("pre"):
             releases = [one for one in releases if not one.version.is_prerelease or one is installed]
         titles = [_title(release, is_installed=release is installed) for release in reversed(releases)]
-        offer(self.good, titles)
-        offer(self.bad, titles)
+        if self.mode is not Mode.ENVIRONMENTS:
+            offer(self.good, titles)
+            offer(self.bad, titles)
         self.add_version.clear()
         self.add_version.addItems([_ADD_VERSION, _ADD_WHEEL, *titles])
+        self.widen_lists()
+
+    def widen_lists(self) -> None:
         for box in (self.good, self.bad, self.add_version):
             box.view().setMinimumWidth(box.view().sizeHintForColumn(0) + _LIST_PADDING)
 
@@ -182,15 +196,18 @@ class Form(QWidget):
     def _lay_out(self, fields: Fields) -> None:
         search = fields.field("Search", None, self.search)
         package = fields.field("Package", "package", self.package)
-        ends = row(fields.field("Worked in", None, self.good), fields.field("Broken in", None, self.bad))
-        end_choosers = row(self._end_chooser(self.good), self._end_chooser(self.bad))
+        choose_good = self._end_chooser(self.good)
+        choose_bad = self._end_chooser(self.bad)
+        self._ends = row(
+            fields.field("Worked in", None, self.good, beside=choose_good),
+            fields.field("Broken in", None, self.bad, beside=choose_bad),
+        )
         versions = fields.field(
             "Versions, wheel files or revisions", "versions", self.versions, beside=self.add_version
         )
         self._modes_of_part = {
             panel(package): _MODES_WITH_PACKAGE,
-            panel(column(ends, fields.error("good", "bad"))): _MODES_WITH_ENDS,
-            panel(end_choosers): (Mode.ENVIRONMENTS,),
+            panel(column(self._ends, fields.error("good", "bad"), self.past_locks_button)): _MODES_WITH_ENDS,
             panel(versions): (Mode.KERNELS,),
             panel(self.criteria.layout): _MODES_WITH_ENDS,
         }
@@ -198,6 +215,7 @@ class Form(QWidget):
         self._repo_part = panel(fields.field("Repository", "repo", self.repo, beside=choose_repo))
         parts = [*self._modes_of_part, self._repo_part, self.more_button, self.options]
         self.setLayout(column(search, *parts, STRETCH, spacing=FIELD_SPACING))
+        self._modes_of_part |= dict.fromkeys((choose_good, choose_bad), (Mode.ENVIRONMENTS,))
 
     def _follow_mode(self) -> None:
         for part, modes in self._modes_of_part.items():
@@ -206,6 +224,11 @@ class Form(QWidget):
             edit = box.lineEdit()
             assert edit
             edit.setPlaceholderText(hint)
+        # A path needs the whole width.
+        has_paths = self.mode is Mode.ENVIRONMENTS
+        self._ends.setDirection(
+            QBoxLayout.Direction.TopToBottom if has_paths else QBoxLayout.Direction.LeftToRight
+        )
         self._show_repository()
         self.mode_changed.emit()
 
@@ -239,13 +262,15 @@ class Form(QWidget):
     def _end_chooser(self, end: QComboBox) -> QPushButton:
         chooser = QPushButton("Choose…")
         menu = QMenu(chooser)
-        menu.addAction("A file from pip freeze…", partial(self._choose_freeze_file, end))
+        menu.addAction("A lock file, a freeze or a conda export…", partial(self._choose_freeze_file, end))
         menu.addAction("An environment's folder…", partial(self._choose_environment, end))
         chooser.setMenu(menu)
         return chooser
 
     def _choose_freeze_file(self, end: QComboBox) -> None:
-        path, _ = QFileDialog.getOpenFileName(self, "Freeze file", self.options.folder.text())
+        path, _ = QFileDialog.getOpenFileName(
+            self, "A lock file, a freeze or a conda export", self.options.folder.text()
+        )
         if path:
             end.setEditText(path)
 

@@ -14,6 +14,7 @@ from app.gui.kit.guessed_field import GuessedField
 from app.gui.kit.tasks import Tasks
 from app.gui.kit.widgets import label
 from app.gui.setup.form import Form, Mode
+from app.gui.setup.lock_offer import LockOffer
 from app.inputs import scripts
 from app.inputs.imports.matching import Match, Matcher
 from app.inputs.imports.package_choice import is_central
@@ -85,6 +86,7 @@ class Suggestions(QObject):
         self._releases: list[Release] = []
         self.estimate = label(role="caption", wrap=True)
 
+        self._lock_offer = LockOffer(form, tasks, current_script)
         self._pause = QTimer(self, singleShot=True, interval=_REFRESH_PAUSE_MS)
         self._pause.timeout.connect(self.refresh)
         self._watch_form()
@@ -117,6 +119,7 @@ class Suggestions(QObject):
     def _begin_survey(self) -> Request:
         """Return the part of the form that bears on the imports."""
         self._pause.stop()
+        self._lock_offer.refresh()
         form = self._form
         try:
             indexes = form.options.indexes()
@@ -184,7 +187,7 @@ class Suggestions(QObject):
     def _follow_mode(self) -> None:
         if self._form.mode is Mode.KERNELS and not self._form.package.count():
             offer(self._form.package, list(SUITES))
-        self._guess_bad()
+        self._offer_releases()
         self.refresh_soon()
 
     def _offer_pythons(self, installed: Sequence[Python]) -> None:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 from app.inputs import freezes
+from app.inputs.freezes import lock_history
 from app.inputs.freezes.pins import Freeze
 from app.inputs.imports.matching import Matcher
 from app.inputs.interpreters import Interpreters
@@ -44,7 +45,8 @@ def listing(request: Request, interpreters: Interpreters) -> tuple[Request, List
     folder = request.workload.folder
     good, bad = freezes.settled(good, bad, folder)
     if not (good and bad):
-        raise input_problems.an_end_is_missing()
+        past = lock_history.to_offer(request)
+        raise freeze_problems.good_end_is_missing(past) if past else input_problems.an_end_is_missing()
     by_side = {"good": freezes.read(good, folder, "good"), "bad": freezes.read(bad, folder, "bad")}
     request = replace(
         request,

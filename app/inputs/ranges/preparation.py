@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from app.inputs import requirements, scripts
+from app.inputs.freezes import lock_history
 from app.inputs.imports.completion import Agree, Completion
 from app.inputs.interpreters import Interpreters, Offer, Say
 from app.inputs.project import adoption
@@ -30,6 +31,8 @@ from envs.system.stopping import Stop
 
 logger = logging.getLogger(__name__)
 
+_PAST_LOCKS_AS_REMEDIES = 3
+
 
 def prepare(
     request: Request,
@@ -47,6 +50,7 @@ def prepare(
     """
     stop = stop or Stop()
     check_request(request)
+    past_locks = tuple(lock_history.to_offer(request)[:_PAST_LOCKS_AS_REMEDIES])
     header = scripts.header(request.workload.script)
     request = _with_kernel(request)
     needs_package = _needs_package(request, requirement_files)
@@ -56,8 +60,10 @@ def prepare(
     request = _with_indexes(request)
     completion = Completion(request, agree, stop)
     if needs_package:
+        with lock_history.as_the_way_out(past_locks):
+            request = completion.with_package(request)
         # Gathering again drops the chosen package from the requirements, and keeps its extras.
-        request = requirements.gather(completion.with_package(request), (), ())
+        request = requirements.gather(request, (), ())
         request = runners.without_copy_of_package(request)
     request = _with_variant(request)
     request, notes = _with_cards(request)
@@ -68,7 +74,7 @@ def prepare(
     request, listing = completion.with_imports(request, listing)
     stop.check()
     logger.info("Listed %d candidates of the kind %s", len(listing.candidates), listing.noun)
-    return request, replace(listing, notes=(*listing.notes, *of_project, *notes))
+    return request, replace(listing, notes=(*listing.notes, *of_project, *notes), past_locks=past_locks)
 
 
 def with_package_open(request: Request, requirement_files: Sequence[Path]) -> Request:

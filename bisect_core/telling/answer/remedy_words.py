@@ -45,6 +45,8 @@ def tell_remedy(remedy: Remedy) -> str:
             return f"Install {name} too"
         case remedies.SetPythonPath():
             return "Put its folder on the path"
+        case remedies.CompareLocks(past):
+            return f"Compare {past.file} with that of {past.date:%Y-%m-%d} ({past.commit[:7]})"
         case remedies.UsePython(series):
             return f"Use Python {series}"
         case remedies.AllowTime(seconds):

@@ -1,10 +1,21 @@
 """What can be wrong with a file or a folder that is given as an end. A `side` is "good" or "bad"."""
 
+from collections.abc import Sequence
+
+from bisect_core.model.environments import PastLock
 from bisect_core.model.errors import Problem
 from bisect_core.model.secrets import redact
-from bisect_core.telling import wording
+from bisect_core.telling import lock_words, wording
 
 _KINDS_OF_FILE = "a lock file, a freeze or a conda export"
+
+
+def good_end_is_missing(past: Sequence[PastLock]) -> Problem:
+    return Problem(f"there is no good end; {lock_words.how_to_compare(past)}", "good")
+
+
+def or_compare_locks(problem: Problem, past: Sequence[PastLock]) -> Problem:
+    return Problem(f"{problem}; or, {lock_words.how_to_compare(past)}", problem.field)
 
 
 def empty_freeze(end: str, side: str) -> Problem:

@@ -1,0 +1,26 @@
+"""The window offers the past commits of the project's lock file."""
+
+from app.gui.setup.form import Mode
+from tests.support.lock_files import commit, poetry_lock
+from tests.support.widget import BAD, GOOD, SCRIPT
+
+
+def test_from_a_script_to_the_update_that_broke_it(index, user, folder):
+    index.history(GOOD, BAD)
+    project = folder / "my project"
+    old = commit(project, {"poetry.lock": poetry_lock({"widget": "1.0"})}, "<b>Lock</b>", date="2024-05-01")
+    commit(project, {"poetry.lock": poetry_lock({"widget": "1.1"}), "repro.py": SCRIPT})
+    link = user.form.past_locks_button
+    assert not link.isVisible()
+
+    user.setup.open_script(project / "repro.py")
+    user.wait(link.isVisible)
+    assert link.text() == "Compare poetry.lock with an earlier version"
+    user.click(link)
+    assert user.form.mode is Mode.ENVIRONMENTS
+    assert user.form.good.currentText() == f"{old}:poetry.lock  (2024-05-01, <b>Lock</b>)"
+    assert user.form.bad.currentText() == "poetry.lock  (as it is now)"
+    assert not link.isVisible()
+
+    user.click(user.setup.start_button)
+    user.see("widget 1.1 is the first bad release")
