@@ -3,8 +3,8 @@
 import pytest
 
 from app.inputs.ranges.preparation import prepare
-from bisect_core.model.request import Request, Script, Setup, Target, Workload
-from testbed.index import Index
+from bisect_core.model.request import Indexes, Request, Script, Setup, Target, Workload
+from testbed.index import Index, wheel
 from tests.support.command import packages
 from tests.support.interpreters import OWN_SERIES, SERIES, older_python
 from tests.support.lock_files import commit, uv_lock
@@ -16,11 +16,14 @@ def ends(folder, monkeypatch):
     """Prepares a hunt between two texts, and returns its listing."""
     monkeypatch.delenv("VIRTUAL_ENV", raising=False)
 
-    def ends(good, bad, offer=lambda _: False, **setup):
+    def ends(good, bad, offer=lambda _: False, indexes=None, **setup):
         (folder / "good").write_text(good)
         (folder / "bad").write_text(bad)
         workload = Workload(folder=str(folder), script=Script("repro.py", SCRIPT))
-        return prepare(Request(Target(good="good", bad="bad"), workload, Setup(**setup)), offer=offer)[1]
+        request = Request(
+            Target(good="good", bad="bad"), workload, Setup(**setup), indexes=indexes or Indexes()
+        )
+        return prepare(request, offer=offer)[1]
 
     return ends
 
@@ -98,6 +101,23 @@ def test_a_backport_tells_the_python_by_being_there_or_not(index, ends):
     index.history(GOOD, BAD, requires=[f"backport; python_version <= '{oldest}'"])
     index.publish("backport", "1.0")
     assert pythons_of(ends("widget==1.0\nbackport==1.0", "widget==1.1")) == [oldest, OWN_SERIES]
+
+
+@older_python
+def test_wheels_in_a_folder_tell_it_too(ends, folder):
+    needs = [f"backport; python_version <= '{SERIES[0]}'"]
+    for name, version, requires in (
+        ("widget", "1.0", needs),
+        ("widget", "1.1", needs),
+        ("backport", "1.0", []),
+    ):
+        file_name, content = wheel(name, version, "", requires)
+        (folder / file_name).write_bytes(content)
+    indexes = Indexes(find_links=(str(folder),), no_index=True)
+    assert pythons_of(ends("widget==1.0\nbackport==1.0", "widget==1.1", indexes=indexes)) == [
+        SERIES[0],
+        OWN_SERIES,
+    ]
 
 
 @older_python
