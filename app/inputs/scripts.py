@@ -66,7 +66,7 @@ def recognised(script: Script) -> Script:
         return replace(with_cells, uses_ipython=uses_ipython)
 
     tree = syntax_trees.parse(script.text)
-    if tree is None and isinstance(syntax_trees.fault_in(script.text), syntax_trees.TOO_DEEP):
+    if syntax_trees.is_too_deep_to_parse(script.text):
         raise input_problems.nested_too_deeply(script.name)
     has_tests = tree is not None and defined_tests.awaits_pytest(tree, script.name)
     if script.test or has_tests:
@@ -188,8 +188,9 @@ def _minors_for_annotations(script: Script, tree: ast.Module) -> Iterator[int]:
 
 
 def _annotations(tree: ast.Module) -> Iterator[ast.expr]:
-    for node in ast.walk(tree):
-        if isinstance(node, ast.arg | ast.AnnAssign) and node.annotation:
-            yield node.annotation
-        elif isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef) and node.returns:
-            yield node.returns
+    for statement in syntax_trees.statements_in(tree):
+        if isinstance(statement, ast.AnnAssign):
+            yield statement.annotation
+        elif isinstance(statement, ast.FunctionDef | ast.AsyncFunctionDef):
+            arguments = [node for node in ast.iter_child_nodes(statement.args) if isinstance(node, ast.arg)]
+            yield from filter(None, [statement.returns, *(argument.annotation for argument in arguments)])

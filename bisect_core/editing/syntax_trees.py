@@ -2,6 +2,7 @@
 
 import ast
 import warnings
+from collections.abc import Iterator
 from functools import lru_cache
 
 # The parser has a stack of its own, and says that it is out of memory when that is full.
@@ -9,19 +10,39 @@ TOO_DEEP = (RecursionError, MemoryError)
 _RECENT_TREES = 4
 
 
-@lru_cache(_RECENT_TREES)
 def parse(code: str, minor: int | None = None) -> ast.Module | None:
     """Return the syntax tree, or None if the code is not valid in Python 3.`minor` (default: this one).
 
     Callers share the tree, so none may change it. It can be too deep for a walk that recurses.
     """
+    outcome = _parsed(code, minor)
+    return outcome if isinstance(outcome, ast.Module) else None
+
+
+def is_too_deep_to_parse(code: str) -> bool:
+    return isinstance(_parsed(code, None), TOO_DEEP)
+
+
+@lru_cache(_RECENT_TREES)
+def _parsed(code: str, minor: int | None) -> ast.Module | Exception:
     feature_version = None if minor is None else (3, minor)
     try:
         # Warnings about the user's code, such as invalid escapes, are for its own runs to print.
         with warnings.catch_warnings(action="ignore"):
             return ast.parse(code, feature_version=feature_version)
-    except (SyntaxError, ValueError, *TOO_DEEP):
-        return None
+    except (SyntaxError, ValueError, *TOO_DEEP) as error:
+        return error
+
+
+def statements_in(tree: ast.Module) -> Iterator[ast.stmt]:
+    """Yield those at every depth. Unlike `ast.walk`, this skips expressions, which are most of a tree."""
+    waiting: list[ast.AST] = [tree]
+    while waiting:
+        node = waiting.pop()
+        if isinstance(node, ast.stmt):
+            yield node
+        for block in ("body", "orelse", "finalbody", "handlers", "cases"):
+            waiting += getattr(node, block, ())
 
 
 def fault_in(code: str, *, may_await: bool = False) -> Exception | None:

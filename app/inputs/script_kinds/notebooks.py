@@ -5,6 +5,7 @@ import logging
 import re
 from typing import Any
 
+from app.inputs.script_kinds import script_limits
 from bisect_core.editing.cells import notebook_text
 from bisect_core.editing.cells.cell import Cell
 from bisect_core.telling.problems import input_problems
@@ -27,8 +28,9 @@ def to_text(text: str, name: str) -> str:
     try:
         document = json.loads(text)
         _refuse_other_language(document, name)
+        code = _code_alone(document, name)
         # Unlike nbformat.reads, these two steps do not load the schema only to log departures from it.
-        notebook = nbformat.reader.reads(json.dumps(_code_alone(document)))  # type: ignore[no-untyped-call]
+        notebook = nbformat.reader.reads(json.dumps(code))  # type: ignore[no-untyped-call]
         saved_cells = nbformat.convert(notebook, _NOTEBOOK_FORMAT).cells  # type: ignore[no-untyped-call]
         with_code = [saved for saved in saved_cells if saved.source.strip()]
         cells = [
@@ -51,13 +53,13 @@ def _refuse_other_language(document: Any, name: str) -> None:
         raise input_problems.notebook_in_other_language(name, language)
 
 
-def _code_alone(document: Any) -> dict[str, Any]:
+def _code_alone(document: Any, name: str) -> dict[str, Any]:
     """Drop the outputs, which are most of a notebook. Add what nbformat needs, and programs leave out."""
     version = document.get("nbformat", _NOTEBOOK_FORMAT)
-    if "worksheets" in document:
-        content = {"worksheets": [{"cells": _code_cells(sheet)} for sheet in document["worksheets"]]}
-    else:
-        content = {"cells": _code_cells(document)}
+    sheets = [{"cells": _code_cells(sheet)} for sheet in document.get("worksheets", [document])]
+    sources = (cell.get("source", cell.get("input", "")) for sheet in sheets for cell in sheet["cells"])
+    script_limits.check_code("".join(map("".join, sources)), name)  # nbformat is slow on millions of lines
+    content = {"worksheets": sheets} if "worksheets" in document else sheets[0]
     return {"nbformat": version, "metadata": {}, **content}
 
 

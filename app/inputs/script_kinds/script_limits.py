@@ -4,8 +4,9 @@ import re
 from pathlib import Path
 
 from bisect_core.telling.problems import input_problems, system_problems
+from envs.system import files
 
-MOST_CODE_BYTES = 10 * 10**6
+MOST_CODE_BYTES = 5 * 10**6
 MOST_NOTEBOOK_BYTES = 150 * 10**6  # with its outputs
 
 _SAMPLE_LENGTH = 4096
@@ -24,6 +25,9 @@ def read_within(path: Path) -> bytes:
         raise system_problems.cannot_read(str(path), error.strerror, "script") from None
     if is_too_large or len(data) > most:
         raise input_problems.script_too_large(path.name, most)
+    if len(data) > MOST_CODE_BYTES:
+        # Decoding all of a binary file would take seconds.
+        check_code(files.decode(data[:_SAMPLE_LENGTH]), path.name)
     return data
 
 

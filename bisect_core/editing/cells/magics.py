@@ -59,6 +59,8 @@ def escapes(lines: list[str]) -> Iterator[Escape]:
     if len(lines) == 1 and _AUTOMAGIC.fullmatch(lines[0].strip()):
         yield Escape(range(1), "", "", f"%{lines[0].strip()}")
         return
+    if not any(_ESCAPED_LINE.fullmatch(line.strip()) for line in lines):
+        return  # following the brackets takes far longer than this
     statement = _OpenStatement()
     number = 0
     while number < len(lines):

@@ -104,7 +104,8 @@ UNUSABLE = [
     ("x.py", "x = 1" + "+1" * 20_000, "x.py is nested more deeply"),
     ("x.py", "x = " + "[" * 100_000, "x.py, line 1: too many nested parentheses"),
     ("x.py", "# /// script\n# a = " + "[" * 100_000 + "\n# ///\n1", "x.py is nested more deeply"),
-    ("x.py", "#" * (script_limits.MOST_CODE_BYTES + 1), "x.py is larger than the limit of 10 MB"),
+    ("x.py", "#" * (script_limits.MOST_CODE_BYTES + 1), "x.py is larger than the limit of 5 MB"),
+    ("x.ipynb", notebook("#" * (script_limits.MOST_CODE_BYTES + 1)), "more code than the limit of 5 MB"),
     ("x.py", random.Random(0).randbytes(300).decode("latin-1"), "x.py is a binary file"),
 ]
 
