@@ -11,7 +11,7 @@ from bisect_core.candidates import links
 from bisect_core.editing.cells import runnable, standalone
 from bisect_core.findings.remedies import Amendment
 from bisect_core.model.options import options_of, with_values
-from bisect_core.model.request import DEFAULT_MAX_RUNS, Request
+from bisect_core.model.request import DEFAULT_MAX_RUNS, HuntKind, Request
 from bisect_core.model.secrets import is_secret
 from bisect_core.telling.problems import hunt_problems
 from bisect_core.viewing import possible_steps
@@ -23,7 +23,7 @@ from envs.system.stopping import Stop
 
 Changes = Mapping[str, object]  # new values for a request, by the names of their options
 
-_ADDING_WORK = {"grid", "shrink", "repo", "thorough", "quick"}
+_ADDING_WORK = {"grid", "shrink", "repo", "find_fix", "thorough", "quick"}
 _REFUSALS = {
     "grid": possible_steps.grid_refusal,
     "shrink": possible_steps.shrink_refusal,
@@ -41,7 +41,9 @@ def amend(hunt: Hunt, changes: Changes, say: Say, stop: Stop) -> None:
         if "keep" in changes:
             keep = tuple(dict.fromkeys([*hunt.log.request.workload.keep, *request.workload.keep]))
             request = replace(request, workload=replace(request.workload, keep=keep))
-        if changes.get("thorough"):
+        if request.commits.repo and hunt.log.request.kind is HuntKind.ENVIRONMENTS:
+            request = replace(request, target=replace(request.target, ends_are_environments=True))
+        if changes.get("thorough") or changes.get("find_fix"):
             request = replace(request, followups=replace(request.followups, quick=False))
         # More work gets runs of its own, unless the user has said how many there may be.
         if changes.keys() & _ADDING_WORK and "max_runs" not in changes:
@@ -106,7 +108,7 @@ def save_shrunk(request: Request, shrunk: str, path: Path) -> None:
 
 
 def suggested_repository(view: View) -> str | None:
-    name = view.request.name
+    name = view.culprit
     declared = links.repository(view.sides[1].build, name) if view.sides else None
     return declared or projects.known(name).repository
 

@@ -14,6 +14,7 @@ from app.hunt import credentials, loop
 from app.hunt.saved_hunts import Hunt
 from app.workers.file_transfer import needed_files
 from bisect_core.candidates import links
+from bisect_core.findings.sequels import CommitRange
 from bisect_core.model.errors import Problem
 from bisect_core.model.request import Indexes, Request
 from bisect_core.model.runs import Conditions, Probe
@@ -131,8 +132,10 @@ def _case(hunt: Hunt, *, shrunk: bool = True) -> Case:
 
 
 def _blames_given_repository(case: Case) -> bool:
-    """Tell whether the culprit is the project of `--repo`, and not one of its dependencies."""
-    return case.request.commits.repo is not None and case.culprit == case.request.project
+    """Tell whether the culprit is the project of `--repo`, and not another package."""
+    ranges = [one for one in case.view.conclusion.findings.sequels if isinstance(one, CommitRange)]
+    owner = next((one.package for one in ranges if one.package), case.request.project)
+    return case.request.commits.repo is not None and case.culprit == owner
 
 
 def _tracker(case: Case) -> str | None:

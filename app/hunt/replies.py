@@ -51,6 +51,8 @@ class Replier:
         try:
             if isinstance(lookup, lookups.CommitNamed):
                 return self._commit(lookup, repository)
+            if isinstance(lookup, lookups.MadeBy):
+                return Reply(lookup, names=repository.package_names())
             return self._commits(lookup, repository)
         except Problem as problem:
             return Reply(lookup, problem=str(problem))
@@ -63,45 +65,46 @@ class Replier:
             return self._releases[name]
         return [release for release in self._releases[name] if release.version.local == variant]
 
-    def _listing(self, releases: Sequence[Release]) -> Listing:
-        chosen = one_build_each(releases, self._variant)
+    def _listing(self, releases: Sequence[Release], variant: str | None = None) -> Listing:
+        chosen = one_build_each(releases, variant or self._variant)
         if not chosen:
             return NO_CANDIDATES
         return recipes.make_listing(chosen, self._request, fitting(self._request, self._pythons))
 
-    def _nightlies(self, lookup: Lookup) -> Reply:
-        url = self._nightly_index()
+    def _nightlies(self, lookup: lookups.Nightlies) -> Reply:
+        name = lookup.package or self._request.name
+        url = self._nightly_index(name, lookup.variant or self._variant)
         problem = None
         elsewhere = []
         if url:
             try:
-                elsewhere = simple_api.list_releases(self._request.name, _as_source(url), pip_config.load())
+                elsewhere = simple_api.list_releases(name, _as_source(url), pip_config.load())
             except Unavailable as unavailable:
                 problem = str(unavailable)
 
-        releases = [*self._releases_of(self._request.name), *elsewhere]
+        releases = [*self._releases_of(name), *elsewhere]
         nightlies = [one for one in releases if one.version.is_devrelease or commit_in(one.version)]
         labels_elsewhere = {str(release.version) for release in elsewhere}
         candidates = []
-        for candidate in self._listing(nightlies).candidates:
+        for candidate in self._listing(nightlies, lookup.variant).candidates:
             if url and candidate.label in labels_elsewhere:
                 candidate = replace(candidate, recipe=replace(candidate.recipe, index=redact(url)))
             candidates.append(candidate)
         return Reply(lookup, problem, Listing(tuple(candidates), noun=Noun.NIGHTLY))
 
-    def _nightly_index(self) -> str | None:
+    def _nightly_index(self, name: str, variant: str | None) -> str | None:
         request = self._request
         if request.commits.nightly_index:
             return request.commits.nightly_index
-        usual = projects.known(request.name).nightly_index
+        usual = projects.known(name).nightly_index
         if usual is None or request.indexes.no_index:
             return None
-        return pip_config.as_url(usual.replace("{variant}", self._variant or "cpu"))
+        return pip_config.as_url(usual.replace("{variant}", variant or "cpu"))
 
     def _commit(self, lookup: lookups.CommitNamed, repository: Repository) -> Reply:
         match lookup.naming:
             case Naming.RELEASE:
-                sha = repository.tagged(self._request.name, lookup.name)
+                sha = repository.tagged(lookup.package or self._request.name, lookup.name)
             case Naming.RECORDED:
                 sha = repository.real_commit(lookup.name)
             case Naming.REVISION:

@@ -4,8 +4,9 @@ from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
+from bisect_core.candidates.releases import is_day
 from bisect_core.model.options import Secret, map_texts, options_of, with_values
-from bisect_core.model.request import Indexes, Request
+from bisect_core.model.request import Commits, Indexes, Request
 from bisect_core.model.secrets import HIDDEN, redact, without_logins
 from envs import projects
 from envs.indexes import pip_config
@@ -15,6 +16,8 @@ from envs.own_project import own_requirements
 def for_new_hunt(request: Request) -> Request:
     """Return the request with which a hunt starts anew. A grid or a shrinking belongs to the old answer."""
     request = replace(request, followups=replace(request.followups, grid={}, shrink=False))
+    if request.target.ends_are_environments and is_day(request.target.good or ""):
+        request = replace(request, commits=Commits())  # beside a repository, two days would mean its commits
     request = without_implied_indexes(without_implied_in_place(own_requirements.as_given(request)))
     return with_whole_python_path(request, Path(request.workload.folder))
 

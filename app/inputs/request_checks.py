@@ -106,6 +106,7 @@ def _check_commits(commits: Commits) -> None:
         commits.wheel_url,
         commits.good_commit,
         commits.bad_commit,
+        commits.find_fix,
     )
     if any(about_repository) and not commits.repo:
         raise request_problems.repository_needed()

@@ -57,10 +57,13 @@ class Adjustments:
     undeclared: tuple[str, ...] = ()  # these packages are added
     held: tuple[Package, ...] = ()  # these are kept at their versions
     clean: bool = False  # a commit is built in a fresh tree
+    package: str = ""  # the one that a commit is of, where that is not the searched one
 
     def apply(self, recipe: Recipe) -> Recipe:
         if self.undeclared:
             recipe = replace(recipe, undeclared=(*recipe.undeclared, *self.undeclared))
+        if self.package:
+            recipe = replace(recipe, package=self.package)
         if self.clean:
             recipe = replace(recipe, clean=True)
         if self.today:

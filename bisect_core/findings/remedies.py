@@ -58,6 +58,12 @@ class LiftDownloadLimit(Amendment):
 
 
 @dataclass(frozen=True)
+class FindTheFix(Amendment):
+    def apply(self, request: Request) -> Request:
+        return replace(request, commits=replace(request.commits, find_fix=True))
+
+
+@dataclass(frozen=True)
 class SearchSymptom(Amendment):
     sign: Sign
 
@@ -231,6 +237,7 @@ Remedy = (
     | RaiseRunLimit
     | RunFollowups
     | LiftDownloadLimit
+    | FindTheFix
     | SearchSymptom
     | CountAnyFailure
     | FollowChange

@@ -9,7 +9,7 @@ from bisect_core.findings.answers import Outcome
 from bisect_core.findings.finding import Finding, PackageChange, PackageChanges
 from bisect_core.findings.reasons import Judgement, Reason, Untestable
 from bisect_core.findings.remarks import Companions
-from bisect_core.findings.remedies import LiftDownloadLimit, RaiseRunLimit, Remedy, RunFollowups
+from bisect_core.findings.remedies import FindTheFix, LiftDownloadLimit, RaiseRunLimit, Remedy, RunFollowups
 from bisect_core.findings.stops import CommitTrouble
 from bisect_core.model.lookups import Commit
 from bisect_core.model.purposes import Purpose, Stage
@@ -139,6 +139,7 @@ class CommitRange(Finding, frozen=True):
     link: str | None = None
     untestable: Untestable | None = None  # what keeps the range from being narrowed
     commit: Commit | None = None
+    package: str = ""  # given where it is not the searched one
 
 
 class CommitDetails(Finding, frozen=True):
@@ -148,7 +149,7 @@ class CommitDetails(Finding, frozen=True):
 
 
 class CommitsNotSearched(Finding, frozen=True):
-    pass
+    wanted: str = ""  # the package whose repository would serve, if there is one
 
 
 class CommitsAwaitAChoice(Finding, frozen=True):
@@ -158,6 +159,18 @@ class CommitsAwaitAChoice(Finding, frozen=True):
 class CommitNotFound(Finding, frozen=True):
     trouble: CommitTrouble | None = None
     outcome: Outcome | None = None  # given where a search of commits ended early
+
+
+class FixCommit(Finding, frozen=True):
+    """What the search for the commit with the fix came to. It is None where no release has a fix."""
+
+    found: CommitRange | CommitNotFound | None
+
+
+class FixCommitUnsought(Finding, frozen=True):
+    @property
+    def remedies(self) -> tuple[Remedy, ...]:
+        return (FindTheFix(),)
 
 
 class RebuiltClean(Finding, frozen=True):
@@ -251,6 +264,8 @@ Sequel = (
     | CommitsNotSearched
     | CommitsAwaitAChoice
     | CommitNotFound
+    | FixCommit
+    | FixCommitUnsought
     | RebuiltClean
     | GridTried
     | Shrunk

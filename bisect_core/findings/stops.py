@@ -253,9 +253,15 @@ class CommitUnlikeRelease(Finding, frozen=True):
     verdict: Verdict
 
 
+class BuildsAnother(Finding, frozen=True):
+    built: str
+    wanted: str
+
+
 CommitTrouble = (
     RepositoryRefuses
     | BuildNotImported
+    | BuildsAnother
     | NoStepInCommits
     | OnOlderBranch
     | CommitUntestable

@@ -7,7 +7,7 @@ from typing import NoReturn, TypeVar
 from bisect_core.findings import stops
 from bisect_core.findings.plan import Adjustments
 from bisect_core.findings.sequels import RebuiltClean
-from bisect_core.model.environments import Candidate, Listing, Package
+from bisect_core.model.environments import Candidate, Listing, Package, Recipe
 from bisect_core.model.lookups import Commit, CommitNamed, CommitsBetween, Lookup, Naming, Reply, Selection
 from bisect_core.model.purposes import Purpose, Stage
 from bisect_core.model.runs import Verdict
@@ -37,8 +37,9 @@ class CommitStep:
 class Walk:
     """Goes by time, from old to new. In a search for a fix, the old side is the bad one."""
 
-    def __init__(self, story: Story, held: tuple[Package, ...] = ()) -> None:
+    def __init__(self, story: Story, held: tuple[Package, ...] = (), package: str = "") -> None:
         self.held = held  # the dependencies that every commit gets
+        self.package = package  # whose commits they are, where that is not the searched one
         self.seeks_fix = story.search.listing.seeks_fix
         self._story = story
         self._repo = story.search.request.commits.repo or ""
@@ -50,7 +51,7 @@ class Walk:
         return (bad, good) if self.seeks_fix else (good, bad)
 
     def commit(self, name: str, naming: Naming = Naming.REVISION) -> Commit:
-        commit = self._ask(CommitNamed(self._repo, self._python, name, naming)).commit
+        commit = self._ask(CommitNamed(self._repo, self._python, name, naming, self.package)).commit
         assert commit
         return commit
 
@@ -161,17 +162,24 @@ class Walk:
 
     def _expect(self, search: Search, place: int, wanted: Verdict) -> None:
         judgement = self._story.verdict(AMONG_COMMITS, search.recipe(place))
+        self._require_the_package(search.recipe(place))
         if judgement.verdict is Verdict.SKIP:
             raise Stuck(stops.CommitUntestable(search.label(place), judgement.reason))
         if judgement.verdict is not wanted:
             raise Stuck(stops.CommitUnlikeRelease(search.label(place), judgement.verdict))
+
+    def _require_the_package(self, recipe: Recipe) -> None:
+        """With the wrong repository the package comes from the index, and changes with a commit's date."""
+        build = self._story.search.log.builds.get(recipe)
+        if build and any(other.name == self.package for other in build.others):
+            raise Stuck(stops.BuildsAnother(build.subject, self.package))
 
     def _verdict(self, sha: str) -> Verdict:
         (candidate,) = self._ask(CommitNamed(self._repo, self._python, sha)).listing.candidates
         return self._story.verdict(AMONG_COMMITS, self._adjustments().apply(candidate.recipe)).verdict
 
     def _over(self, listing: Listing) -> Search:
-        search = self._story.search.over(listing)
+        search = self._story.search.over(replace(listing, name=self.package))
         search.adjustments = self._adjustments()
         return search
 
@@ -182,6 +190,7 @@ class Walk:
             undeclared=first.undeclared,
             held=self.held,
             clean=self._builds_clean,
+            package=self.package,
         )
 
     def _ask(self, lookup: Lookup) -> Reply:

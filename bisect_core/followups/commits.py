@@ -1,7 +1,9 @@
 """Which commit? Goes from two releases to two nightlies, and from those to the commits between them."""
 
 import re
+from collections.abc import Collection
 from dataclasses import replace
+from functools import partial
 
 from msgspec import structs
 from packaging.version import Version
@@ -13,8 +15,8 @@ from bisect_core.findings.remarks import BadSideShows
 from bisect_core.findings.signs import Change
 from bisect_core.followups.commit_walk import AMONG_COMMITS, CommitStep, Stuck, Walk
 from bisect_core.judging.symptoms import AnyFailure
-from bisect_core.model.environments import Listing, Noun, Recipe
-from bisect_core.model.lookups import CommitScript, Naming, Nightlies, Selection
+from bisect_core.model.environments import PYTHON, Listing, Noun, Package, Recipe
+from bisect_core.model.lookups import CommitScript, MadeBy, Naming, Nightlies, Selection
 from bisect_core.model.purposes import Purpose, Stage
 from bisect_core.model.runs import Conditions
 from bisect_core.stages import outcomes
@@ -24,19 +26,30 @@ from bisect_core.stages.needs import Finished
 from bisect_core.stages.state import Search, Sides
 from bisect_core.stages.story import Story
 
+_REVISION_IN_URL = re.compile(r"git\+\w+://[^/]*/[^@#]*@([^#]+)")
+
 
 def after_releases(story: Story) -> None:
-    if story.culprit != story.search.name:
-        story.add(sequels.CommitsNotSearched())
-        return
-    try:
-        sides = _narrow_by_nightlies(story)
-        if story.search.request.commits.repo:
-            _search_commits(story, sides)
-    except Stuck as stuck:
-        story.add(sequels.CommitNotFound(trouble=stuck.trouble))
-    except Finished as finished:
-        story.add(sequels.CommitNotFound(outcome=finished.outcome))
+    options = story.search.request.commits
+    own = {story.search.name: story}
+    blamed = (own if story.culprit in own else {}) | story.of_others
+    blamed = {name: one for name, one in blamed.items() if _has_commits(one)}
+    owner = _owner_of_the_repository(story, blamed)
+    if owner in blamed:
+        told = replace(blamed[owner], sequels=story.sequels)
+        _search_between_releases(told, options.good_commit, options.bad_commit)
+    else:
+        story.add(sequels.CommitsNotSearched(next(iter(blamed), "")))
+
+    # A package may also work around what its dependency has broken.
+    fix = story.of_the_fix if owner in own else None
+    if fix and options.find_fix:
+        _search_between_releases(fix)
+        story.add(sequels.FixCommit(fix.found(sequels.CommitNotFound) or fix.found(sequels.CommitRange)))
+    elif fix and options.repo:
+        story.add(sequels.FixCommitUnsought())
+    elif options.find_fix and not (story.step.seeks_fix or story.found(sequels.Downgrade)):
+        story.add(sequels.FixCommit(None))
 
 
 def settle(story: Story) -> Story:
@@ -107,42 +120,119 @@ def _all_changes(outer: Story, inner: Story) -> tuple[Change, ...]:
     return (*outer.changes[: places[0]], *own, *outer.changes[places[-1] + 1 :])
 
 
+def _owner_of_the_repository(story: Story, blamed: Collection[str]) -> str:
+    """Return the package that the repository is of. One that tells nothing is taken for the culprit's."""
+    request = story.search.request
+    is_in_doubt = bool(blamed) and set(blamed) != {request.name}
+    if not (is_in_doubt and request.commits.repo):
+        return request.name or story.culprit
+    installed = {package.name for package in story.builds(AMONG_COMMITS)[1].packages}
+    names = story.search.look_up(MadeBy(request.commits.repo)).names
+    likely = [name for name in names if name in blamed or name == request.name]
+    likely += [name for name in names if name in installed or name in request.workload.projects]
+    return next(iter(likely), story.culprit)
+
+
+def _has_commits(story: Story) -> bool:
+    """The interpreter has none to search, nor has a package that was only added or removed."""
+    if story.search.name == PYTHON or not story.step.is_exact:
+        return False
+    return all(one.version or _revision_in(one) for one in _installed(story, story.sides))
+
+
+def _search_between_releases(
+    story: Story, good_commit: str | None = None, bad_commit: str | None = None
+) -> None:
+    try:
+        sides = _narrow_by_nightlies(story)
+        if story.search.request.commits.repo:
+            _search_commits(story, sides, (good_commit, bad_commit))
+    except Stuck as stuck:
+        if isinstance(stuck.trouble, stops.BuildsAnother):
+            del story.sequels[sequels.CommitRange]
+        story.add(sequels.CommitNotFound(trouble=stuck.trouble))
+    except Finished as finished:
+        story.add(sequels.CommitNotFound(outcome=finished.outcome))
+
+
+def _installed(story: Story, sides: Sides) -> list[Package]:
+    """Return the story's package as each side has it. Where it is absent, it has no version."""
+    search = story.search
+    found = []
+    for side in sides:
+        if side.version and (side.package or search.request.name) == search.name:
+            found.append(Package(search.name, side.version))
+        else:
+            packages = {one.name: one for one in search.built(AMONG_COMMITS, side).packages}
+            found.append(packages.get(search.name, Package(search.name, "")))
+    return found
+
+
+def _revision_in(package: Package) -> str | None:
+    found = _REVISION_IN_URL.match(package.url)
+    return found[1] if found else None
+
+
+def _seeks_fix(story: Story) -> bool:
+    """Between two environments, the good one may hold the newer release."""
+    good, bad = _installed(story, story.sides)
+    if story.search.listing.seeks_fix or good.url or bad.url:
+        return story.search.listing.seeks_fix
+    is_in_order_of_versions = not commit_in(Version(good.version))
+    return is_in_order_of_versions and Version(good.version) > Version(bad.version)
+
+
+def _other_package(story: Story) -> str:
+    name = story.search.name
+    return "" if name == story.search.request.name else name
+
+
 def _narrow_by_nightlies(story: Story) -> Sides:
     """Return the two builds closest to the step that need not be built."""
     search = story.search
-    good, bad = story.sides
-    low, high = sorted([Version(good.version), Version(bad.version)])
-    reply = search.look_up(Nightlies())
+    other = _other_package(story)
+    if other and story.in_surroundings is None:
+        return story.sides
+    versions = [Version(package.version) for package in _installed(story, story.sides)]
+    reply = search.look_up(Nightlies(other, versions[1].local) if other else Nightlies())
     if reply.problem:
         story.add(sequels.NightliesSkipped(reply.problem))
-    between = [one for one in reply.listing.candidates if low < Version(one.label) < high]
+    between = [one for one in reply.listing.candidates if min(versions) < Version(one.label) < max(versions)]
     if not between:
         return story.sides
 
-    if search.listing.seeks_fix:
+    seeks_fix = _seeks_fix(story)
+    if seeks_fix:
         between.reverse()
+    if story.in_surroundings:
+        between = list(map(story.in_surroundings, between))
+    good, bad = story.sides
     python = story.builds(AMONG_COMMITS)[1].python_series
     candidates = (
         replace(search.candidates[story.gap.good], recipe=good),
         *(replace(one, recipe=one.recipe.preferring(python)) for one in between),
         replace(search.candidates[story.gap.bad], recipe=bad),
     )
-    nightlies = search.over(Listing(candidates, search.listing.seeks_fix, noun=Noun.NIGHTLY))
+    nightlies = search.over(Listing(candidates, seeks_fix, noun=Noun.NIGHTLY, name=other))
     gap = story.oracle.find(Purpose(Stage.NIGHTLY), nightlies, 0, nightlies.last)
     if gap is None:
         return story.sides
-    story.add(sequels.NightliesNarrowed(nightlies.label(gap.good), nightlies.label(gap.bad)))
+    story.add(sequels.NightliesNarrowed(nightlies.exact(gap.good), nightlies.exact(gap.bad)))
     return nightlies.sides(gap)
 
 
-def _search_commits(story: Story, sides: Sides) -> None:
+def _search_commits(story: Story, sides: Sides, revisions: tuple[str | None, str | None]) -> None:
     options = story.search.request.commits
-    walk = Walk(story)
-    good = _commit_of(story.search, walk, sides[0], options.good_commit)
-    bad = _commit_of(story.search, walk, sides[1], options.bad_commit)
+    walk = Walk(story, package=_other_package(story))
+    walk.seeks_fix = _seeks_fix(story)
+    good, bad = (
+        _commit_of(story, walk, *side)
+        for side in zip(sides, _installed(story, sides), revisions, strict=True)
+    )
     old, new = walk.by_time(good, bad)
     link = walk.range(old, new, Selection.IN_PATHS).link or None
-    story.add(sequels.CommitRange(old, new, link))
+    commit_range = partial(sequels.CommitRange, package=walk.package)
+    story.add(commit_range(old, new, link))
     if options.no_build and not options.wheel_url:
         return
 
@@ -151,33 +241,37 @@ def _search_commits(story: Story, sides: Sides) -> None:
     if outcomes.is_never_imported(search, search.sides(found.gap)):
         raise Stuck(stops.BuildNotImported())
     if found.commit:
-        story.add(sequels.CommitRange(old, new, link, commit=found.commit))
+        story.add(commit_range(old, new, link, commit=found.commit))
         return
     old, new = map(search.exact, walk.by_time(found.gap.good, found.gap.bad))
-    story.add(sequels.CommitRange(old, new, untestable=outcomes.untestable_within(search, found.gap)))
+    story.add(commit_range(old, new, untestable=outcomes.untestable_within(search, found.gap)))
 
 
 def _with_either_sides_dependencies(story: Story, walk: Walk, old: str, new: str) -> CommitStep:
     """Search with the dependencies of the good side, unless the change shows only with those of the bad."""
-    good, bad = story.builds(AMONG_COMMITS)
-    walk.held = good.others
+    good, bad = (
+        tuple(package for package in build.packages if package.name != story.search.name)
+        for build in story.builds(AMONG_COMMITS)
+    )
+    walk.held = good
     try:
         return walk.find(old, new)
     except Stuck:
-        if good.others == bad.others:
+        if good == bad:
             raise
-    walk.held = bad.others
+    walk.held = bad
     return walk.find(old, new)
 
 
-def _commit_of(search: Search, walk: Walk, release: Recipe, revision: str | None) -> str:
+def _commit_of(story: Story, walk: Walk, side: Recipe, release: Package, revision: str | None) -> str:
     """Go by the user's word, or else by the release's tag, or else by the commit that its build records."""
     try:
-        if named := revision or commit_in(Version(release.version)):
+        if named := revision or _revision_in(release) or commit_in(Version(release.version)):
             return walk.commit(named).sha
         return walk.commit(release.version, Naming.RELEASE).sha
     except Stuck:
-        recorded = None if revision else _recorded_commit(search, release)
+        can_be_asked = not revision and story.search.built(AMONG_COMMITS, side).subject == release.name
+        recorded = _recorded_commit(story.search, side) if can_be_asked else None
         if recorded is None:
             raise
         return walk.commit(recorded, Naming.RECORDED).sha

@@ -21,6 +21,7 @@ from bisect_core.model.lookups import Nightlies, ReleasesOf
 from bisect_core.model.purposes import Purpose, Stage
 from bisect_core.model.runs import Verdict
 from bisect_core.search.spacing import spread, strides
+from bisect_core.stages import outcomes
 from bisect_core.stages.needs import Finished, together
 from bisect_core.stages.probe_summaries import verdict_of
 from bisect_core.stages.story import Story
@@ -41,7 +42,10 @@ def trace(story: Story) -> None:
     finally:
         # What is known so far is told even where the limit on downloads ends the search.
         story.specifier = history.specifier()
-        story.add(history.fix())
+        fix = history.fix()
+        story.add(fix)
+        if fix.first_fixed and not fix.in_doubt:
+            story.of_the_fix = history.fixes[fix.first_fixed]
 
 
 class _History:
@@ -59,6 +63,7 @@ class _History:
         self._seen = self._verdicts_of_the_first_search()
         self._reasons: dict[int, Reason | None] = {}
         self._settled: set[tuple[int, int]] = set()
+        self.fixes: dict[str, Story] = {}  # by the first release that has each
         self._whole = story.search.over(self._listing)
         story.timeline = Timeline(len(self._whole.shared.searches) - 1, self._seen)
 
@@ -159,6 +164,10 @@ class _History:
             return
         good = places[gap.good]
         bad = places[gap.bad]
+        if is_fix:
+            step = outcomes.step_at(search, gap)
+            told = Story(search, gap, self._oracle, step, self._story.context)
+            self.fixes[step.good] = replace(told, in_surroundings=self._story.in_surroundings)
         self._seen[good] = Verdict.GOOD
         self._seen[bad] = Verdict.BAD
         self._visit(places[gap.good + 1 : gap.bad])

@@ -40,9 +40,10 @@ def follow_up(story: Story) -> None:
             _within_limit(story, OpenQuestion.FIXED, fixes.trace)
 
     has_a_source = request.commits.repo or request.commits.nightly_index
-    if is_among_releases and has_a_source and story.step.is_exact:
+    goes_on_to_commits = has_a_source and request.kind is not HuntKind.COMMITS
+    if goes_on_to_commits and story.step.is_exact:
         commits.after_releases(story)
-    elif is_among_releases and has_a_source and story.step.stops_working:
+    elif goes_on_to_commits and story.step.stops_working:
         story.add(CommitsAwaitAChoice())
     if not request.followups.quick:
         story.advice = advice.advise(story)

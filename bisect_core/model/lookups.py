@@ -29,7 +29,10 @@ class ReleasesOf(msgspec.Struct, frozen=True, tag=True):
 
 
 class Nightlies(msgspec.Struct, frozen=True, tag=True):
-    """Which nightly builds does the searched package have?"""
+    """Which nightly builds does a package have?"""
+
+    package: str = ""  # given where it is not the searched one
+    variant: str | None = None
 
 
 class CommitScript(msgspec.Struct, frozen=True, tag=True):
@@ -53,6 +56,13 @@ class CommitNamed(msgspec.Struct, frozen=True, tag=True):
     python: str
     name: str
     naming: Naming = Naming.REVISION
+    package: str = ""  # whose release it is, where that is not the searched one
+
+
+class MadeBy(msgspec.Struct, frozen=True, tag=True):
+    """Which package may this repository be that of?"""
+
+    repo: str
 
 
 class Selection(StrEnum):
@@ -73,7 +83,7 @@ class CommitsBetween(msgspec.Struct, frozen=True, tag=True):
     selection: Selection
 
 
-Lookup = ReleasesOf | Nightlies | CommitScript | CommitNamed | CommitsBetween
+Lookup = ReleasesOf | Nightlies | CommitScript | CommitNamed | CommitsBetween | MadeBy
 
 
 @dataclass(frozen=True)
@@ -85,3 +95,4 @@ class Reply:
     diff: str = ""  # of the commit that was named
     link: str = ""  # to a page that shows the range
     script: str = ""
+    names: tuple[str, ...] = ()  # of packages, the likeliest first

@@ -135,6 +135,8 @@ class Target:
     # Where the user named no package and several could be meant, these are the others, the likeliest first.
     alternatives: Annotated[tuple[str, ...], Option()] = ()
     is_guessed: Annotated[bool, Option()] = False  # the package is one of several, and nobody named it
+    # The ends are environments although there is a repository, which is then that of the package to blame.
+    ends_are_environments: Annotated[bool, Option()] = False
 
 
 @dataclass(frozen=True)
@@ -492,7 +494,7 @@ class Commits:
         Option(
             "--repo",
             "PATH_OR_URL",
-            "search its commits; with a package, after the releases",
+            "search its commits; with a package or two environments, after the releases of the one to blame",
             _ANY_HUNT,
             secret=Secret.IN_URL,
             travel=Travel.AS_A_CLONE,
@@ -574,6 +576,16 @@ class Commits:
             form=FormField("Build nothing: stop at the range of commits"),
         ),
     ] = False
+    find_fix: Annotated[
+        bool,
+        Option(
+            "--find-fix",
+            "",
+            "if a later release is good again, also find the commit that fixed it",
+            _SEARCHING,
+            form=FormField("Also find the commit that fixed it"),
+        ),
+    ] = False
 
 
 @dataclass(frozen=True)
@@ -650,7 +662,7 @@ class Request:
             return HuntKind.BENCHMARK
         if self.target.package:
             return HuntKind.RELEASES
-        if self.commits.repo:
+        if self.commits.repo and not self.target.ends_are_environments:
             return HuntKind.COMMITS
         return HuntKind.ENVIRONMENTS
 
@@ -662,8 +674,7 @@ class Request:
     @property
     def project(self) -> str:
         """What is searched, for a title."""
-        location = re.sub(r"[/\\]*(\.git)?[/\\]*$", "", self.commits.repo or "")
-        repository = re.split(r"[/\\:]", location)[-1]
+        repository = "" if self.target.ends_are_environments else repository_name(self.commits.repo or "")
         return self.name or repository or "environment"
 
     @property
@@ -672,6 +683,12 @@ class Request:
         if self.workload.script:
             return self.workload.script.with_test(self.workload.script.name)
         return self.workload.command or ""
+
+
+def repository_name(location: str) -> str:
+    """Return the last part of a repository's path or URL."""
+    bare = re.sub(r"[/\\]*(\.git)?[/\\]*$", "", location)
+    return re.split(r"[/\\:]", bare)[-1]
 
 
 def name_without_extras(package: str) -> str:

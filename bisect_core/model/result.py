@@ -197,6 +197,7 @@ class Result:
     blamed_together: tuple[Blame, ...] = ()  # all of them, where it takes several packages
     also_blamed: tuple[Blame, ...] = ()  # each keeps it bad when those before are held back
     commit: Commit | None = None
+    fix_commit: Commit | None = None
     metric: MetricChange | None = None
     deprecation: Deprecation | None = None
     advice: str | None = None  # the last sentence of the message

@@ -75,9 +75,7 @@ class Case:
     @property
     def culprit(self) -> str:
         """The name of the project that the issue is for."""
-        if self.result.blame:
-            return self.result.blame.package
-        return self.request.project
+        return self.view.culprit
 
     @property
     def is_shrunk(self) -> bool:

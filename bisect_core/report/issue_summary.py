@@ -1,5 +1,6 @@
 """What a maintainer reads first: the issue's title, and the verdict with its list of facts."""
 
+from bisect_core.model.lookups import Commit
 from bisect_core.model.result import Result, Status
 from bisect_core.model.runs import Verdict
 from bisect_core.report.case import Case
@@ -76,10 +77,11 @@ def _facts(case: Case) -> dict[str, str]:
         "First bad": _release(case, result.first_bad),
         "Suspects for the second failure" if stops_working else "Suspects": _suspects(result),
         "Cause": _other_package(case),
-        "Commit": _commit(result),
+        "Commit": _commit(result.commit),
         "Commits": _commit_range(result),
         "Last bad": _release(case, result.last_bad),
         "First fixed": _release(case, result.first_fixed),
+        "Fixed by": _commit(result.fix_commit),
         _NEWEST_RELEASE: _newest_release(case),
         "Announced": _announcement(result),
     }
@@ -116,8 +118,7 @@ def _other_package(case: Case) -> str | None:
     return f"{blame.package} {blame.last_good or '(absent)'} → {blame.first_bad or '(not known)'}"
 
 
-def _commit(result: Result) -> str | None:
-    commit = result.commit
+def _commit(commit: Commit | None) -> str | None:
     if commit is None:
         return None
     day = commit.date[:10]

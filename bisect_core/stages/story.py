@@ -58,6 +58,7 @@ class Story:
     # Where one package of an environment is to blame, this puts another of its releases in that environment.
     in_surroundings: Callable[[Candidate], Candidate] | None = None
     of_others: dict[str, "Story"] = field(default_factory=dict)  # the steps of the other packages to blame
+    of_the_fix: "Story | None" = None  # the step at which it turns good again
     sequels: dict[Hashable, Sequel] = field(default_factory=dict)  # by their topics
 
     @property

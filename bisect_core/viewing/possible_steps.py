@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from bisect_core.model.environments import PYTHON
 from bisect_core.model.errors import Problem
 from bisect_core.model.request import HuntKind
 from bisect_core.model.result import Result, Status
@@ -45,18 +46,17 @@ def shrink_refusal(view: View) -> Problem | None:
 
 def repository_refusal(view: View) -> Problem | None:
     """Return why the hunt cannot be given a repository, or None if it can, even before it has an answer."""
-    if view.request.kind is not HuntKind.RELEASES:
+    if view.request.kind not in (HuntKind.RELEASES, HuntKind.ENVIRONMENTS):
         return hunt_problems.not_of_releases()
     return None
 
 
 def has_commit_to_find(view: View) -> bool:
-    """Tell whether the answer so far leads on to a commit of the package itself."""
+    """Tell whether the answer so far leads on to a commit of the package to blame."""
     result = _result_of(view)
     if repository_refusal(view) or result.status is not Status.FOUND:
         return False
-    is_own_fault = result.blame is None or result.blame.package == view.request.name
-    return is_own_fault and result.commit is None
+    return view.culprit != PYTHON and result.commit is None
 
 
 def safe_range(view: View) -> SafeRange | None:

@@ -81,6 +81,12 @@ class View:
         return self.conclusion.findings.question
 
     @property
+    def culprit(self) -> str:
+        """The package that is blamed, or else what was searched."""
+        blame = self.conclusion.findings.blame
+        return blame.package if blame else self.request.project
+
+    @property
     def sign(self) -> Sign | None:
         return self.conclusion.findings.outcome.symptom
 

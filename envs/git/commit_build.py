@@ -151,7 +151,7 @@ class CommitBuild:
 
         self.out.mkdir()
         if repacking.contents(site) != before:
-            repacking.pack(site, before, self.request.project, self.tree, self.out)
+            repacking.pack(site, before, self.recipe.package or self.request.project, self.tree, self.out)
             return
         wheel = next(project.glob("dist/*.whl"), None)
         if wheel is None:

@@ -4,13 +4,15 @@ import hashlib
 import re
 import shutil
 from collections.abc import Sequence
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 
+from packaging.utils import canonicalize_name
 from packaging.version import InvalidVersion, Version
 
 from bisect_core.candidates import links
 from bisect_core.model.lookups import Commit
+from bisect_core.model.request import repository_name
 from bisect_core.model.secrets import redact, without_logins
 from bisect_core.telling.problems import git_problems
 from bisect_core.telling.problems.git_problems import GitRefused
@@ -27,6 +29,8 @@ _PULL_REQUEST_MENTION = re.compile(
     r"\AMerge pull request #(\d+)|\A.*\(#(\d+)\)$|^Pull Request resolved: \S+/(\d+)", re.MULTILINE
 )
 _NIGHTLY_SUBJECT = re.compile(r"\d{4}-\d\d-\d\d nightly release \(([0-9a-f]{40})\)")
+_DECLARING_FILES = ("pyproject.toml", "setup.cfg", "setup.py")
+_DECLARED_NAME = re.compile(r"""(?:^[ \t]*|setup\()name[ \t]*=[ \t]*["']?([\w.-]+)""", re.MULTILINE)
 _LONGEST_DIFF = 100_000
 _MOST_CHANGED_FILES = 200
 
@@ -89,6 +93,18 @@ class Repository:
         if not matches:
             raise git_problems.no_tag_for(version)
         return self.resolve(f"refs/tags/{matches[0]}")
+
+    def package_names(self) -> tuple[str, ...]:
+        """Return the names that its package may have: the declared one, its own, and those of its folders."""
+        at = self.subfolder
+        declared = []
+        for file in _DECLARING_FILES:
+            with suppress(GitRefused):
+                declared += _DECLARED_NAME.findall(self("show", f"HEAD:{at}{file}"))[:1]
+        own = [repository_name(self._source), repository_name(self.page or "")]
+        folders = self("ls-tree", "-d", "--name-only", "HEAD", at or ".", f"{at}src/").splitlines()
+        names = [*declared, *own, *map(repository_name, folders)]
+        return tuple(dict.fromkeys(canonicalize_name(name) for name in names if name))
 
     def real_commit(self, recorded: str) -> str:
         """Return the commit behind one that a build records. A PyTorch nightly records a generated one."""

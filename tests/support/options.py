@@ -9,7 +9,8 @@ WORKED_OUT = {
     "optional",
     "alternatives",
     "is_guessed",
-}  # from the script, each time that a hunt starts
+    "ends_are_environments",
+}  # each time that a hunt starts
 AWKWARD = """-x "it's" $HOME café;*"""
 
 

@@ -25,7 +25,7 @@ from app.gui.setup.more_options import Options
 from app.hunt import restarting
 from app.inputs import scripts
 from app.inputs.request_checks import check_no_placeholders
-from bisect_core.candidates.releases import Release
+from bisect_core.candidates.releases import Release, is_day
 from bisect_core.model.errors import Problem
 from bisect_core.model.options import with_values
 from bisect_core.model.request import HuntKind, Request, Script, name_without_extras
@@ -105,7 +105,8 @@ class Form(QWidget):
         """Return what the form asks for, or raise a Problem that blames one of its fields."""
         values = self.options.values()
         values["package"] = self.package_name
-        if self.mode is not Mode.ENVIRONMENTS:
+        # Beside a repository, two days would mean its commits.
+        if not (self.mode is Mode.ENVIRONMENTS and is_day(choice_in(self.good) or "")):
             values["repo"] = text_in(self.repo)
         request = with_values(Request(), values)
 
@@ -243,11 +244,8 @@ class Form(QWidget):
 
     def _show_repository(self) -> None:
         """Show the repository where it is needed. Where it is optional, it folds away while it is empty."""
-        if self.mode in _MODES_WITH_PACKAGE:
-            is_unfolded = not self.options.isHidden()
-            self._repo_part.setVisible(is_unfolded or bool(self.repo.text()))
-        else:
-            self._repo_part.setVisible(self.mode is Mode.COMMITS)
+        is_unfolded = not self.options.isHidden()
+        self._repo_part.setVisible(self.mode is Mode.COMMITS or is_unfolded or bool(self.repo.text()))
 
     def _add_version(self) -> None:
         added = choice_in(self.add_version)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from app.inputs import requirements, scripts
+from app.inputs import freezes, requirements, scripts
 from app.inputs.freezes import lock_history
 from app.inputs.imports.completion import Agree, Completion
 from app.inputs.interpreters import Interpreters, Offer, Say
@@ -52,7 +52,7 @@ def prepare(
     check_request(request)
     past_locks = tuple(lock_history.to_offer(request)[:_PAST_LOCKS_AS_REMEDIES])
     header = scripts.header(request.workload.script)
-    request = _with_kernel(request)
+    request = _with_kind_of_ends(_with_kernel(request))
     needs_package = _needs_package(request, requirement_files)
     request, requirement_files, of_project = adoption.with_project(request, requirement_files, say, stop)
     request, files_of_cells = runners.with_needs(request)
@@ -83,6 +83,15 @@ def with_package_open(request: Request, requirement_files: Sequence[Path]) -> Re
     if request.workload.script and _needs_package(without, requirement_files):
         return without
     return request
+
+
+def _with_kind_of_ends(request: Request) -> Request:
+    """Beside a repository the ends are revisions or dates, unless they are environments' files or folders."""
+    target = request.target
+    ends = [end for end in (target.good, target.bad) if end]
+    may_be = bool(ends and request.commits.repo and not target.package)
+    are_environments = may_be and all(freezes.is_one(end, request.workload.folder) for end in ends)
+    return replace(request, target=replace(target, ends_are_environments=are_environments))
 
 
 def _needs_package(request: Request, requirement_files: Sequence[Path]) -> bool:

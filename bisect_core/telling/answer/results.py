@@ -115,6 +115,8 @@ def _with_sequel(result: Result, sequel: Sequel) -> Result:
             return replace(result, nightlies=(good, bad))
         case sequels.CommitRange(old, new, link):
             return replace(result, commit_range=(old, new), compare_link=link, commit=sequel.commit)
+        case sequels.FixCommit(sequels.CommitRange(commit=commit)):
+            return replace(result, fix_commit=commit)
         case sequels.CommitDetails(commit):
             return replace(result, commit=commit)
         case sequels.GridTried():

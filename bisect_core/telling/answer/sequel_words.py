@@ -80,16 +80,18 @@ def tell_sequel(sequel: Sequel) -> list[Sentence]:
             return [_commit_range(sequel)]
         case sequels.CommitDetails(commit):
             return [f"It is {commit_in_brief(commit)}."]
-        case sequels.CommitsNotSearched():
-            return ["Its commits were not searched, since the cause is elsewhere."]
+        case sequels.CommitsNotSearched(wanted):
+            said = f"To find the commit, give the repository of {wanted}." if wanted else ""
+            return ["Its commits were not searched, since the cause is elsewhere.", Tip(said, said)]
         case sequels.CommitsAwaitAChoice():
             said = "To search the commits, follow up one of the changes."
             return [Tip(said, said)]
-        case sequels.CommitNotFound(trouble, outcome):
-            why = tell_commit_trouble(trouble) if trouble else []
-            if outcome:
-                why += tell_outcome(outcome, KernelTable())
-            return [NO_COMMIT, *why]
+        case sequels.CommitNotFound():
+            return [NO_COMMIT, *_why_no_commit(sequel)]
+        case sequels.FixCommit(found):
+            return _fix_commit(found)
+        case sequels.FixCommitUnsought():
+            return []
         case sequels.RebuiltClean():
             return ["Incremental builds misled, so the search was repeated with clean ones."]
 
@@ -160,9 +162,31 @@ def _fix(fix: sequels.Fix) -> list[Sentence]:
 
 
 def _commit_range(found: sequels.CommitRange) -> str:
+    of = f" of {found.package}" if found.package else ""
     if found.commit:
-        return f"The commit is {wording.short(found.commit.sha)}, {commit_in_brief(found.commit)}."
-    span = f"{wording.short(found.old)}..{wording.short(found.new)}"
+        return f"The commit{of} is {wording.short(found.commit.sha)}, {commit_in_brief(found.commit)}."
     if found.untestable:
-        return f"The commit is in {span}: {behaviours.untestable(found.untestable)}"
-    return f"The change is in {span} ({found.link})." if found.link else f"The change is in {span}."
+        return f"The commit{of} is in {_span(found)}: {behaviours.untestable(found.untestable)}"
+    return f"The change{of} is in {_span(found)}."
+
+
+def _fix_commit(found: sequels.CommitRange | sequels.CommitNotFound | None) -> list[Sentence]:
+    if found is None:
+        return ["No first release with a fix is known, so no commit with one was looked for."]
+    if isinstance(found, sequels.CommitNotFound):
+        return ["The commit with the fix was not found.", *_why_no_commit(found)]
+    if found.commit:
+        return [f"It was fixed by {wording.short(found.commit.sha)}, {commit_in_brief(found.commit)}."]
+    return [f"The fix is in {_span(found)}."]
+
+
+def _span(found: sequels.CommitRange) -> str:
+    span = f"{wording.short(found.old)}..{wording.short(found.new)}"
+    return f"{span} ({found.link})" if found.link else span
+
+
+def _why_no_commit(lack: sequels.CommitNotFound) -> list[Sentence]:
+    why = tell_commit_trouble(lack.trouble) if lack.trouble else []
+    if lack.outcome:
+        why += tell_outcome(lack.outcome, KernelTable())
+    return why

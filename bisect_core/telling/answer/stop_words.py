@@ -152,6 +152,8 @@ def tell_commit_trouble(trouble: CommitTrouble) -> list[Sentence]:
             return [from_saved_words(wording.sentence(wording.capital(problem)))]
         case stops.BuildNotImported():
             return [_BUILD_NOT_IMPORTED]
+        case stops.BuildsAnother(built, wanted):
+            return [f"The repository builds {built}, and not {wanted}."]
         case stops.NoStepInCommits(old, new):
             return [f"The commits from {wording.short(old)} to {wording.short(new)} show no clear step."]
         case stops.OnOlderBranch():

@@ -51,7 +51,9 @@ def no_such_candidate(hunt_id: str, candidate: str, known: Sequence[str]) -> Pro
 
 
 def not_of_releases() -> Problem:
-    return Problem("only a hunt for a release can go on to the commits", "repo")
+    return Problem(
+        "only a hunt through releases or between two environments can go on to the commits", "repo"
+    )
 
 
 def no_step(hunt_id: str) -> Problem:
