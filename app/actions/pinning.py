@@ -2,6 +2,7 @@
 
 import difflib
 import logging
+import re
 import shutil
 from collections.abc import Collection
 from concurrent.futures import ThreadPoolExecutor
@@ -17,11 +18,11 @@ from app.workers.local import provider_for
 from bisect_core.candidates import links
 from bisect_core.editing import requirement_patches
 from bisect_core.editing.bars import Bar
+from bisect_core.model.environments import PYTHON
 from bisect_core.model.errors import Unavailable
-from bisect_core.model.result import Result
+from bisect_core.model.result import Pin, Result
 from bisect_core.telling.notes import pin_notes
 from bisect_core.telling.problems import report_problems
-from bisect_core.viewing import possible_steps
 from bisect_core.viewing.view import View
 from envs import projects
 from envs.indexes import pip_config, simple_api
@@ -32,6 +33,10 @@ logger = logging.getLogger(__name__)
 
 _MOST_COMPANION_RELEASES = 12
 _PARALLEL_RESOLUTIONS = 8
+_OTHER_FORMATS = re.compile(
+    r"(?i)Pipfile|pylock\..*toml|(uv|poetry|pdm|Pipfile)\.lock|.*\.(ya?ml|json|cfg|py)"
+)
+_LATE_PATCH = 99
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -57,18 +62,21 @@ class Pinning:
 
 def plan(hunt: Hunt, path: Path) -> Pinning:
     view = hunt.view()
-    bar = _culprits_bar(hunt, view)
+    if not view.pins:
+        raise report_problems.nothing_to_pin(hunt.id)
+    if _OTHER_FORMATS.fullmatch(path.name):
+        raise report_problems.cannot_be_patched(path.name)
+    bars = [_bar_of(pin, hunt, view) for pin in view.pins]
     data = files.read_bytes(path)
     byte_order_mark, encoding = files.encoding_of(data)
     # With surrogateescape, bytes that are not in this encoding are written back as they were.
     text = data.removeprefix(byte_order_mark).decode(encoding, "surrogateescape")
     is_toml = path.suffix.lower() == ".toml"
 
-    others = requirement_patches.names_in(text, is_toml=is_toml) - {bar.name}
-    bars = [bar]
+    others = requirement_patches.names_in(text, is_toml=is_toml) - {PYTHON, *(bar.name for bar in bars)}
     warnings = []
     try:
-        bars += _companion_bars(hunt, view, bar, others)
+        bars += _companion_bars(hunt, view, bars[0], others)
     except Unavailable as problem:
         warnings.append(pin_notes.companions_unknown(problem))
 
@@ -86,28 +94,36 @@ def _diff(name: str, before: str, after: str) -> str:
     return "".join(f"{line}\n" for line in lines)
 
 
-def _culprits_bar(hunt: Hunt, view: View) -> Bar:
+def _bar_of(pin: Pin, hunt: Hunt, view: View) -> Bar:
+    name = pin.package
+    # One that keeps step with the culprit has the same versions.
+    versions = _searched_versions(hunt, name) or _searched_versions(hunt, view.pins[0].package)
+    return Bar(name, pin.specifier, _reason(name, view, hunt.id), versions)
+
+
+def _reason(name: str, view: View, hunt_id: str) -> str:
     result = view.result
     assert result
-    safe = possible_steps.safe_range(view)
-    if safe is None:
-        raise report_problems.nothing_to_pin(hunt.id)
+    blames = (result.blame, *result.blamed_together, *result.also_blamed)
+    first_bad = next((blame.first_bad for blame in blames if blame and blame.package == name), None)
+    lead = view.pins[0].package
+    if first_bad is None and name != lead:
+        return pin_notes.in_step(lead, hunt_id)
 
-    name = safe.name
-    link = _link(view, result, name)
-    first_bad = result.first_bad or (result.blame.first_bad if result.blame else None)
-    if result.changes and not first_bad:
+    first_bad = first_bad or result.first_bad
+    if result.changes and not (first_bad or result.first_fixed):
         first_bad = result.changes[0].candidate
-    if first_bad:
-        reason = pin_notes.regression(name, first_bad, link, hunt.id)
-    else:
-        reason = pin_notes.fixed(name, result.first_fixed, link, hunt.id)
-    return Bar(name=name, specifier=safe.specifier, reason=reason, versions=_searched_versions(hunt, name))
+    link = _link(view, result, name)
+    if first_bad is None:
+        return pin_notes.fixed(name, result.first_fixed, link, hunt_id)
+    if name == PYTHON:
+        return pin_notes.breaks_on_python(first_bad, hunt_id)
+    return pin_notes.regression(name, first_bad, link, hunt_id)
 
 
 def _link(view: View, result: Result, name: str) -> str | None:
     """Return the most specific page about the change: its commit, the changelog or the releases."""
-    if result.commit and result.commit.link:
+    if result.commit and result.commit.link and name == view.culprit:
         return result.commit.link
     changelog = links.changelog(view.sides[1].build, name) if view.sides else None
     if changelog:
@@ -122,6 +138,8 @@ def _searched_versions(hunt: Hunt, name: str) -> list[Version]:
     for search in hunt.conclusion().searches:
         if search.name == name:
             labels += [search.exact(place) for place in range(len(search.listing.candidates))]
+    if name == PYTHON:
+        labels += [f"{series}.{_LATE_PATCH}" for series in labels]  # >=3.10.4 admits a 3.10 too
     versions = {_as_version(label) for label in labels}
     return sorted(version for version in versions if version)
 
@@ -136,7 +154,7 @@ def _as_version(label: str) -> Version | None:
 
 def _companion_bars(hunt: Hunt, view: View, bar: Bar, names: Collection[str]) -> list[Bar]:
     """Return bars for the packages that, like torchvision with torch, would pull a bad release back in."""
-    if not names or view.sides is None:
+    if not names or view.sides is None or bar.name == PYTHON:
         return []
     python = view.sides[1].build.python_series
     request = credentials.reveal(hunt.id, hunt.log.request, pip_config.load())
@@ -167,6 +185,7 @@ class _CompanionSearch:
             specifier=specifier,
             reason=pin_notes.requires_bad_release(name, self.culprit.name, self.culprit.reason),
             versions=[release.version for release in releases],
+            is_companion=True,
         )
 
     @property

@@ -22,6 +22,8 @@ class Bar:
     reason: str
     # Every release of the package that is known, good or bad.
     versions: Sequence[Version] = ()
+    # It only goes with a culprit, so it is needed only where the file lists it.
+    is_companion: bool = False
 
     @property
     def clauses(self) -> list[SpecifierSet]:

@@ -15,6 +15,7 @@ from tomlkit.items import String
 
 from bisect_core.editing.mentions import Mention
 from bisect_core.editing.requirement_lines import RequirementLine, read_package
+from bisect_core.model.environments import PYTHON
 from bisect_core.telling.problems import report_problems
 
 # The keys of tables and the places in arrays that lead to a value.
@@ -101,6 +102,8 @@ def _entry(route: _Route, string: String) -> _Entry | None:
     is_in_array = isinstance(route[-1], int)
     if is_in_array and _REQUIREMENT_LISTS.fullmatch(keys):
         return _standard_entry(route, string)
+    if keys == "project/requires-python":
+        return _Entry(route=route, string=string, name=PYTHON, specifier=str(string), opening=str(string))
     poetry = _POETRY_VALUES.fullmatch(keys)
     if poetry is None:
         return None
@@ -114,7 +117,7 @@ def _entry(route: _Route, string: String) -> _Entry | None:
 def _standard_entry(route: _Route, string: String) -> _Entry | None:
     value = str(string)
     line = read_package(value)
-    if not isinstance(line, RequirementLine):
+    if not isinstance(line, RequirementLine) or canonicalize_name(line.requirement.name) == PYTHON:
         return None
     return _Entry(
         route=route,

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from bisect_core.editing import mentions, pyproject_mentions
 from bisect_core.editing.bars import Bar, addition_to
 from bisect_core.editing.mentions import Mention, line_start
+from bisect_core.model.environments import PYTHON
 from bisect_core.telling.notes import pin_notes
 
 _LINE_END = re.compile(r"\r\n|\r|\n")
@@ -39,7 +40,7 @@ def names_in(text: str, *, is_toml: bool) -> set[str]:
 def patch(text: str, bars: Sequence[Bar], *, is_toml: bool) -> Patch:
     """Apply the bars, each with its reason as a comment above the line.
 
-    The first bar is the culprit's, which is needed even if the file does not list that package.
+    A culprit's bar is needed even if the file does not list that package.
     """
     by_name = {bar.name: bar for bar in bars}
     found = _mentions_of(text, by_name, is_toml=is_toml)
@@ -54,19 +55,25 @@ def patch(text: str, bars: Sequence[Bar], *, is_toml: bool) -> Patch:
             splices += [_comment(text, mention, bar.reason), _more_clauses(mention, addition.clauses)]
     patched = _spliced(text, splices)
 
-    culprit = bars[0]
-    if any(mention.name == culprit.name for mention in found):
-        return Patch(patched, warnings)
-    # The culprit comes in through another package. Only the user knows in which TOML table it belongs.
-    if is_toml:
-        return Patch(patched, [*warnings, pin_notes.not_listed(culprit.name, culprit.specifier)])
-    return Patch(_with_new_line(patched, culprit), warnings)
+    listed = {mention.name for mention in found}
+    for bar in bars:
+        if bar.is_companion or bar.name in listed:
+            continue
+        if bar.name == PYTHON:
+            warnings.append(pin_notes.no_limit_on_python(bar.specifier))
+        elif is_toml:
+            # The culprit comes in through another package. Only the user knows in which table it belongs.
+            warnings.append(pin_notes.not_listed(bar.name, bar.specifier))
+        else:
+            patched = _with_new_line(patched, bar)
+    return Patch(patched, warnings)
 
 
 def _mentions_of(text: str, bars: dict[str, Bar], *, is_toml: bool) -> list[Mention]:
     if is_toml:
         return pyproject_mentions.find(text, bars)
-    return [mention for mention in mentions.in_requirements(text) if mention.name in bars]
+    packages = bars.keys() - {PYTHON}  # a requirements file cannot limit the interpreter
+    return [mention for mention in mentions.in_requirements(text) if mention.name in packages]
 
 
 def _line_end(text: str) -> str:

@@ -13,10 +13,11 @@ from bisect_core.findings.remedies import CompareLocks, FindSlowKernel, Remedy, 
 from bisect_core.findings.sequels import Advice, Sequel
 from bisect_core.findings.signs import MovesNumber
 from bisect_core.findings.stops import Blocked
+from bisect_core.findings.what_to_pin import pins_for
 from bisect_core.model.environments import Listing, Package, Recipe
 from bisect_core.model.lookups import Lookup
 from bisect_core.model.request import Request
-from bisect_core.model.result import Blame, Difference, Kernel, KernelResult, KernelVerdict, ProbeSummary
+from bisect_core.model.result import Blame, Difference, Kernel, KernelResult, KernelVerdict, Pin, ProbeSummary
 from bisect_core.model.runs import Probe, Verdict
 from bisect_core.search.belief import Costs, Gap
 
@@ -148,6 +149,10 @@ class Findings(msgspec.Struct, frozen=True, kw_only=True):
     question: str | None = None  # the candidate that awaits the user's verdict
     blocked: Blocked | None = None
     is_final: bool = True
+
+    def pins(self, searched: str = "") -> tuple[Pin, ...]:
+        """`searched` is needed for a hunt of format 1, whose answer does not say what it is about."""
+        return pins_for(self.outcome.answer, self.blame, self.specifier, self.sequels, searched)
 
     @property
     def has_answer(self) -> bool:

@@ -285,7 +285,7 @@ class Upgrade(Finding, frozen=True):
 
 
 class Migrate(Finding, frozen=True):
-    pin: str | None  # a requirement that keeps off the bad releases
+    pin: str | None  # the requirements that keep off the bad releases, with spaces between them
 
 
 class FileIssue(Finding, frozen=True):
@@ -293,4 +293,8 @@ class FileIssue(Finding, frozen=True):
     pin: str | None
 
 
-Advice = Upgrade | Migrate | FileIssue
+class KeepPython(Finding, frozen=True):
+    specifier: str
+
+
+Advice = Upgrade | Migrate | FileIssue | KeepPython

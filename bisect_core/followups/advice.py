@@ -1,30 +1,34 @@
 """What to do about the step."""
 
-from bisect_core.findings.sequels import Advice, Announced, FileIssue, Fix, Migrate, Upgrade
-from bisect_core.model.environments import Noun
+from bisect_core.findings import sequels
+from bisect_core.findings.sequels import Advice
+from bisect_core.findings.what_to_pin import pins_for
+from bisect_core.model.environments import PYTHON, Noun
 from bisect_core.stages.story import Story
 
 
 def advise(story: Story) -> Advice | None:
     step = story.step
     name = story.search.name
-    fix = story.found(Fix)
-    fixed_in = fix.first_fixed if fix and not fix.is_back else step.first_fixed
+    fixed_in = _release_with_the_fix(story)
     breaks_again = bool(story.also_barred) and story.changes_again
-    if fixed_in and step.noun is not Noun.COMMIT and not breaks_again:
-        return Upgrade(name, fixed_in)
+    is_enough = not (breaks_again or story.found(sequels.StillBad))
+    if fixed_in and step.noun is not Noun.COMMIT and is_enough:
+        return sequels.Upgrade(name, fixed_in)
     if step.seeks_fix:
         return None
-    if story.found(Announced):
-        return Migrate(_pin(story))
-    return FileIssue(story.culprit, _pin(story))
+
+    pins = pins_for(step, story.blame, story.specifier, story.sequels.values(), name)
+    if story.culprit == PYTHON:
+        return sequels.KeepPython(pins[0].specifier) if pins else None
+    requirements = " ".join(pin.package + pin.specifier for pin in pins) or None
+    if story.found(sequels.Announced):
+        return sequels.Migrate(requirements)
+    return sequels.FileIssue(story.culprit, requirements)
 
 
-def _pin(story: Story) -> str | None:
-    """Return a requirement that keeps off the bad releases of the package to blame."""
-    name = story.search.name
-    own = f"{name}{story.specifier}" if story.specifier else None
-    blame = story.blame
-    if blame and blame.last_good and blame.first_bad and (blame.package != name or own is None):
-        return f"{blame.package}<{blame.first_bad}"
-    return own
+def _release_with_the_fix(story: Story) -> str | None:
+    if downgrade := story.found(sequels.Downgrade):
+        return downgrade.fixed_in
+    fix = story.found(sequels.Fix)
+    return fix.first_fixed if fix and not fix.is_back else story.step.first_fixed

@@ -79,7 +79,7 @@ def between_environments(story: Story) -> Story:
     elif Version(told.step.good) < Version(told.step.bad):
         told.in_surroundings = partial(isolating.in_surroundings, fault.mixes, fault.culprit)
     else:
-        told.specifier = f">={told.step.good}"
+        told.specifier = f">={Version(told.step.good).public}"
         told.add(sequels.Downgrade(told.step.good))
     return told
 

@@ -46,6 +46,14 @@ class Blame:
 
 
 @dataclass(frozen=True)
+class Pin:
+    """The releases that a package should be kept to. For `python`, it is a `requires-python`."""
+
+    package: str
+    specifier: str
+
+
+@dataclass(frozen=True)
 class Deprecation:
     """The warning with which the last good release announced the change."""
 
@@ -193,6 +201,7 @@ class Result:
     last_bad: str | None = None
     first_fixed: str | None = None
     specifier: str | None = None
+    pins: tuple[Pin, ...] = ()
     blame: Blame | None = None
     blamed_together: tuple[Blame, ...] = ()  # all of them, where it takes several packages
     also_blamed: tuple[Blame, ...] = ()  # each keeps it bad when those before are held back

@@ -1,21 +1,11 @@
 """Which further steps apply to a hunt. The window offers those that do, and a command refuses the others."""
 
-from dataclasses import dataclass
-
 from bisect_core.model.environments import PYTHON
 from bisect_core.model.errors import Problem
 from bisect_core.model.request import HuntKind
 from bisect_core.model.result import Result, Status
 from bisect_core.telling.problems import hunt_problems
 from bisect_core.viewing.view import View
-
-
-@dataclass(frozen=True)
-class SafeRange:
-    """The releases of one package that a requirements file should be kept to."""
-
-    name: str
-    specifier: str
 
 
 def has_issue(view: View) -> bool:
@@ -57,29 +47,6 @@ def has_commit_to_find(view: View) -> bool:
     if repository_refusal(view) or result.status is not Status.FOUND:
         return False
     return view.culprit != PYTHON and result.commit is None
-
-
-def safe_range(view: View) -> SafeRange | None:
-    """Return what to pin, or None if the hunt has found no release to avoid."""
-    result = _result_of(view)
-    name = view.request.name
-    if result.blame and not (name and result.specifier):
-        name = result.blame.package
-    specifier = _safe_specifier(result)
-    if not name or not specifier:
-        return None
-    return SafeRange(name, specifier)
-
-
-def _safe_specifier(result: Result) -> str | None:
-    if result.specifier:
-        return result.specifier
-    blame = result.blame
-    if blame and blame.first_bad and blame.last_good:
-        return f"<{blame.first_bad}"
-    if result.first_fixed:
-        return f">={result.first_fixed}"
-    return None
 
 
 def _result_of(view: View) -> Result:

@@ -10,7 +10,7 @@ from bisect_core.findings.signs import Fails, Sign
 from bisect_core.model.environments import Build
 from bisect_core.model.purposes import Purpose
 from bisect_core.model.request import HuntKind, Request
-from bisect_core.model.result import Difference, Kernel, Result
+from bisect_core.model.result import Difference, Kernel, Pin, Result
 from bisect_core.model.runs import Observation
 from bisect_core.telling import progress_words, run_words
 from bisect_core.telling.answer.account import Account, tell
@@ -85,6 +85,10 @@ class View:
         """The package that is blamed, or else what was searched."""
         blame = self.conclusion.findings.blame
         return blame.package if blame else self.request.project
+
+    @property
+    def pins(self) -> tuple[Pin, ...]:
+        return self.conclusion.findings.pins(self.request.name)
 
     @property
     def sign(self) -> Sign | None:

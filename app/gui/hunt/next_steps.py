@@ -47,7 +47,7 @@ class NextSteps(QWidget):
         self.shrink_button.setText("Save the shrunk script…" if result.shrunk_script else "Shrink the script")
         self.shrink_button.setVisible(possible_steps.shrink_refusal(view) is None)
         self.grid_button.setVisible(possible_steps.grid_refusal(view) is None)
-        self.pin_button.setVisible(possible_steps.safe_range(view) is not None)
+        self.pin_button.setVisible(bool(view.pins))
         self.show()
 
     def show_shrunk(self) -> None:

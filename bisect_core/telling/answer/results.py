@@ -26,6 +26,7 @@ def result_of(findings: Findings, account: Account, hunt_id: str) -> Result:
         other_symptoms=tuple(map(behaviours.symptom_summary, outcome.other_symptoms)),
         changes=_changes(outcome),
         specifier=findings.specifier,
+        pins=findings.pins(),
         blame=findings.blame,
         metric=outcome.metric,
         advice=account.advice,

@@ -7,6 +7,7 @@ from bisect_core.findings.finding import PackageChanges
 from bisect_core.findings.plan import KernelTable
 from bisect_core.findings.remarks import Companions
 from bisect_core.findings.sequels import Advice, OpenQuestion, Sequel
+from bisect_core.model.environments import PYTHON
 from bisect_core.model.result import Blame
 from bisect_core.model.runs import Verdict
 from bisect_core.telling import behaviours, wording
@@ -119,8 +120,11 @@ def tell_sequel(sequel: Sequel) -> list[Sentence]:
 
 def tell_advice(advice: Advice) -> str:
     if isinstance(advice, sequels.Upgrade):
-        return f"Upgrade to {advice.name} {advice.version} or later."
-    meanwhile = f", and pin {advice.pin} meanwhile" if advice.pin else ""
+        name = "Python" if advice.name == PYTHON else advice.name
+        return f"Upgrade to {name} {advice.version} or later."
+    if isinstance(advice, sequels.KeepPython):
+        return f"Limit requires-python to {advice.specifier} until the code supports that Python."
+    meanwhile = f", and pin {wording.join(advice.pin.split(), most=10)} meanwhile" if advice.pin else ""
     if isinstance(advice, sequels.Migrate):
         return f"Migrate the script rather than file an issue{meanwhile}."
     return f"File an issue against {advice.against}{meanwhile}."

@@ -7,6 +7,14 @@ def regression(name: str, first_bad: str, link: str | None, hunt_id: str) -> str
     return f"Regression in {name} {first_bad}: {_source(link, hunt_id)}"
 
 
+def breaks_on_python(first_bad: str, hunt_id: str) -> str:
+    return f"Breaks on Python {first_bad}: {_source(None, hunt_id)}"
+
+
+def in_step(name: str, hunt_id: str) -> str:
+    return f"It must keep step with {name}: {_source(None, hunt_id)}"
+
+
 def fixed(name: str, first_fixed: str | None, link: str | None, hunt_id: str) -> str:
     return f"Fixed in {name} {first_fixed}: {_source(link, hunt_id)}"
 
@@ -25,6 +33,10 @@ def companions_unknown(problem: Problem) -> str:
 
 def not_listed(name: str, wanted: str) -> str:
     return f"The file does not list {name}; add {name}{wanted} to it."
+
+
+def no_limit_on_python(wanted: str) -> str:
+    return f'The file sets no limit on Python; put requires-python = "{wanted}" in your pyproject.toml.'
 
 
 def from_url(name: str) -> str:

@@ -19,6 +19,10 @@ def nothing_to_pin(hunt_id: str) -> Problem:
     return Problem(f"hunt {hunt_id} has found no bad release to keep off")
 
 
+def cannot_be_patched(name: str) -> Problem:
+    return Problem(f"{name} cannot be patched; give a requirements file or a pyproject.toml")
+
+
 def invalid_toml(reason: str) -> Problem:
     return Problem(f"the file to patch is not valid TOML: {reason}")
 

@@ -8,6 +8,7 @@ from bisect_core.editing.bars import Bar
 from tests.support.widget import BAD, ENDS, GOOD, LINKS
 
 BAR = Bar("torch", "!=1.12.0", "why", list(map(Version, ["1.11.0", "1.12.0", "1.12.1"])))
+PYTHON_BAR = Bar("python", "<3.11", "why", [Version("3.10"), Version("3.11")])
 
 
 @pytest.mark.parametrize(
@@ -64,6 +65,27 @@ def test_only_the_requirements_of_a_pyproject_are_touched(marked, line_end):
     patch = requirement_patches.patch(before.replace("\n", line_end), [BAR], is_toml=True)
     assert patch.text == (after.replace("\n", line_end) if "\n" in before else after)
     assert patch.warnings == []
+
+
+@pytest.mark.parametrize(
+    "marked", ['[project]\n^requires-python = ">=3.9|"\n', '[tool.poetry.dependencies]\n^python = "~3.9|"\n']
+)
+def test_the_interpreter_is_limited_where_a_pyproject_declares_it(marked):
+    before = marked.replace("^", "").replace("|", "")
+    patch = requirement_patches.patch(before, [PYTHON_BAR], is_toml=True)
+    assert (patch.text, patch.warnings) == (marked.replace("^", "# why\n").replace("|", ",<3.11"), [])
+
+
+@pytest.mark.parametrize("text", ["rich\n", "python\n", '[project]\ndependencies = ["python"]\n'])
+def test_the_interpreter_never_becomes_a_requirement(text):
+    patch = requirement_patches.patch(text, [PYTHON_BAR], is_toml=text.startswith("["))
+    assert patch.text == text
+    assert 'requires-python = "<3.11"' in patch.warnings[0]
+
+
+def test_every_culprit_is_added_but_no_companion():
+    bars = [BAR, Bar("numpy", "<2", "why"), Bar("vision", "<1", "why", is_companion=True)]
+    assert requirement_patches.patch("", bars, is_toml=False).text == "# why\ntorch!=1.12.0\n# why\nnumpy<2\n"
 
 
 def test_poetrys_wildcard_gives_way_to_the_clause():

@@ -3,7 +3,7 @@
 from hypothesis import Phase, example, given, settings
 from hypothesis import strategies as st
 
-from bisect_core.model.result import Blame
+from bisect_core.model.result import Blame, Pin
 from tests.support.stacks import NEWEST, Stack
 
 NAMES = tuple("abcdefghi")
@@ -29,6 +29,7 @@ def test_packages_that_break_it_only_together_are_blamed_together(names, starts,
     assert set(result.blamed_together) == blames(cause)
     assert result.blame in blames(cause)
     assert (culprits(result), result.also_blamed) == (set(cause), ())
+    assert result.pins == (Pin(result.blame.package, f"<{result.first_bad}"),)
     assert all(f"{name} {start}" in result.headline for name, start in cause.items())
 
 
@@ -40,6 +41,7 @@ def test_packages_that_each_break_it_are_all_named(names, starts, size):
     result = stack.finish().result
     assert {result.blame, *result.also_blamed} == blames(causes)
     assert (culprits(result), result.blamed_together) == (set(causes), ())
+    assert set(result.pins) == {Pin(name, f"<{start}") for name, start in causes.items()}
 
 
 @some
@@ -56,6 +58,7 @@ def test_of_two_that_pin_each_other_the_guilty_one_is_blamed(names, start):
 def test_two_that_run_only_in_step_move_together_and_share_the_doubt(names, start):
     result = Stack(NAMES, [{names[0]: start}], unspoken=[names[:2], names[2:4]]).finish().result
     assert (result.first_bad, culprits(result)) == (str(start), set(names[:2]))
+    assert set(result.pins) == {Pin(name, f"<{start}") for name in names[:2]}
     assert "so the cause may lie there" in result.message
 
 

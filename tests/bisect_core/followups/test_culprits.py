@@ -14,7 +14,7 @@ def gears(index, *codes):
 
 
 @pytest.mark.smoke
-def test_a_dependency_is_blamed_down_to_a_yanked_release(index, firstbad):
+def test_a_dependency_is_blamed_down_to_a_yanked_release(index, firstbad, folder):
     gears(index, GOOD, GOOD, BAD, BAD, BAD)
     index.history(VIA_GEAR, VIA_GEAR, requires=["gear"])
     assert firstbad.hunt()["blame"] is None
@@ -24,6 +24,10 @@ def test_a_dependency_is_blamed_down_to_a_yanked_release(index, firstbad):
         {"package": "gear", "last_good": "2", "first_bad": "3"},
     )
     assert result["advice"] == "File an issue against gear, and pin gear<3 meanwhile."
+    assert result["pins"] == [{"package": "gear", "specifier": "<3"}]
+    (folder / "requirements.txt").write_text("widget\n")
+    assert firstbad("pin", "last", "requirements.txt").stdout.endswith("\n+gear<3\n")
+    assert "uv.lock cannot be patched" in firstbad.refusal("pin", "last", "uv.lock")
     assert firstbad("report", "last").stdout.startswith("# Regression in gear 3")
     # What the report ran in those environments is no evidence.
     assert firstbad.json("resume", "last")["probes"] == result["probes"]

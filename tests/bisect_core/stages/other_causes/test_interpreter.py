@@ -15,12 +15,17 @@ CHECK = "import sys\nassert sys.version_info < (3, 11), 'too new'\n"
 BLAMED = {"package": "python", "last_good": OLD, "first_bad": NEW}
 
 
-def test_a_script_that_fails_with_every_release_is_tried_on_older_pythons(index, firstbad):
+def test_a_script_that_fails_with_every_release_is_tried_on_older_pythons(index, firstbad, folder):
     index.history(GOOD, GOOD, python=">=3.9")
     result = firstbad.run("--package", "widget", script="import widget\n" + CHECK)
     assert (result["status"], result["blame"], result["first_bad"]) == ("found", BLAMED, None)
     assert result["headline"] == "The cause is Python 3.11, not widget."
     assert result["specifier"] is None
+    (folder / "pyproject.toml").write_text(
+        '[project]\nrequires-python = ">=3.10.1"\ndependencies = ["widget"]\n'
+    )
+    assert '+requires-python = ">=3.10.1,<3.11"' in firstbad("pin", "last", "pyproject.toml").stdout
+    assert result["advice"].startswith("Limit requires-python to <3.11")
 
     issue = firstbad("report", "last").stdout
     assert issue.startswith("# Regression in python 3.11: raises AssertionError: too new")

@@ -1,0 +1,66 @@
+"""What to pin. The advice, the issue, the JSON, `pin` and its button all go by this."""
+
+from collections.abc import Iterable
+
+from packaging.version import InvalidVersion, Version
+
+from bisect_core.findings.answers import Answer, Step, WordedAnswer
+from bisect_core.findings.sequels import KeptInStep, Sequel, StillBad, Together
+from bisect_core.model.environments import Noun
+from bisect_core.model.result import Blame, Pin
+
+
+def pins_for(
+    answer: Answer, blame: Blame | None, specifier: str | None, sequels: Iterable[Sequel], searched: str
+) -> tuple[Pin, ...]:
+    """Return the limits that keep off the bad releases, with the culprit's first.
+
+    `specifier` is about the package whose releases hold the step. `searched` was the one asked about.
+    """
+    of_the_step = _of_the_step(answer, specifier, searched or (blame.package if blame else ""))
+    of_the_blame = _away_from(blame) if blame else None
+    # Older releases of the searched package are no refuge from a dependency that they admit too.
+    is_elsewhere = of_the_blame and of_the_step and of_the_blame.package != of_the_step.package
+    lead = of_the_blame if is_elsewhere else of_the_step or of_the_blame
+
+    more: list[Pin | None] = []
+    for sequel in sequels:
+        match sequel:
+            case Together(blames) if lead is None:
+                lead = next(filter(None, map(_away_from, blames)), None)  # any one of them is enough
+            case StillBad(blames=blames):
+                more += map(_away_from, blames)
+            case KeptInStep(name, others) if lead and lead.package == name:
+                more += [Pin(other, lead.specifier) for other in others]
+    return tuple(pin for pin in (lead, *more) if pin)
+
+
+def _of_the_step(answer: Answer, specifier: str | None, searched: str) -> Pin | None:
+    match answer:
+        case Step() if answer.noun is not Noun.COMMIT:
+            name = answer.name
+            fixed_in = answer.first_fixed
+        case WordedAnswer(result) if searched:
+            name = searched
+            fixed_in = result.first_fixed
+        case _:
+            return None
+    if specifier:
+        return Pin(name, specifier)
+    return Pin(name, f">={Version(fixed_in).public}") if fixed_in else None
+
+
+def _away_from(blame: Blame) -> Pin | None:
+    """No limit helps where a package was added or removed, or where only its build differs."""
+    good = _public(blame.last_good)
+    bad = _public(blame.first_bad)
+    if good is None or bad is None or good == bad:
+        return None
+    return Pin(blame.package, f"<{bad}" if good < bad else f">={good}")
+
+
+def _public(version: str | None) -> Version | None:
+    try:
+        return Version(Version(version or "").public)
+    except InvalidVersion:
+        return None
