@@ -15,6 +15,7 @@ class GuessedField:
         box.activated.connect(lambda _: self.adopt())
         edit = box.lineEdit()
         assert edit
+        self._edit = edit
         edit.textEdited.connect(lambda _: self.adopt())
 
     @property
@@ -39,3 +40,4 @@ class GuessedField:
         self._box.clearEditText()
         if choice is not None:
             self._box.setCurrentIndex(choices.index(choice))
+            self._edit.setCursorPosition(0)  # or a long remark would push the choice out of sight

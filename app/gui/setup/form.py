@@ -286,8 +286,8 @@ class Form(QWidget):
 def _title(release: Release, *, is_installed: bool) -> str:
     facts = []
     if is_installed:
-        facts.append("installed")
-    if release.date:
+        facts.append("installed")  # the box has no room for the date too
+    elif release.date:
         facts.append(f"{release.date:%Y-%m-%d}")
     if release.yanked:
         facts.append("yanked")

@@ -3,11 +3,17 @@
 import ast
 import os
 import platform
+import re
 import sys
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from bisect_core.editing import syntax_trees
+
+_IMPORT_LINE = re.compile(
+    r"^(?P<indent>[ \t]*)(?P<statement>(from \S+ )?import (\([^()]*\)|[\w., *]+))", re.M
+)
 _CAUGHT_IMPORT_ERRORS = {"ImportError", "ModuleNotFoundError", "Exception", "BaseException"}
 _IMPORTING_FUNCTIONS = {"import_module", "__import__", "importorskip"}
 _PLATFORM_FACTS = {"sys.platform": sys.platform, "os.name": os.name, "platform.system()": platform.system()}
@@ -39,6 +45,17 @@ def imports_in(tree: ast.Module, *, calls_its_functions: bool) -> list[Import]:
         parts = [(part, is_optional or is_guarded) for part, is_guarded in _parts_of(node)]
         waiting += reversed(parts)
     return found
+
+
+def outline_of(code: str) -> ast.Module:
+    """Return only the import lines of code that does not parse. It may be for a newer Python than ours."""
+    statements: list[ast.stmt] = []
+    for line in _IMPORT_LINE.finditer(code):
+        # What an indented one depends on is not known, so it is put under a condition.
+        condition = "if unknown: " if line["indent"] else ""
+        if tree := syntax_trees.parse(condition + line["statement"]):
+            statements += tree.body
+    return ast.Module(statements, [])
 
 
 def folders_added_to_path(tree: ast.Module) -> Iterator[str]:

@@ -1,6 +1,5 @@
 """Follows a script or a command through the user's own modules, to all that they import from elsewhere."""
 
-import ast
 import logging
 import shlex
 from collections import deque
@@ -9,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from itertools import islice, pairwise
 from pathlib import Path
 
-from app.inputs.imports.import_statements import Import, folders_added_to_path, imports_in
+from app.inputs.imports.import_statements import Import, folders_added_to_path, imports_in, outline_of
 from app.inputs.imports.local_modules import LocalModules, files_under, walk_sources
 from bisect_core.candidates.distributions import is_standard, known_providers, namesake_of
 from bisect_core.editing import syntax_trees
@@ -107,9 +106,7 @@ class _Reader:
                 break
 
     def _read_code(self, code: str, source: _Source) -> None:
-        tree = _parse(code)
-        if tree is None:
-            return
+        tree = syntax_trees.parse(code) or outline_of(code)
         for added in folders_added_to_path(tree):
             self._own.add_root(source.path.parent / added)
             self._own.add_root(source.path.parent / added.lstrip("/"))  # it was appended to another path
@@ -174,10 +171,3 @@ def _text_of(path: Path) -> str:
     except OSError as error:
         logger.debug("Looking for no imports in %s: %s", path, error)
         return ""
-
-
-def _parse(code: str) -> ast.Module | None:
-    try:
-        return syntax_trees.parse(code)
-    except (RecursionError, MemoryError):
-        return None  # it is nested too deeply for Python to run

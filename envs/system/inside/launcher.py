@@ -14,6 +14,7 @@ def main() -> None:
 
     script = types.ModuleType("__main__")
     script.__file__ = original
+    vars(script)["__builtins__"] = __builtins__  # the module, where `exec` would put a dict
     # Python empties a module that nothing refers to, and this one is still running.
     sys.modules["_firstbad_launcher"] = sys.modules["__main__"]
     sys.modules["__main__"] = script

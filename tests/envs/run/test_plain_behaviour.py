@@ -8,6 +8,7 @@ import pytest
 
 from envs.install import hooks, pythons
 from envs.run.run_report import RunReport
+from envs.system.processes import INSIDE
 from testbed.index import wheel
 from tests.support.hooked import hooked_environment, observe
 from tests.support.widget import BAD, GOOD
@@ -160,6 +161,12 @@ def test_a_traceback_has_no_frame_of_a_function_that_the_hooks_replaced(environm
     plain = run_plainly(environment, tmp_path, "answer = input()")
     assert "EOFError" in plain
     assert run_searching(environment, tmp_path, "answer = input()", "widget") == plain
+
+
+def test_the_saved_copy_of_a_script_has_the_builtins_of_a_file(environment, tmp_path):
+    plain = run_plainly(environment, tmp_path, "print(__builtins__)")
+    seen = observe(environment, tmp_path, [INSIDE / "launcher.py", "main.py", "main.py", "."])
+    assert f"{seen.stdout}exit 0" == plain
 
 
 def test_a_package_that_imports_itself_can_be_searched(index, firstbad):

@@ -21,7 +21,7 @@ def test_the_installed_version_is_preselected_as_the_broken_one(index, user, fol
     index.history(GOOD, GOOD, BAD, GOOD)
     install_for_user(folder / ".venv", "widget", "1.2")
     user.paste(SCRIPT)
-    user.wait(lambda: user.form.bad.currentText().startswith("1.2  (installed, "))
+    user.wait(lambda: user.form.bad.currentText() == "1.2  (installed)")
     user.click(user.setup.start_button)
     user.see("widget 1.2 is the first bad release")
 
@@ -66,7 +66,7 @@ def test_the_packages_follow_the_script_through_the_users_modules(index, user, f
     assert user.form.package_name == "pyyaml"
     assert not [path for path in index.requests if "helpers" in path]
 
-    for text, package in [("import helpers\nprint(", "pyyaml"), ("import os", "")]:
+    for text, package in [("import (", "pyyaml"), ("import os", "")]:
         user.setup.editor.setPlainText(text)
         settle(user)
         assert user.form.package_name == package

@@ -157,6 +157,12 @@ def test_a_module_that_cannot_be_read_is_passed_over(work, content):
     assert list(origins(work, "import mine, yaml")) == ["pyyaml"]
 
 
+def test_code_whose_syntax_is_newer_than_our_python_still_has_its_import_lines_read(work):
+    text = "import numpy as np  # always\nfrom yaml import (\n  load,\n)\nlazy def f():\n    import torch\n"
+    found = {one.name: one.is_optional for one in matches(work, text)}
+    assert found == {"numpy": False, "pyyaml": False, "torch": True}
+
+
 GUARDED = """import sys, typing, numpy
 try:
     import yaml, speedups
