@@ -12,7 +12,7 @@ from bisect_core.report.case import BUNDLED_HARNESS, Case
 from bisect_core.report.forms import Topic
 from bisect_core.report.markdown import cut, fenced, folded, inert, paragraphs, table
 from bisect_core.report.published_script import BUNDLED_SCRIPT, BUNDLED_SETTINGS, PublishedScript
-from bisect_core.telling import amounts, file_words, tables, wording
+from bisect_core.telling import amounts, file_words, own_project_words, tables, wording
 from bisect_core.viewing.view import Side
 
 # With more packages than this, a command that names them all no longer fits a line.
@@ -70,6 +70,8 @@ def _script(case: Case, room: int) -> Part:
     if case.needed_files:
         where = "too" if case.surroundings.folder else "beside it"
         notes.append(f"It needs {wording.join(case.needed_files)} {where}.")
+    if projects := case.request.workload.projects:
+        notes.append(own_project_words.needed_by_the_script(projects))
     published = case.published
     if published is None:
         code = case.scrub(case.command)

@@ -183,7 +183,7 @@ def _cause_among(cause: remarks.CauseAmong) -> str:
         among = f"It is the cause among {cause.packages} packages that differ"
     does = behaviours.sign(cause.sign) if cause.sign else "is bad"
     if cause.culprits > 1:
-        return f"{cause.packages} packages differ, and with these {cause.culprits} the script {does}."
+        return f"Only together do they break the script, which then {does}."
     return f"{among}: with it, the script {does}."
 
 
