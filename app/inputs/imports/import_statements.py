@@ -11,7 +11,7 @@ from dataclasses import dataclass
 
 from bisect_core.editing import syntax_trees
 
-_IMPORT_LINE = re.compile(
+_BARE_IMPORT = re.compile(
     r"^(?P<indent>[ \t]*)(?P<statement>(from \S+ )?import (\([^()]*\)|[\w., *]+))", re.M
 )
 _CAUGHT_IMPORT_ERRORS = {"ImportError", "ModuleNotFoundError", "Exception", "BaseException"}
@@ -50,7 +50,7 @@ def imports_in(tree: ast.Module, *, calls_its_functions: bool) -> list[Import]:
 def outline_of(code: str) -> ast.Module:
     """Return only the import lines of code that does not parse. It may be for a newer Python than ours."""
     statements: list[ast.stmt] = []
-    for line in _IMPORT_LINE.finditer(code):
+    for line in _BARE_IMPORT.finditer(code):
         # What an indented one depends on is not known, so it is put under a condition.
         condition = "if unknown: " if line["indent"] else ""
         if tree := syntax_trees.parse(condition + line["statement"]):
