@@ -55,6 +55,7 @@ class Shift(msgspec.Struct, frozen=True):
     high: float
     ratio: float | None  # None when the good side's number is zero
     interval: tuple[float, float] | None
+    medians: tuple[float, float] | None = None  # on the good side and on the bad one
 
 
 class Fails(msgspec.Struct, frozen=True, tag=True):

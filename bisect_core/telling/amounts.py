@@ -50,7 +50,7 @@ def moved(shift: Shift) -> str:
     """Return what the bad side does, such as "is 1.8× slower, 1.7–1.9"."""
     metric = shift.metric
     if shift.ratio is None or shift.interval is None or not shift.is_logarithmic:
-        return f"moves {name(metric)} by {shift.value:+.3g} ({shift.low:+.3g} to {shift.high:+.3g})"
+        return _moved_without_ratio(shift)
     change = describe(metric, shift.ratio, shift.interval)
     match metric:
         case "memory":
@@ -62,6 +62,16 @@ def moved(shift: Shift) -> str:
     if count_places(metric):
         return f"has its {name(metric)} {change}"
     return f"has “{metric}” {change}"
+
+
+def _moved_without_ratio(shift: Shift) -> str:
+    """A number that reaches or crosses zero says more by its two values than by their difference."""
+    metric = shift.metric
+    difference = f"by {shift.value:+.3g} ({shift.low:+.3g} to {shift.high:+.3g})"
+    if shift.medians is None:
+        return f"moves {name(metric)} {difference}"
+    before, after = (show(metric, value) if value else "0.0" for value in shift.medians)
+    return f"moves its {name(metric)} from {before} to {after}, {difference}"
 
 
 def of_step(metric: str, step: MetricStep) -> str:

@@ -151,7 +151,7 @@ class Measurer:
             return change.value
         return change.value / abs(self._level) if self._level else math.inf
 
-    def shift(self, change: Estimate) -> Shift:
+    def shift(self, change: Estimate, sides: tuple[Recipe, Recipe] | None = None) -> Shift:
         """Return a measured change as a finding."""
         ratio = None
         interval = None
@@ -167,6 +167,7 @@ class Measurer:
             high=change.high,
             ratio=ratio,
             interval=interval,
+            medians=(self.typical(sides[0]), self.typical(sides[1])) if sides else None,
         )
 
     def _ratio(self, difference: float) -> float:

@@ -75,9 +75,9 @@ def hunt_printed(search: Search, moved: MovedNumber, good: int, bad: int) -> Sto
 
 
 def _trace(search: Search, measurer: Measurer, whole: Stretch) -> Story:
-    search.sign = MovesNumber(measurer.shift(whole.change))
-
     sides = search.recipe(whole.good), search.recipe(whole.bad)
+    search.sign = MovesNumber(measurer.shift(whole.change, sides))
+
     qualify_workers.qualify(search, ByNumber(search, measurer, sides, whole.change), sides)
     steps, untraced = _find_steps(search, measurer, whole)
     return _conclude(search, measurer, whole, steps, untraced)
@@ -223,7 +223,7 @@ def _conclude(
 
     good = search.label(largest.gap.good)
     bad = search.label(largest.gap.bad)
-    said: list[Remark] = [remarks.Measured(good, bad, measurer.shift(largest.change))]
+    said: list[Remark] = [remarks.Measured(good, bad, measurer.shift(largest.change, largest.sides))]
     if len(steps) > 1:
         said.append(remarks.MeasuredOverall(*ends, shift))
         said.append(remarks.CameInSteps(listed, bad, is_clear_leader))

@@ -103,3 +103,9 @@ def test_a_hunt_by_a_template(index, firstbad):
 def test_a_ratio_in_words():
     assert amounts.describe("time", 1.81, (1.7, 1.92)) == "1.8× slower, 1.7–1.9"
     assert amounts.describe("rate", 0.5, (0.4, 0.625)) == "2.0× lower, 1.6–2.5"
+
+
+def test_a_number_that_falls_to_zero_is_told_by_both_its_values(index, firstbad):
+    index.history("size = 5e-9", "size = 0.0")
+    result = firstbad.hunt("--metric", "spread", script="import widget\nprint('spread:', widget.size)")
+    assert result["symptom"]["summary"].startswith("moves its spread from 5e-09 to 0.0, by -5e-09")
