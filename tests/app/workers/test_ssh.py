@@ -9,6 +9,7 @@ import pytest
 from testbed.index import wait_until, wheel
 from testbed.machines import SSHD, free_port, ssh_hosts
 from tests.support.file_samples import WRITES_A_PICTURE
+from tests.support.notebook_files import notebook
 from tests.support.own_project import churn
 from tests.support.widget import BAD, ENDS, GOOD, WRONG
 
@@ -117,3 +118,14 @@ def test_the_users_own_project_is_sent_and_built_there(index, firstbad, folder, 
     )
     result = firstbad.hunt("--ssh", "one", "-i", index.url)
     assert (result["first_bad"], machines(result)) == ("1.1", {"one"})
+
+
+def test_a_notebook_runs_over_ssh_with_the_files_that_its_cells_name(index, firstbad, folder, ssh):
+    index.history(GOOD, WRONG)
+    (folder / "label.txt").write_text("turns")
+    (folder / "n.ipynb").write_text(
+        notebook("!pip install widget", "import widget\nopen('label.txt').read()", "widget.spin()")
+    )
+    result = firstbad.json("run", "n.ipynb", *ENDS, "--quick", "--ssh", "one")
+    assert (result["first_bad"], machines(result)) == ("1.1", {"one"})
+    assert "'turns'\n2" in firstbad("show", "last", "1.1").stdout
