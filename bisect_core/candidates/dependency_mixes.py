@@ -80,15 +80,16 @@ class Mixes:
             ties |= {(name, other) for other in required & group}
         return sorted(group, key=lambda name: (-sum(name in tie for tie in ties), name not in imported, name))
 
-    def in_step(self, name: str, group: Group) -> tuple[str, ...]:
-        """Return those of its group that share its versions without requiring them, as jaxlib does jax's."""
+    def in_step(self, name: str) -> tuple[str, ...]:
+        """Return those that share its versions and need it without saying so, as jaxlib does jax."""
         own = [version.public for version in self.releases(name)]
-        tied = sorted(self._tied_unspoken(group) - {name})
-        return tuple(other for other in tied if own and own == [one.public for one in self.releases(other)])
+        tied = [other for other, _ in sorted(self._unspoken) if other != name and name in self.needs(other)]
+        alike = [other for other in tied if own and own == [one.public for one in self.releases(other)]]
+        return tuple(dict.fromkeys(alike))
 
     def companions(self, name: str, group: Group, version: Version) -> tuple[str, ...]:
         """Return requirements for those of its group that a release of it would not bring by itself."""
-        in_step = self.in_step(name, group)
+        in_step = self.in_step(name)
         tied = self._tied_unspoken(group)
         lines = []
         for other in sorted(group.intersection(self.new) - {name}):

@@ -71,10 +71,14 @@ class StillBad(Finding, frozen=True):
 
 
 class KeptInStep(Finding, frozen=True):
-    """These packages run only at the version of the one that is blamed, although no requirement says so."""
+    """These packages share the versions of one that is blamed, and do not run with an older one."""
 
     name: str
     others: tuple[str, ...]
+
+    @property
+    def topic(self) -> Hashable:
+        return KeptInStep, self.name
 
 
 class Downgrade(Finding, frozen=True):

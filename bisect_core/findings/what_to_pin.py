@@ -30,8 +30,9 @@ def pins_for(
                 lead = next(filter(None, map(_away_from, blames)), None)  # any one of them is enough
             case StillBad(blames=blames):
                 more += map(_away_from, blames)
-            case KeptInStep(name, others) if lead and lead.package == name:
-                more += [Pin(other, lead.specifier) for other in others]
+            case KeptInStep(name, others):
+                alike = [pin.specifier for pin in (lead, *more) if pin and pin.package == name]
+                more += [Pin(other, limit) for other in others for limit in alike]
     return tuple(pin for pin in (lead, *more) if pin)
 
 

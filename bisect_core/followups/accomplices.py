@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from bisect_core.candidates.dependency_mixes import Group, Mixes, joined
-from bisect_core.followups.isolating import BLAMING, Culprit, Fault, Leg, Undecided, find_on, locate
+from bisect_core.followups.isolating import BLAMING, Culprit, Fault, Leg, Undecided, find_on, locate, named_in
 from bisect_core.model.runs import Verdict
 from bisect_core.stages.story import Story
 from bisect_core.telling import labels
@@ -52,7 +52,15 @@ def causes_beside(story: Story, mixes: Mixes, culprit: Culprit) -> Accomplices:
         free = mixes.without(Group(leaders))
         rest = free - latest.earlier
         held_back = mixes.mix(free, labels.all_but(leaders))
-        if not rest or story.verdict(BLAMING, held_back).verdict is not Verdict.BAD:
+        if not rest:
+            return Accomplices(tuple(faults))
+        judgement = story.verdict(BLAMING, held_back)
+        if complaining := named_in(judgement.reason, rest):
+            # A new jaxlib refuses an old jax, so it must be held back too.
+            mixes.tie(min(complaining), latest.leader)
+            leaders.append(min(complaining))
+            continue
+        if judgement.verdict is not Verdict.BAD:
             return Accomplices(tuple(faults))
         if len(faults) == _MOST_ACCOMPLICES:
             return Accomplices(tuple(faults), rest)

@@ -144,8 +144,9 @@ def _tell_accomplices(
     for one in faults[1:]:
         if not one.culprit.is_proven:
             story.add(_companions(one, of=one.name))
-    if in_step := fault.mixes.in_step(fault.name, fault.culprit.group):
-        story.add(sequels.KeptInStep(fault.name, in_step))
+    for one in (fault, *others.faults):
+        if in_step := mixes.in_step(one.name):
+            story.add(sequels.KeptInStep(one.name, in_step))
 
     blamed = joined(one.culprit.group for one in faults)
     isolating.show_suspects(story, mixes, partners.undecided | others.undecided, culprits=blamed)

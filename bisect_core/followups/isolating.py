@@ -10,7 +10,7 @@ from packaging.version import Version
 
 from bisect_core.candidates.dependency_mixes import Group, Mixes, joined
 from bisect_core.candidates.release_lists import releases_between
-from bisect_core.findings.reasons import FailedOtherwise, Untestable
+from bisect_core.findings.reasons import FailedOtherwise, Reason, Untestable
 from bisect_core.findings.stops import CauseAmongSeveral
 from bisect_core.model.environments import Candidate, Listing, Package, Recipe
 from bisect_core.model.lookups import ReleasesOf
@@ -123,9 +123,10 @@ def locate(story: Story, mixes: Mixes, culprit: Culprit) -> Fault:
     """Find the culprit's first bad release. Its companions moved along, so they are crossed again there."""
     fault = Fault(mixes, culprit, _find_release(story, mixes, culprit))
     found = fault.found
-    has_come_closer = found is not None and found.search.last > 1 and fault.blame.first_bad is not None
-    if len(culprit.group) == 1 or found is None or not has_come_closer:
+    if len(culprit.group) == 1 or found is None or found.search.last == 1:
         return fault
+    if fault.blame.first_bad is None:
+        return _by_force(story, fault)
 
     at_the_step = replace(story, search=found.search, gap=found.gap)
     closer = mixes.within(*at_the_step.builds(BLAMING))
@@ -134,7 +135,7 @@ def locate(story: Story, mixes: Mixes, culprit: Culprit) -> Fault:
         return replace(fault, culprit=replace(culprit, is_proven=False))
     if inner.leader == culprit.leader:
         return replace(fault, culprit=replace(culprit, is_proven=True))
-    return Fault(closer, inner, _find_release(at_the_step, closer, inner))
+    return _by_force(at_the_step, Fault(closer, inner, _find_release(at_the_step, closer, inner)))
 
 
 def in_surroundings(mixes: Mixes, culprit: Culprit, release: Candidate) -> Candidate:
@@ -153,6 +154,12 @@ def in_surroundings(mixes: Mixes, culprit: Culprit, release: Candidate) -> Candi
     return replace(release, recipe=recipe)
 
 
+def named_in(reason: Reason | None, names: Group) -> Group:
+    """Return those of the packages that a mix complains of, where it fails in a way of its own."""
+    complaint = reason.failure.message if isinstance(reason, FailedOtherwise) else ""
+    return names.intersection(map(canonicalize_name, re.findall(r"\w[\w-]*", complaint)))
+
+
 def show_suspects(story: Story, mixes: Mixes, suspects: Group, culprits: Group = frozenset()) -> None:
     """Fill in the table of packages."""
     states = dict.fromkeys(suspects, Suspicion.SUSPECT) | dict.fromkeys(culprits, Suspicion.CULPRIT)
@@ -164,10 +171,7 @@ def show_suspects(story: Story, mixes: Mixes, suspects: Group, culprits: Group =
 
 def _likely_need(later: Sequence[Group], untestable: Untestable | None) -> str:
     """Return the package that the error names, or else the one after whose move the script ran again."""
-    reason = untestable.reason if untestable else None
-    complaint = reason.failure.message if isinstance(reason, FailedOtherwise) else ""
-    named = joined(later) & set(map(canonicalize_name, re.findall(r"\w[\w-]*", complaint)))
-    return min(named or later[-1])
+    return min(named_in(untestable.reason if untestable else None, joined(later)) or later[-1])
 
 
 def _whole_way(story: Story, mixes: Mixes) -> Leg:
@@ -198,6 +202,21 @@ def _culprit_of(story: Story, mixes: Mixes, leg: Leg, first: str) -> Culprit:
     is_inseparable = len(group) > 1 and first in group
     proven = None if is_inseparable else _proven_leader(story, mixes, likeliest, leg.moved)
     return Culprit(group, proven or likeliest[0], proven is not None, leg.moved, leg.sides)
+
+
+def _by_force(story: Story, fault: Fault) -> Fault:
+    """Try the releases that no companion fits, as no pydantic does some of pydantic-core, without theirs."""
+    culprit = fault.culprit
+    if fault.blame.first_bad or len(culprit.group) == 1 or not culprit.is_proven:
+        return fault
+    sides = culprit.sides[0], _forced(fault.mixes, fault.name, culprit.earlier)
+    alone = replace(culprit, group=Group({fault.name}), sides=sides)
+    forced = replace(fault, found=_find_release(story, fault.mixes, alone))
+    return forced if forced.found and forced.blame.first_bad else fault
+
+
+def _forced(mixes: Mixes, name: str, earlier: Group) -> Recipe:
+    return mixes.mix({*earlier, name}, labels.forced(name, mixes.change(name).new))
 
 
 def _find_release(story: Story, mixes: Mixes, culprit: Culprit) -> ReleaseStep | None:
@@ -242,7 +261,6 @@ def _proven_leader(story: Story, mixes: Mixes, likeliest: Sequence[str], earlier
         return likeliest[0]
     # Packages often run together although their requirements say otherwise.
     for name in likeliest[:_MOST_FORCED]:
-        forced = mixes.mix({*earlier, name}, labels.forced(name, mixes.change(name).new))
-        if story.verdict(BLAMING, forced).verdict is Verdict.BAD:
+        if story.verdict(BLAMING, _forced(mixes, name, earlier)).verdict is Verdict.BAD:
             return name
     return None

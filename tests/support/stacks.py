@@ -18,13 +18,14 @@ class Stack(Simulation):
     """Each of `causes` gives the releases from which some packages break the script together.
 
     In each pair of `pinned` the first requires the second at its own version. Those of `unspoken` only
-    check that when they are imported.
+    check that when they are imported. In each pair of `capped`, the second only refuses an older first.
     """
 
-    def __init__(self, names, causes, pinned=(), unspoken=(), **options):
+    def __init__(self, names, causes, pinned=(), unspoken=(), capped=(), **options):
         self._causes = causes
         self._pinned = dict(pinned)
         self._unspoken = unspoken
+        self._capped = capped
         super().__init__(self._run, 2, builds=self._contents)
         ends = [
             Candidate(Recipe("", PYTHONS, title=side, held=tuple(Package(name, str(at)) for name in names)))
@@ -67,4 +68,7 @@ class Stack(Simulation):
         for one, two in self._unspoken:
             if versions[one] != versions[two]:
                 return raises(f"RuntimeError: {one} is not compatible with {two}")
+        for one, two in self._capped:
+            if versions[one] < versions[two]:
+                return raises(f"RuntimeError: {two} is newer than {one}")
         return raises("ValueError: shape mismatch") if self.is_broken(versions) else {"exit_status": 0}

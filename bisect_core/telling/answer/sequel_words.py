@@ -61,7 +61,7 @@ def tell_sequel(sequel: Sequel) -> list[Sentence]:
         case sequels.StillBad():
             return [_still_bad(sequel)]
         case sequels.KeptInStep(name, others):
-            return [f"{wording.join([name, *others])} work only in step, although no requirement says so."]
+            return [f"{wording.join(others)} must keep step with {name}, although no requirement says so."]
         case sequels.Downgrade(fixed_in):
             return [f"It is a downgrade: {fixed_in} has the fix."]
 

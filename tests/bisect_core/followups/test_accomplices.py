@@ -21,6 +21,12 @@ def culprits(result):
     return {one.package for one in result.differences if one.state != "cleared"}
 
 
+def test_a_package_that_refuses_an_older_culprit_is_pinned_with_it():
+    result = Stack(NAMES, [{"b": 3}, {"h": 2}], capped=["be"]).finish().result
+    assert {result.blame, *result.also_blamed} == blames({"b": 3, "h": 2})
+    assert set(result.pins) == {Pin("b", "<3"), Pin("e", "<3"), Pin("h", "<2")}
+
+
 @some
 @given(orders, starts, st.integers(2, 3))
 def test_packages_that_break_it_only_together_are_blamed_together(names, starts, size):

@@ -62,6 +62,16 @@ def test_freeze_files_as_people_have_them(index, firstbad, folder):
     assert built["packages"] == {"cudalib": "2", "helper": "1.0", "vision": "0.2", "widget": "1.2"}
 
 
+def test_a_release_that_no_companion_fits_is_tried_by_force(index, firstbad, folder):
+    index.history(GOOD, GOOD, BAD, BAD)
+    for minor in (0, 3):
+        index.publish("front", f"2.{minor}", requires=[f"widget==1.{minor}"])
+        (folder / f"{minor}.txt").write_text(f"front==2.{minor}\nwidget==1.{minor}")
+    index.publish("front", "1.0", "raise SystemExit('from before it used widget')")
+    result = firstbad.run("--good", "0.txt", "--bad", "3.txt", "--quick", script="import front\n" + SCRIPT)
+    assert result["blame"] == {"package": "widget", "last_good": "1.1", "first_bad": "1.2"}
+
+
 def test_two_folders_are_read_and_not_changed(index, firstbad, folder):
     index.history(GOOD, GOOD, BAD)
     for name, version in (("old", "1.0"), ("new", "1.2")):
