@@ -92,7 +92,7 @@ def _start(request: Request, arguments: Arguments) -> int:
     request, listing = preparation.prepare(request, arguments.files, _offer_python, output.note, agree=agree)
     with Hunt.create(request, listing) as hunt:
         output.note(command_notes.hunt_started(hunt.id, listing, request.project))
-        if listing.past_locks and not _is_interactive():
+        if listing.past_locks and not request.target.good and not _is_interactive():
             output.note(wording.sentence(wording.capital(lock_words.how_to_compare(listing.past_locks))))
         return _drive(hunt, request, arguments, show_result)
 

@@ -71,7 +71,7 @@ class Window(QMainWindow):
 
     def dropEvent(self, event: QDropEvent) -> None:
         self._show_setup()
-        self.setup.open_script(_dropped_files(event)[0])
+        self.setup.open_files(_dropped_files(event))
 
     def _show(self, page: QWidget) -> None:
         self.pages.setCurrentWidget(page)

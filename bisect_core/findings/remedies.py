@@ -174,7 +174,9 @@ class CompareLocks(Restart):
     past: PastLock
 
     def apply(self, request: Request) -> Request:
-        return replace(request, target=Target(good=self.past.end, bad=self.past.file))
+        has_own_bad_end = request.target.bad and not request.target.package
+        bad = request.target.bad if has_own_bad_end else self.past.file
+        return replace(request, target=Target(good=self.past.end, bad=bad))
 
 
 @dataclass(frozen=True)

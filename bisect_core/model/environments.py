@@ -126,7 +126,7 @@ class Listing:
     name: str = ""  # of the project, where that is not the request's package
     users_python: str = ""  # the series on which the user likely met the bug
     imports: Imports = field(default_factory=Imports)
-    past_locks: tuple[PastLock, ...] = ()  # to fall back on, where the user gave no ends
+    past_locks: tuple[PastLock, ...] = ()  # to fall back on, if the hunt finds nothing
 
 
 @dataclass(frozen=True)

@@ -56,10 +56,10 @@ class Checkout:
             found = self._log("-1", f"{name}^{{commit}}", "--")
         return found[0] if len(found) == 1 else None
 
-    def changes(self, path: Path, most: int) -> list[Revision]:
-        """Return the latest commits of this branch that changed a file, the newest first."""
+    def changes(self, path: Path, most: int, until: str = "HEAD") -> list[Revision]:
+        """Return the latest commits, up to one, that changed a file, the newest first."""
         only_it = f":(literal){self._inside(path)}"
-        return self._log(f"-{most}", "-m", "--diff-filter=AMT", "--no-patch", "HEAD", "--", only_it)
+        return self._log(f"-{most}", "-m", "--diff-filter=AMT", "--no-patch", until, "--", only_it)
 
     def blob(self, revision: Revision, path: Path) -> Blob | None:
         """Return a file as of a commit, or None if that has no such file."""

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from enum import Enum
 from functools import partial
+from pathlib import Path
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import (
@@ -141,6 +142,21 @@ class Form(QWidget):
         self.add_version.clear()
         self.add_version.addItems([_ADD_VERSION, _ADD_WHEEL, *titles])
         self.widen_lists()
+
+    def take_ends(self, paths: Sequence[Path]) -> None:
+        """Of several files the oldest worked and the newest is broken. A single one fills the next end."""
+        if self.mode is not Mode.ENVIRONMENTS:
+            self.mode = Mode.ENVIRONMENTS
+            self.good.clearEditText()
+            self.bad.clearEditText()
+        oldest, *newer = sorted(paths, key=lambda path: path.stat().st_mtime)
+        if newer:
+            self.good.setEditText(str(oldest))
+            self.bad.setEditText(str(newer[-1]))
+        elif choice_in(self.good):
+            self.bad.setEditText(str(oldest))
+        else:
+            self.good.setEditText(str(oldest))
 
     def widen_lists(self) -> None:
         for box in (self.good, self.bad, self.add_version):

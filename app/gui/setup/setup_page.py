@@ -1,6 +1,7 @@
 """The page on which a hunt is set up: the script, the guesses to check, and one button."""
 
 import logging
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -15,7 +16,7 @@ from app.gui.setup.form import Form, Mode
 from app.gui.setup.script_heading import ScriptHeading
 from app.gui.setup.starter import Starter
 from app.gui.setup.suggestions import Suggestions
-from app.inputs import demo, scripts
+from app.inputs import demo, freezes, scripts
 from app.inputs.ranges import preparation
 from bisect_core.model.errors import Problem
 from bisect_core.model.request import Followups, Request, Script
@@ -93,6 +94,14 @@ class SetupPage(QWidget):
         path, _ = QFileDialog.getOpenFileName(self, "Open a script", self.form.options.folder.text(), kinds)
         if path:
             self.open_script(Path(path))
+
+    def open_files(self, paths: Sequence[Path]) -> None:
+        """Take lock files and their kin as the ends, and the first other file as the script."""
+        ends = [path for path in paths if path.exists() and freezes.is_no_script(path)]
+        if others := [path for path in paths if path not in ends]:
+            self.open_script(others[0])
+        if ends:
+            self.form.take_ends(ends)
 
     def open_script(self, path: Path) -> None:
         try:

@@ -2,11 +2,13 @@
 
 import logging
 import os
+from pathlib import Path
 
 from app.inputs.freezes import end_files, environment_folders
 from app.inputs.freezes.end_files import EndFile
 from app.inputs.freezes.pins import Freeze, series_in
 from bisect_core.model.environments import SHORT_HASH
+from bisect_core.model.errors import Problem
 from bisect_core.telling.problems import freeze_problems
 from envs.git.file_history import Checkout
 
@@ -24,6 +26,17 @@ def is_one(end: str, folder: str) -> bool:
     if os.path.isdir(path):  # noqa: PTH112 - Path.is_dir raises for a long text
         return environment_folders.site_packages_in(path) is not None
     return os.path.exists(path)  # noqa: PTH110
+
+
+def is_no_script(path: Path) -> bool:
+    """Return whether a file that came without a word is meant as an end. A .txt file may be a paste."""
+    if path.suffix != ".txt":
+        return path.suffix in _SUFFIXES_OF_ENDS or path.is_dir()
+    try:
+        read(str(path), str(path.parent), "good")
+    except Problem:
+        return False
+    return True
 
 
 def settled(good: str | None, bad: str | None, folder: str) -> tuple[str | None, str | None]:

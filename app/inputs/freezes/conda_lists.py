@@ -16,7 +16,7 @@ from app.inputs.freezes.pins import ANY_VERSION, Freeze, Origin, Pin, series_in
 from bisect_core.model.secrets import redact
 from bisect_core.telling.problems import freeze_problems
 
-_LARGEST_YAML = 1_000_000  # bytes; it is slow to parse
+_LARGEST_YAML = 500_000  # bytes; it is slow to parse
 _BUILDS_OF_PIP = ("pypi_0", "<pip>")
 _BUILDS_OF_A_FOLDER = ("dev_0", "<develop>")
 
@@ -98,11 +98,11 @@ def _load_yaml(text: str, file: EndFile) -> object:
     pip_lists.check_length(text, file)
     try:
         depth = 0
-        for event in yaml.parse(text, yaml.BaseLoader):
+        for event in yaml.parse(text, yaml.CBaseLoader):
             depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
             if depth > DEEPEST_END:
                 raise freeze_problems.too_deep(file.label, DEEPEST_END, file.side)
-        return yaml.load(text, yaml.BaseLoader)
+        return yaml.load(text, yaml.CBaseLoader)
     except yaml.YAMLError as error:
         raise ValueError(error) from None
 

@@ -14,11 +14,15 @@ from envs.system import files
 LARGEST_END = 20_000_000  # bytes
 DEEPEST_END = 50  # levels of brackets, keys, lists or included files
 MOST_PACKAGES = 5_000
+_MOST_END_LINES = 250_000
+_MOST_BRACKETS = 2 * _MOST_END_LINES
 
 # A revision may hold colons in braces, as in main@{2024-06-01 10:00}.
 _REVISION_AND_PATH = re.compile(r"(?P<revision>(?:[^:{]|\{[^}]*\})+):(?P<path>.+)")
 _DRIVE_URL_OR_TIME = re.compile(r"[A-Za-z]:[\\/]|[\w+]+://|\d{4}-\d\d-\d\d[T ]\d")
 _BINARY_CHARACTER = re.compile(r"[\x00-\x08\x0e-\x19]")
+# What a list picks up on its way through a terminal or an issue: colours, and Markdown's fences.
+_DECORATION = re.compile(r"\x1b\[[\d;]*m|```\w*")
 _NOT_BRACKETS = bytes(set(range(256)) - set(b"[{()}]"))
 _STEP_OF_BRACKET = dict.fromkeys(b"[{(", 1) | dict.fromkeys(b")}]", -1)
 
@@ -38,11 +42,15 @@ class EndFile:
         text = files.decode(self._content())
         if _BINARY_CHARACTER.search(text):
             raise freeze_problems.not_text(self.label, self.side)
+        if text.count("\n") > _MOST_END_LINES:
+            raise freeze_problems.too_many_lines(self.label, _MOST_END_LINES, self.side)
+        text = _DECORATION.sub("", text).replace("\N{NO-BREAK SPACE}", " ")
         brackets = text.encode(errors="replace").translate(None, _NOT_BRACKETS)
-        if len(brackets) > LARGEST_END // 10:
-            raise freeze_problems.too_many_packages(self.label, MOST_PACKAGES, self.side)
-        if max(accumulate(map(_STEP_OF_BRACKET.__getitem__, brackets)), default=0) > DEEPEST_END:
+        depths = accumulate(map(_STEP_OF_BRACKET.__getitem__, brackets[:_MOST_BRACKETS]))
+        if max(depths, default=0) > DEEPEST_END:
             raise freeze_problems.too_deep(self.label, DEEPEST_END, self.side)
+        if len(brackets) > _MOST_BRACKETS:
+            raise freeze_problems.too_many_packages(self.label, MOST_PACKAGES, self.side)
         return text
 
     def exists(self) -> bool:

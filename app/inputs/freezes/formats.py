@@ -30,7 +30,9 @@ def read_file(file: EndFile) -> Freeze:
         freeze = _parse(text, file)
     except RecursionError:
         raise freeze_problems.too_deep(file.label, DEEPEST_END, file.side) from None
-    except (ValueError, KeyError, TypeError, msgspec.ValidationError, PylockValidationError) as error:
+    except KeyError as error:
+        raise freeze_problems.entry_lacks(file.label, str(error), file.side) from None
+    except (ValueError, TypeError, msgspec.ValidationError, PylockValidationError) as error:
         raise freeze_problems.damaged(file.label, str(error), file.side) from None
     if len(freeze.pins) > MOST_PACKAGES:
         raise freeze_problems.too_many_packages(file.label, MOST_PACKAGES, file.side)

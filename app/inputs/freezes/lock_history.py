@@ -12,11 +12,12 @@ from bisect_core.model.errors import Problem, Unavailable
 from bisect_core.model.request import HuntKind, Request, Workload
 from bisect_core.model.secrets import redact
 from bisect_core.telling.problems import freeze_problems
-from envs.git.file_history import Checkout
+from envs.git.file_history import Checkout, Revision
 
 logger = logging.getLogger(__name__)
 
 _MOST_PAST_LOCKS = 20
+_MOST_FALLBACKS = 3
 # Where a folder has several, the first is the most exact.
 _NAMES_OF_LOCKS = (
     "uv.lock",
@@ -40,6 +41,19 @@ def to_offer(request: Request) -> list[PastLock]:
         return of_project(request.workload)
     folder = request.workload.folder
     return _past_of(end_files.path_of(target.bad, folder), folder)
+
+
+def to_fall_back_on(request: Request) -> list[PastLock]:
+    """Return what to try if the hunt finds nothing. A good end from the past may not be far enough back."""
+    good = request.target.good
+    folder = request.workload.folder
+    if not (good and request.kind is HuntKind.ENVIRONMENTS and end_files.in_history(good, folder)):
+        return to_offer(request)[:_MOST_FALLBACKS]
+    file = end_files.locate(good, folder, "good")
+    assert file.checkout
+    assert file.revision
+    revisions = file.checkout.changes(file.path, _MOST_FALLBACKS + 1, until=file.revision.sha)
+    return _as_locks(revisions[1:], file.path, folder)
 
 
 def of_project(workload: Workload) -> list[PastLock]:
@@ -82,8 +96,9 @@ def _past_of(path: Path, folder: str) -> list[PastLock]:
     except Problem as problem:
         logger.debug("Offering no past of %s: %s", path, problem)
         return []
+    return _as_locks(revisions[:_MOST_PAST_LOCKS], path, folder)
+
+
+def _as_locks(revisions: Sequence[Revision], path: Path, folder: str) -> list[PastLock]:
     name = Path(os.path.relpath(path, Path(folder).resolve())).as_posix()
-    return [
-        PastLock(name, one.sha[:SHORT_HASH], one.date, redact(one.subject))
-        for one in revisions[:_MOST_PAST_LOCKS]
-    ]
+    return [PastLock(name, one.sha[:SHORT_HASH], one.date, redact(one.subject)) for one in revisions]

@@ -29,7 +29,7 @@ from envs.indexes.pip_config import local_path
 logger = logging.getLogger(__name__)
 
 _LONGEST_LIST_LINE = 50_000  # characters; one may hold a hash for each of a release's files
-_MOST_LIST_LINES = 100 * MOST_PACKAGES
+_LARGEST_LIST = 2_000_000  # characters, without comments and hashes
 _UNREADABLE_BUT_HARMLESS = 3  # lines, such as a prompt or a warning that was saved with the list
 
 # `pip freeze` writes this above an editable install that is not under version control.
@@ -37,6 +37,7 @@ _EDITABLE_COMMENT = re.compile(
     r"^#\sEditable.*\((?P<name>[\w.-]+)==(?P<version>[^)]+)\).*\s*\Z", re.MULTILINE
 )
 _LIST_CHATTER = re.compile(r"Package\s+Version|Using Python |\[notice\]|WARNING: |DEPRECATION: ")
+_PROJECT_NAME = re.compile(r"[A-Za-z0-9][\w.-]*", re.ASCII)
 _LIST_ROW = re.compile(r"(?P<name>[A-Za-z][\w.-]*)\s+(?P<version>\d[\w.!+]*)(?:\s+(?P<rest>.*))?")
 _PROJECT_FOLDER = re.compile(r"(?:\d\w*\s+)?(?P<path>(?:/|[A-Za-z]:\\)(?!.*(?:site|dist)-packages).*)")
 _EGG_FRAGMENT = re.compile(r"(?<=[#&])egg=(?P<name>[\w.-]+)&?")
@@ -69,7 +70,9 @@ def read_text(text: str, file: EndFile) -> Freeze:
 def read_json(entries: object, file: EndFile) -> Freeze:
     freeze = Freeze(is_for_one_python=True)
     for one in msgspec.convert(entries, list[_Installed]):
-        if one.editable_project_location:
+        if not _PROJECT_NAME.fullmatch(one.name):
+            freeze.unreadable.append(redact(one.name))  # an interrupted uninstall leaves such as ~umpy
+        elif one.editable_project_location:
             freeze.pins.append(pin_at(file.url_of(one.editable_project_location), one.name, one.version))
         else:
             freeze.pins.append(Pin(canonicalize_name(one.name), one.version))
@@ -78,14 +81,14 @@ def read_json(entries: object, file: EndFile) -> Freeze:
 
 def check_length(text: str, file: EndFile) -> None:
     """Refuse what is too long for a list of packages, before any line of it is parsed."""
-    if text.count("\n") > _MOST_LIST_LINES:
-        raise freeze_problems.too_many_packages(file.label, MOST_PACKAGES, file.side)
     lines = text.split("\n")
     if max(map(len, lines)) > _LONGEST_LIST_LINE:
         raise freeze_problems.line_too_long(file.label, _LONGEST_LIST_LINE, file.side)
     entries = [line for line in map(str.strip, lines) if line and not line.startswith(("#", "--hash"))]
     if len(entries) > MOST_PACKAGES:
         raise freeze_problems.too_many_packages(file.label, MOST_PACKAGES, file.side)
+    if sum(len(entry.partition("--hash")[0]) for entry in entries) > _LARGEST_LIST:
+        raise freeze_problems.too_large(file.label, _LARGEST_LIST, file.side)
 
 
 def add_lines(freeze: Freeze, text: str, file: EndFile) -> None:

@@ -31,8 +31,6 @@ from envs.system.stopping import Stop
 
 logger = logging.getLogger(__name__)
 
-_PAST_LOCKS_AS_REMEDIES = 3
-
 
 def prepare(
     request: Request,
@@ -50,7 +48,7 @@ def prepare(
     """
     stop = stop or Stop()
     check_request(request)
-    past_locks = tuple(lock_history.to_offer(request)[:_PAST_LOCKS_AS_REMEDIES])
+    past_locks = tuple(lock_history.to_fall_back_on(request))
     header = scripts.header(request.workload.script)
     request = _with_kind_of_ends(_with_kernel(request))
     needs_package = _needs_package(request, requirement_files)

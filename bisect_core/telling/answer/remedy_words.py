@@ -48,7 +48,7 @@ def tell_remedy(remedy: Remedy) -> str:
         case remedies.SetPythonPath():
             return "Put its folder on the path"
         case remedies.CompareLocks(past):
-            return f"Compare {past.file} with that of {past.date:%Y-%m-%d} ({past.commit[:7]})"
+            return f"Compare with {past.file} of {past.date:%Y-%m-%d} ({past.commit[:7]})"
         case remedies.UsePython(series):
             return f"Use Python {series}"
         case remedies.AllowTime(seconds):

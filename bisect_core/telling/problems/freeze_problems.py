@@ -46,12 +46,16 @@ def damaged(end: str, reason: str, side: str) -> Problem:
     return Problem(f"{end} cannot be read: {wording.shorten(redact(reason), 160)}", side)
 
 
+def entry_lacks(end: str, key: str, side: str) -> Problem:
+    return damaged(end, f"an entry has no {key}", side)
+
+
 def has_conflict(end: str, side: str) -> Problem:
     return Problem(f"{end} has a merge conflict that is not resolved", side)
 
 
 def too_large(end: str, limit: int, side: str) -> Problem:
-    return Problem(f"{end} is too large: the limit for such a file is {limit // 10**6} MB", side)
+    return Problem(f"{end} is too large: the limit for such a file is {wording.size(limit)}", side)
 
 
 def too_deep(end: str, limit: int, side: str) -> Problem:
@@ -60,6 +64,10 @@ def too_deep(end: str, limit: int, side: str) -> Problem:
 
 def too_many_packages(end: str, limit: int, side: str) -> Problem:
     return Problem(f"{end} is too long: the limit is {limit:,} packages", side)
+
+
+def too_many_lines(end: str, limit: int, side: str) -> Problem:
+    return Problem(f"{end} is too long: the limit is {limit:,} lines", side)
 
 
 def line_too_long(end: str, limit: int, side: str) -> Problem:

@@ -25,7 +25,7 @@ def test_a_terminal_asks_which_one_worked(old, on_terminal):
 
 def test_a_hunt_that_finds_nothing_has_them_as_remedies(old, firstbad):
     remedy = firstbad.run("--package", "widget", "--max-runs", "1")["remedies"][-1]
-    assert remedy["text"] == f"Compare uv.lock with that of 2024-05-01 ({old[:7]})"
+    assert remedy["text"] == f"Compare with uv.lock of 2024-05-01 ({old[:7]})"
     assert f"--good {old}:uv.lock --bad uv.lock" in " ".join(remedy["args"])
     assert "--package" not in remedy["args"]
 

@@ -1,4 +1,6 @@
-"""The window offers the past commits of the project's lock file."""
+"""Lock files in the window: their past commits, and those that are dropped on it."""
+
+import os
 
 from app.gui.setup.form import Mode
 from tests.support.lock_files import commit, poetry_lock
@@ -24,3 +26,19 @@ def test_from_a_script_to_the_update_that_broke_it(index, user, folder):
 
     user.click(user.setup.start_button)
     user.see("widget 1.1 is the first bad release")
+
+
+def test_dropped_files_become_the_ends_and_the_script(user, folder):
+    texts = {
+        "new.txt": "gear==2",
+        "poetry.lock": poetry_lock({"gear": "1"}),
+        "paste.txt": ">>> print(1)\n1\n",
+    }
+    for name, text in texts.items():
+        (folder / name).write_text(text)
+    os.utime(folder / "poetry.lock", (0, 0))
+    user.setup.open_files([folder / name for name in texts])
+    assert user.form.mode is Mode.ENVIRONMENTS
+    assert user.form.good.currentText() == str(folder / "poetry.lock")
+    assert user.form.bad.currentText() == str(folder / "new.txt")
+    assert "print(1)" in user.setup.editor.code

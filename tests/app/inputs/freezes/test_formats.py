@@ -32,6 +32,18 @@ def test_each_format_gives_the_same_pins_whatever_its_name(read, name, encoding)
     assert (chosen(freeze), freeze.unreadable) == (versions, [])
 
 
+@pytest.mark.parametrize("name", FORMATS)
+def test_each_format_as_it_is_copied_from_an_issue_or_a_terminal(read, name):
+    first, rest = (FORMATS[name]({"gear": "1.0"}) + "\n").split("\n", 1)
+    freeze = read(f"```text\n\x1b[1m{first}\x1b[0m\n{rest}```\n".replace(" ", "\N{NO-BREAK SPACE}"))
+    assert (chosen(freeze), freeze.unreadable) == ({"gear": "1.0"}, [])
+
+
+def test_what_is_no_name_of_a_package_is_not_looked_up(read):
+    freeze = read(json.dumps([{"name": name, "version": "1"} for name in ("gear", "~umpy", "../x", "")]))
+    assert (chosen(freeze), freeze.unreadable) == ({"gear": "1"}, ["~umpy", "../x", ""])
+
+
 def test_a_checkout_keeps_its_subfolder_and_loses_its_login(read):
     freeze = read("-e git+https://me:secret@example.org/w@abc#egg=widget&subdirectory=py\n???\n")
     assert freeze.pins == [Pin("widget", url="git+https://example.org/w@abc#subdirectory=py")]
@@ -202,7 +214,9 @@ def test_the_interpreter_that_a_file_names(read, text, python):
 
 REFUSED = {
     "binary": (b"\x7fELF\2\1\1\0\0" * 9, "is a binary file"),
-    "large": (lambda: b"#" * 20_000_001, "the limit for such a file is 20 MB"),
+    "large": (lambda: b"#" * 20_000_001, "the limit for such a file is 20.0 MB"),
+    "many lines": ("\n" * 250_001, "the limit is 250,000 lines"),
+    "prose": (("word " * 9000 + "\n") * 50, "the limit for such a file is 2.0 MB"),
     "long": ("a==1\n" * 5001, "the limit is 5,000 packages"),
     "wide": ("a" * 50_001, "the limit is 50,000 characters"),
     "deep JSON": ("[" * 100_000, "nested too deeply"),
@@ -216,6 +230,14 @@ REFUSED = {
     ),
     "conflict": ("a==1\n<<<<<<< HEAD\nb==1\n=======\nb==2\n>>>>>>> x\n", "merge conflict"),
     "pyproject.toml": ('[project]\nname = "shop"\n', "is not a lock file"),
+    "conda-lock": (
+        "version: 1\npackage:\n- name: tk\n  version: 8.6.13\n  dependencies: {}\n",
+        "is not a lock file",
+    ),
+    "pixi": (
+        "version: 6\npackages:\n- conda: https://example.org/noarch/a-1-py_0.conda\n  size: 1\n",
+        "is not a lock file",
+    ),
     "other JSON": ('{"cells": []}', "is not a lock file"),
     "a script": ("import widget\nwidget.spin()\npass\n", "is not a lock file"),
     "empty": ("\n", "names no package"),

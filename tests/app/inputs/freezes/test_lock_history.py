@@ -5,6 +5,7 @@ from dataclasses import replace
 import pytest
 
 from app.inputs.freezes import lock_history
+from bisect_core.findings.remedies import CompareLocks
 from bisect_core.model.request import Request, Script, Target, Workload
 from tests.support.lock_files import commit, git
 
@@ -63,3 +64,13 @@ def test_a_merged_update_counts_once_and_a_deletion_not_at_all(tmp_path):
     commit(tmp_path, {})
     commit(tmp_path, {"uv.lock": "4"})
     assert offered(tmp_path) == [f"{merge}:uv.lock", f"{first}:uv.lock"]
+
+
+def test_behind_a_good_end_from_the_past_come_the_versions_before_it(tmp_path):
+    first = commit(tmp_path, {"uv.lock": "1"})
+    commit(tmp_path, {"uv.lock": "2"})
+    commit(tmp_path, {"other": ""})
+    commit(tmp_path, {"uv.lock": "3"})
+    request = Request(Target(good="HEAD~:uv.lock", bad="HEAD:uv.lock"), Workload(folder=str(tmp_path)))
+    (earlier,) = lock_history.to_fall_back_on(request)
+    assert CompareLocks(earlier).apply(request).target == Target(good=f"{first}:uv.lock", bad="HEAD:uv.lock")

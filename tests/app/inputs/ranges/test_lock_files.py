@@ -61,6 +61,15 @@ def test_condas_own_packages_are_not_looked_up_and_what_a_wheel_needs_is_added(i
     assert not [path for path in index.requests if "tk" in path or "libfoo" in path]
 
 
+def test_an_import_alone_does_not_vouch_for_the_namesake_of_condas_package(index, ends):
+    index.publish("widget", "9.0", "raise SystemExit('a stranger')")
+    index.history(GOOD, GOOD, name="gear")
+    listing = ends("widget 1.0 py_0\ngear 1.0 py_0", "widget 1.1 py_0\ngear 1.1 py_0")
+    for candidate in listing.candidates:
+        assert [package.name for package in candidate.recipe.held] == ["gear"]
+        assert not candidate.recipe.undeclared
+
+
 def test_a_lock_brings_its_own_index_whose_login_is_not_saved(index, firstbad, folder):
     private = Index()
     private.login = "me:hunter22"
