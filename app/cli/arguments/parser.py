@@ -142,7 +142,9 @@ def _add_arguments(parser: Parser, name: str, command: "_Subcommand") -> None:
 
 def _run_arguments(parser: Parser) -> None:
     _script_arguments(
-        parser, "SCRIPT", "a .py file, a notebook or a test (test_x.py::test_y); its arguments follow --"
+        parser,
+        "SCRIPT",
+        "a .py file, a paste, a notebook or a test (test_x.py::test_y); its arguments follow --",
     )
 
 

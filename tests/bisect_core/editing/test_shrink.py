@@ -33,19 +33,24 @@ def long_script():
     return "\n".join(lines) + "\n"
 
 
+def runs_of_the_bad_side(result):
+    """The good side's count grows with the control runs, which are of the whole script."""
+    return next(probe["runs"] for probe in result["probes"] if probe["candidate"] == "1.1")
+
+
 @pytest.mark.parametrize(
     "wrong", ["return speed + 2", "raise ValueError(speed)"], ids=["output", "exception"]
 )
 def test_200_lines_shrink_to_those_that_matter(index, firstbad, folder, wrong):
     index.history("def spin(speed):\n    return speed", f"def spin(speed):\n    {wrong}")
-    before = sum(probe["runs"] for probe in firstbad.hunt(script=long_script())["probes"])
+    before = runs_of_the_bad_side(firstbad.hunt(script=long_script()))
     done = firstbad("shrink", "last", "--out", "small.py")
     small = (folder / "small.py").read_text()
     assert len(long_script().splitlines()) >= 200
     assert len(small.splitlines()) <= 5, small
     assert done.stderr.count(" s)\n") < 300
     assert (folder / "repro.py").read_text() == long_script()
-    assert sum(probe["runs"] for probe in firstbad.json("show", "last")["probes"]) == before
+    assert runs_of_the_bad_side(firstbad.json("show", "last")) == before
     assert small in firstbad("report", "last", "--out", "bundle").stdout
     assert "helper_0" in firstbad("report", "last", "--original").stdout
     assert firstbad.regression_tests("1.0", "1.1") == (0, 1)

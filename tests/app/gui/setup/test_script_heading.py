@@ -28,6 +28,7 @@ def test_one_test_is_chosen_from_a_list(index, user, folder):
     user.click(user.setup.start_button)
     assert "no test test_spun" in user.setup.script_error.text()
     tests.setCurrentIndex(1)
+    user.form.good.setEditText("1.0")
     user.click(user.setup.start_button)
     user.wait(lambda: isinstance(user.page, HuntPage) and user.page.view)
     workload = user.page.view.request.workload
