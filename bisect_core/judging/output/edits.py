@@ -75,7 +75,7 @@ def shape_of(good: GoodOutput, run: Run, places: Collection[Place]) -> LineShape
 
 
 def _most_telling(good: GoodOutput, new: Lens, found: Changes, places: Collection[Place]) -> Place:
-    """Return the first place, unless a later one is where a warning begins."""
+    """Return where a warning begins, or else the first place within a line, or else the first new line."""
     in_order = sorted(place for place in places if place in found)
     if good.weight is Weight.WARNING:
         lines = {token.line for place in in_order for token in found[place]}
@@ -83,7 +83,8 @@ def _most_telling(good: GoodOutput, new: Lens, found: Changes, places: Collectio
         for place in in_order:
             if any(token.line in warnings for token in found[place]):
                 return place
-    return in_order[0]
+        return in_order[0]
+    return next((place for place in in_order if not place.is_new_line), in_order[0])
 
 
 def _position(output: Lens, place: Place) -> tuple[int, int]:

@@ -12,7 +12,7 @@ from bisect_core.evidence.gists import gist
 from bisect_core.evidence.log import Run
 from bisect_core.findings import remarks, stops
 from bisect_core.findings.remarks import Caveat, Rate, Remark
-from bisect_core.findings.signs import Change, Fails, Sign, Weight
+from bisect_core.findings.signs import Change, Fails, PrintsOther, Sign, Weight
 from bisect_core.judging.output.wrong_output import WrongOutput
 from bisect_core.judging.same_failure import is_same
 from bisect_core.judging.symptoms import Crash, Symptom, crash_of
@@ -63,6 +63,8 @@ def story_of(search: Search, judge: Judge, good: int, bad: int) -> Story | None:
         told = [*earlier(), *told]
     if wanted and (chosen := _named(search, told, wanted)):
         story = _of_a_chosen_turn(search, told, chosen, course, bad)
+    elif not wanted and (weightier := _value_after_mere_notes(told)):
+        story = _of_a_chosen_turn(search, told, weightier, course, bad)
     elif course.onset is course.turns[0]:
         story = _of_one_turn(search, told[0], bad)
     else:
@@ -81,6 +83,24 @@ def rates(search: Search, judge: Judge, good: int, bad: int) -> tuple[Rate, Rate
     old = judge.tally(search.recipe(good))
     new = judge.tally(search.recipe(bad))
     return Rate(old.bad, old.judged), Rate(new.bad, new.judged)
+
+
+def _value_after_mere_notes(told: list[_Told]) -> _Told | None:
+    """A library that has only begun to print a banner is not to blame for a value that changes later."""
+    first = next((one for one in told if not _adds_a_note(one.change.sign)), None)
+    if first is None or first is told[0]:
+        return None
+    return first if isinstance(first.change.sign, PrintsOther) else None
+
+
+def _adds_a_note(sign: Sign) -> bool:
+    """Return whether all that is new is a printed line of words. A row of numbers is a result."""
+    if not isinstance(sign, PrintsOther) or sign.edit.before is not None or sign.edit.file:
+        return False
+    pieces = [piece for piece in sign.line.pieces if piece]
+    words = sum(piece.isalpha() for piece in pieces)
+    numbers = sum(piece[-1].isdigit() for piece in pieces)
+    return words >= 2 * max(numbers, 1)
 
 
 def _of_one_turn(search: Search, told: _Told, bad_end: int) -> Story:

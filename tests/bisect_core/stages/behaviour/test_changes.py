@@ -16,6 +16,10 @@ WAYS = {
     "2": {"stdout": "result 2"},
     "3": {"stdout": "result 3"},
     "_": {"stdout": "result  1"},
+    "h": {"stdout": "Hello, using 4 threads\nresult 1"},
+    "H": {"stdout": "Hello, using 4 threads\nresult 2"},
+    "r": {"stdout": "row 7\nresult 1"},
+    "R": {"stdout": "row 7\nresult 2"},
     "w": {"stdout": "result 1", "stderr": "a.py:1: FutureWarning: soon"},
     "m": raising("RuntimeError: CUDA error: out of memory"),
     "i": raising("RuntimeError: CUDA error: an illegal memory access was encountered"),
@@ -54,6 +58,18 @@ def test_two_failures_are_both_told_and_either_can_be_followed():
     assert (later.last_good, later.first_bad, changes(later)) == ("6", "7", ["3", "7"])
     assert later.specifier == "<3"
     assert "So 6 fails too" in later.message
+
+
+@pytest.mark.parametrize("first_change", range(1, 7))
+def test_a_new_banner_does_not_lead_before_a_changed_value(first_change):
+    result = timeline("." * first_change + "h" * (7 - first_change) + "HHHHH").finish().result
+    assert (result.first_bad, changes(result)) == ("7", [str(first_change), "7"])
+    assert "result 2" in result.symptom.summary
+
+
+def test_a_new_banner_alone_and_a_new_row_are_steps_like_any():
+    assert timeline("...hhhh").finish().result.first_bad == "3"
+    assert timeline("...rrrrRRRR").finish().result.first_bad == "3"
 
 
 def test_where_it_stops_working_is_in_doubt_behind_an_untestable_release():
