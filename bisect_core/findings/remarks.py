@@ -136,6 +136,7 @@ class BothPass(Finding, frozen=True):
     output: str  # only its start
     runs: int
     rate_ruled_out: float
+    output_varies: bool = False
 
 
 class Compared(Finding, frozen=True):

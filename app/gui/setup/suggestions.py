@@ -23,6 +23,7 @@ from app.inputs.ranges.release_range import releases_of
 from app.inputs.request_checks import check_package
 from bisect_core.candidates.recipes import Python
 from bisect_core.candidates.releases import Release, same_as_installed, span
+from bisect_core.model.environments import PYTHON
 from bisect_core.model.errors import Problem
 from bisect_core.model.request import Indexes, Request, Script, Setup, Target, Workload, name_without_extras
 from bisect_core.telling.notes import setup_notes
@@ -84,6 +85,7 @@ class Suggestions(QObject):
         self._imports = _Imports()
         self._query: _Query | None = None
         self._releases: list[Release] = []
+        self._pythons: list[str] = []
         self.estimate = label(role="caption", wrap=True)
 
         self._lock_offer = LockOffer(form, tasks, current_script)
@@ -144,7 +146,7 @@ class Suggestions(QObject):
             imports = earlier
         self._imports = imports
         if imports.packages != earlier.packages:
-            offer(self._form.package, imports.packages)
+            offer(self._form.package, [*imports.packages, PYTHON])
         self._package.guess(next(iter(imports.packages), None))
         self._list_releases()
         if imports.installed != earlier.installed:
@@ -162,7 +164,7 @@ class Suggestions(QObject):
         self._query = query
         self.complained.emit(None)
         self._take_releases(query, [])
-        if query.package:
+        if query.package and query.package != PYTHON:
             self.estimate.setText("Listing the releases…")
             self._tasks.call(
                 partial(query.releases, self._imports.packages),
@@ -191,7 +193,10 @@ class Suggestions(QObject):
         self.refresh_soon()
 
     def _offer_pythons(self, installed: Sequence[Python]) -> None:
-        offer(self._form.options.plain.box("python"), [python.series for python in installed])
+        self._pythons = [python.series for python in installed]
+        offer(self._form.options.plain.box("python"), self._pythons)
+        if self._form.package_name == PYTHON:
+            self._offer_releases()
 
     def _take_releases(self, query: _Query, releases: list[Release]) -> None:
         if query == self._query:
@@ -206,6 +211,9 @@ class Suggestions(QObject):
 
     def _offer_releases(self) -> None:
         self._form.offer_releases(self._releases, self._installed_release())
+        if self._form.package_name == PYTHON:
+            offer(self._form.good, self._pythons)
+            offer(self._form.bad, self._pythons)
         self._guess_bad()
         self._show_estimate()
 

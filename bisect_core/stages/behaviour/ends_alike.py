@@ -83,6 +83,7 @@ def _what_both_do(search: Search, good: int, bad: int, comparison: Comparison) -
         output=" ".join(output.split())[:_QUOTED_OUTPUT],
         runs=len(bad_runs),
         rate_ruled_out=rate_ruled_out(len(bad_runs), search.request.limits.confidence),
+        output_varies=comparison.stdout.is_noisy,
     )
     said: list[Remark] = [passes]
     if comparison.stdout.is_noisy:

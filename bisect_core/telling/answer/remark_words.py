@@ -189,6 +189,8 @@ def _cause_among(cause: remarks.CauseAmong) -> str:
 
 def _both_pass(both: remarks.BothPass) -> str:
     output = f"“{wording.shorten(both.output, 80)}”" if both.output else "nothing"
+    if both.output and both.output_varies:
+        output = f"something like {output}"
     ruled_out = f"a failure rate of {both.rate_ruled_out:.0%} is ruled out"
     return f"Both exit 0 and print {output}. {both.bad} passed {both.runs} runs, so {ruled_out}."
 

@@ -1,15 +1,13 @@
 """Python is blamed where the same packages are good on one version of it, and bad on the next."""
 
-from itertools import pairwise
-
 import pytest
 
-from tests.support.interpreters import SERIES
+from tests.support.interpreters import SERIES, needs_python_310_and_311
 from tests.support.widget import BAD, GOOD
 
-NEIGHBOURS = [(old, new) for old, new in pairwise(SERIES) if int(new[2:]) == int(old[2:]) + 1]
-OLD, NEW = next((pair for pair in NEIGHBOURS if pair[1] == "3.11"), ("3.10", "3.11"))
-pytestmark = pytest.mark.skipif((OLD, NEW) not in NEIGHBOURS, reason="needs Python 3.10 and 3.11")
+OLD = "3.10"
+NEW = "3.11"
+pytestmark = needs_python_310_and_311
 
 CHECK = "import sys\nassert sys.version_info < (3, 11), 'too new'\n"
 BLAMED = {"package": "python", "last_good": OLD, "first_bad": NEW}
