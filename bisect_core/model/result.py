@@ -182,6 +182,10 @@ class ProbeSummary:
     cards: tuple[int, ...] = ()
     gpu_memory: int | None = None
 
+    @property
+    def is_bad_for_not_installing(self) -> bool:
+        return self.verdict is Verdict.BAD and not (self.runs or self.python or self.marked)
+
 
 @dataclass(frozen=True, kw_only=True)
 class Result:

@@ -1,5 +1,6 @@
 """A hunt's progress, its strips and its line in the list of hunts, in words."""
 
+from bisect_core.telling import labels
 from bisect_core.model.environments import Noun
 from bisect_core.model.failures import Failure
 from bisect_core.model.result import KernelVerdict, Result, Status
@@ -62,7 +63,8 @@ def strip_title(cells: int, noun: Noun, name: str) -> str:
 
 
 def side_caption(label: str, python: str, outcome: str, alike: int, runs: int) -> str:
-    return f"{label} · Python {python} · {outcome} · {alike} of {wording.count(runs, 'run')}"
+    names = [f"Python {python}"] if label == labels.interpreter(python) else [label, f"Python {python}"]
+    return " · ".join([*names, outcome, f"{alike} of {wording.count(runs, 'run')}"])
 
 
 def in_brief(result: Result, searched: str) -> str:

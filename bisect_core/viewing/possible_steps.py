@@ -1,6 +1,9 @@
 """Which further steps apply to a hunt. The window offers those that do, and a command refuses the others."""
 
 from bisect_core.model.environments import PYTHON
+from bisect_core.findings.signs import DoesNotInstall
+from dataclasses import dataclass
+
 from bisect_core.model.errors import Problem
 from bisect_core.model.request import HuntKind
 from bisect_core.model.result import Result, Status
@@ -22,6 +25,8 @@ def grid_refusal(view: View) -> Problem | None:
         return hunt_problems.no_step(result.id)
     if view.request.criteria.by_hand:
         return hunt_problems.judged_by_hand(result.id)
+    if isinstance(view.sign, DoesNotInstall):
+        return hunt_problems.never_ran(result.id)
     return None
 
 

@@ -183,6 +183,6 @@ def _is_likely(cell: Cell) -> bool:
 def _second_line(cell: Cell) -> str:
     """Return the bad runs out of all, where the runs were judged one by one and not measured."""
     tested = cell.tested
-    if tested and tested.verdict is not Verdict.SKIP and not cell.values:
+    if tested and tested.runs and tested.verdict is not Verdict.SKIP and not cell.values:
         return f"{tested.failures}/{tested.runs}"
     return "yanked" if cell.yanked else ""

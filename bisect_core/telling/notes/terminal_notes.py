@@ -37,8 +37,9 @@ def verdict_on(project: str, label: str, verdict: Verdict | None) -> str:
 
 
 def bad_runs(probe: ProbeSummary) -> str:
-    was_not_installed = probe.verdict == Verdict.BAD and not (probe.runs or probe.python)
-    return "not installed" if was_not_installed else f"{probe.failures} of {probe.runs} bad"
+    if probe.is_bad_for_not_installing:
+        return "does not install"
+    return f"{probe.failures} of {probe.runs} bad"
 
 
 def probe_row(probe: ProbeSummary) -> list[str]:

@@ -87,6 +87,8 @@ def candidate_standing(marked: Verdict | None, tested: ProbeSummary | None, infe
         return f"marked {marked} by you"
     if tested and tested.verdict is Verdict.SKIP:
         return f"{NO_VERDICT}: {tested.reason}" if tested.reason else NO_VERDICT
+    if tested and tested.is_bad_for_not_installing:
+        return f"{tested.verdict}: it does not install"
     if tested:
         runs = wording.count(tested.runs, "run")
         return f"{tested.verdict}: it shows the symptom in {tested.failures} of {runs}"

@@ -64,6 +64,10 @@ def judged_by_hand(hunt_id: str) -> Problem:
     return Problem(f"hunt {hunt_id} was judged by hand, so its runs cannot be judged without you")
 
 
+def never_ran(hunt_id: str) -> Problem:
+    return Problem(f"the bad side of hunt {hunt_id} does not install, so the script has no share in it")
+
+
 def no_script_to_shrink(hunt_id: str) -> Problem:
     return Problem(f"hunt {hunt_id} ran a command, so there is no script to shrink")
 
