@@ -88,7 +88,8 @@ class Simulation:
 
     def finish(self) -> Outcome:
         plan = self.take_a_step()
-        while plan.needs:
+        # As in the real loop, an outage pauses the hunt.
+        while plan.needs and not plan.findings.blocked:
             plan = self.take_a_step()
         return Outcome(Viewer(self.log, "").result(plan), self._runs, len(self.log.builds), plan)
 

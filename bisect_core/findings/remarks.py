@@ -312,7 +312,7 @@ class RaisedElsewhere(Finding, frozen=True):
 
 
 class NotSearched(Finding, frozen=True):
-    """The script uses these too, and each had one version in all the runs."""
+    """The script uses these too, and the runs have not cleared them."""
 
     names: tuple[str, ...]
 
@@ -328,6 +328,14 @@ class MayLieOutside(Finding, frozen=True):
     @property
     def remedies(self) -> tuple[Remedy, ...]:
         return (DropEnds(keeps_bad=self.is_older),)
+
+
+class ScriptMayHideIt(Finding, frozen=True):
+    """The script does the same with every release, so it may not look at what has changed."""
+
+    @property
+    def remedies(self) -> tuple[Remedy, ...]:
+        return RunAgain(), Measure("time")
 
 
 class ScriptMayBeWrong(Finding, frozen=True):
@@ -419,6 +427,7 @@ Remark = (
     | NotSearched
     | MayLieOutside
     | ScriptMayBeWrong
+    | ScriptMayHideIt
     | DifferElsewhere
     | Yanked
     | CopyPassedOver

@@ -8,6 +8,7 @@ from bisect_core.model.environments import PYTHON, PastLock
 from bisect_core.model.request import Commits, Criteria, Request, Target
 from bisect_core.model.runs import Verdict
 
+MOST_PACKAGES_OFFERED = 3
 _LEAST_NEXT_LIMIT = 100
 
 
@@ -125,6 +126,12 @@ class DropEnds(Restart):
 
 
 @dataclass(frozen=True)
+class DropSymptom(Restart):
+    def apply(self, request: Request) -> Request:
+        return replace(request, criteria=replace(request.criteria, symptom=None))
+
+
+@dataclass(frozen=True)
 class HuntPackage(Restart):
     name: str
 
@@ -132,7 +139,7 @@ class HuntPackage(Restart):
         setup = request.setup
         if self.name == PYTHON:
             setup = replace(setup, python=None)
-        if request.name != PYTHON:
+        if request.name not in ("", PYTHON):
             setup = replace(setup, requirements=(*setup.requirements, request.target.package))
         # The ends, the variant and the repository were those of the other package.
         return replace(request, target=Target(self.name), commits=Commits(), setup=setup)
@@ -247,6 +254,7 @@ Remedy = (
     | SwapEnds
     | StartFrom
     | DropEnds
+    | DropSymptom
     | HuntPackage
     | RunAgain
     | AddPackage

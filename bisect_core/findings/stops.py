@@ -8,11 +8,16 @@ from bisect_core.findings.finding import Finding, PackageChanges
 from bisect_core.findings.reasons import Reason, Untestable
 from bisect_core.findings.remarks import Remark
 from bisect_core.findings.remedies import (
+    MOST_PACKAGES_OFFERED,
     AllowTime,
+    DropSymptom,
     FollowChange,
+    HuntPackage,
     Measure,
     RaiseRunLimit,
     Remedy,
+    RunAgain,
+    RunFollowups,
     SetMark,
     StartFrom,
     SwapEnds,
@@ -79,6 +84,10 @@ class NoNumberAtEnd(Finding, frozen=True):
     label: str
     metric: str
 
+    @property
+    def remedies(self) -> tuple[Remedy, ...]:
+        return (RunAgain(),)
+
 
 class Blocked(Finding, frozen=True):
     """An environment that worked has stopped working. This only pauses the hunt, so it is no `Cause`."""
@@ -93,6 +102,10 @@ class Blocked(Finding, frozen=True):
 
 class SymptomAbsent(Finding, frozen=True):
     key: str
+
+    @property
+    def remedies(self) -> tuple[Remedy, ...]:
+        return (DropSymptom(),)
 
 
 class ChangeAbsent(Finding, frozen=True):
@@ -109,6 +122,10 @@ class TooSeldom(Finding, frozen=True):
     bad: str
     edit: Edit
 
+    @property
+    def remedies(self) -> tuple[Remedy, ...]:
+        return (RunAgain(),)
+
 
 class OnlyNoise(Finding, frozen=True):
     good: str
@@ -117,7 +134,7 @@ class OnlyNoise(Finding, frozen=True):
 
     @property
     def remedies(self) -> tuple[Remedy, ...]:
-        return (Measure(self.number),) if self.number else ()
+        return (Measure(self.number), RunAgain()) if self.number else (RunAgain(),)
 
 
 class OnlyWithTodays(Finding, frozen=True):
@@ -128,6 +145,10 @@ class OnlyWithTodays(Finding, frozen=True):
     python: str
     sign: Sign
     changes: PackageChanges
+
+    @property
+    def remedies(self) -> tuple[Remedy, ...]:
+        return (RunFollowups(),)
 
 
 class BehaviourChange(msgspec.Struct, frozen=True):
@@ -196,6 +217,10 @@ class PackageNotImported(Finding, frozen=True):
     bad: str
     name: str
     others: PackageChanges
+
+    @property
+    def remedies(self) -> tuple[Remedy, ...]:
+        return tuple(HuntPackage(change.name) for change in self.others[:MOST_PACKAGES_OFFERED])
 
 
 class CommitNotImported(Finding, frozen=True):

@@ -1,10 +1,9 @@
 """A hunt's progress, its strips and its line in the list of hunts, in words."""
 
-from bisect_core.telling import labels
 from bisect_core.model.environments import Noun
 from bisect_core.model.failures import Failure
 from bisect_core.model.result import KernelVerdict, Result, Status
-from bisect_core.telling import behaviours, wording
+from bisect_core.telling import behaviours, labels, wording
 
 DAMAGED = "damaged"
 NOT_FINISHED = "not finished"

@@ -1,9 +1,7 @@
 """Which further steps apply to a hunt. The window offers those that do, and a command refuses the others."""
 
-from bisect_core.model.environments import PYTHON
 from bisect_core.findings.signs import DoesNotInstall
-from dataclasses import dataclass
-
+from bisect_core.model.environments import PYTHON
 from bisect_core.model.errors import Problem
 from bisect_core.model.request import HuntKind
 from bisect_core.model.result import Result, Status

@@ -7,15 +7,15 @@ from bisect_core.candidates.interpreter_lists import minor_of
 from bisect_core.findings import remarks, stops
 from bisect_core.findings.answers import EndsAlike, Outcome, Stopped
 from bisect_core.findings.remarks import Remark
+from bisect_core.findings.remedies import MOST_PACKAGES_OFFERED
 from bisect_core.judging.same_failure import constant_failure
 from bisect_core.model.environments import PYTHON, Noun
 from bisect_core.model.failures import Failure
 from bisect_core.model.lookups import ReleasesOf
+from bisect_core.model.request import Criteria
 from bisect_core.model.runs import Verdict
 from bisect_core.stages.other_causes.other_packages import not_cleared, raised_in
 from bisect_core.stages.state import Search
-
-_MOST_PACKAGES_OFFERED = 3
 
 
 def found_no_step(outcome: Outcome) -> bool:
@@ -44,6 +44,8 @@ def with_ways_on(search: Search, outcome: Outcome) -> Outcome:
         said = _ways_on(search, outcome)
     elif isinstance(answer, Stopped) and _good_end_is_of_no_use(answer.cause) and _has_a_good_end(search):
         said = [remarks.MayLieOutside(search.name, is_older=True)]
+    elif isinstance(answer, Stopped) and _bad_end_is_of_no_use(search, answer.cause):
+        said = [remarks.MayLieOutside(search.name, is_older=False)]
     return structs.replace(outcome, remarks=(*outcome.remarks, *said))
 
 
@@ -60,13 +62,15 @@ def _ways_on(search: Search, outcome: Outcome) -> list[Remark]:
         said.append(remarks.RaisedElsewhere(in_traceback))
     if search.listing.noun is Noun.RELEASE and _has_releases_outside(search, only_older=bool(failure)):
         said.append(remarks.MayLieOutside(search.name, is_older=bool(failure)))
-    left = not_cleared(search.log, others, all_fail=bool(failure))[:_MOST_PACKAGES_OFFERED]
+    left = not_cleared(search.log, others, all_fail=bool(failure))[:MOST_PACKAGES_OFFERED]
     if search.listing.noun is Noun.RELEASE and left and not in_traceback:
         said.append(remarks.NotSearched(tuple(left)))
     if failure and _has_untried_pythons(search):
         said.append(remarks.NotSearched((PYTHON,)))
     if failure:
         said.append(remarks.ScriptMayBeWrong(failure.place))
+    elif isinstance(outcome.answer, EndsAlike) and search.request.criteria == Criteria():
+        said.append(remarks.ScriptMayHideIt())
     return said
 
 
@@ -74,6 +78,12 @@ def _good_end_is_of_no_use(cause: stops.Cause) -> bool:
     if isinstance(cause, stops.EndUntestable):
         return cause.side is Verdict.GOOD
     return cause is stops.DeadEnd.NONE_JUDGED_GOOD
+
+
+def _bad_end_is_of_no_use(search: Search, cause: stops.Cause) -> bool:
+    is_untestable = isinstance(cause, stops.EndUntestable) and cause.side is Verdict.BAD
+    is_chosen = search.listing.noun is Noun.RELEASE and search.request.target.bad is not None
+    return is_untestable and is_chosen
 
 
 def _has_a_good_end(search: Search) -> bool:

@@ -141,11 +141,14 @@ def tell_remark(remark: Remark) -> Sentence:
             return f"The error is raised in {name}."
         case remarks.NotSearched(names):
             which = wording.join(["Python" if name == PYTHON else name for name in names], last="or")
-            return f"The cause may be in {which}, of which only one version was tried."
+            return f"The cause may be in {which}, which was not searched."
         case remarks.MayLieOutside(name, is_older):
             return (
                 f"An older {name} may be good." if is_older else f"Other releases of {name} were not tried."
             )
+        case remarks.ScriptMayHideIt():
+            check = "If a result is wrong, have the script print it or assert on it."
+            return Tip(check, check)
         case remarks.ScriptMayBeWrong(place):
             return (
                 f"The script itself may be at fault, at {place}." if place else "The script may be at fault."

@@ -39,10 +39,12 @@ def tell_remedy(remedy: Remedy) -> str:
             return f"Take {good} as right"
         case remedies.DropEnds(keeps_bad):
             return "Look further back" if keeps_bad else "Search all the releases"
+        case remedies.DropSymptom():
+            return "Search for whatever differs"
         case remedies.HuntPackage(name):
             return "Search the versions of Python" if name == PYTHON else f"Search {name} instead"
         case remedies.RunAgain():
-            return "Mend the script, and then run it again"
+            return "Change the script, and then run it again"
         case remedies.AddPackage(name):
             return f"Install {name} too"
         case remedies.SetPythonPath():
