@@ -87,8 +87,8 @@ class Simulation:
         return plan
 
     def finish(self) -> Outcome:
+        """Go on as far as the real loop would: to the end, or until an outage pauses the hunt."""
         plan = self.take_a_step()
-        # As in the real loop, an outage pauses the hunt.
         while plan.needs and not plan.findings.blocked:
             plan = self.take_a_step()
         return Outcome(Viewer(self.log, "").result(plan), self._runs, len(self.log.builds), plan)
