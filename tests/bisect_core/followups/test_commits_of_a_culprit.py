@@ -62,3 +62,14 @@ def test_a_repository_that_builds_another_package_names_no_commit(index, firstba
     result = firstbad.run(*FREEZES, *options, script="import gear\ngear.spin()")
     assert (result["first_bad"], result["commit_range"]) == ("1.1", None)
     assert "The repository builds widget, and not gear." in result["message"]
+
+
+def test_a_package_that_two_freezes_take_from_git_is_searched_between_those_commits(
+    index, firstbad, folder, repo
+):
+    old = repo.commit(GOOD)
+    culprit = repo.commit(BAD)
+    new = repo.commit()
+    for name, sha in (("old.txt", old), ("new.txt", new)):
+        write(folder, {name: f"widget @ git+{repo.path.as_uri()}@{sha}"})
+    assert firstbad.run(*FREEZES, "--repo", repo.path)["commit"]["sha"] == culprit
