@@ -64,8 +64,15 @@ def is_imported(tree: SourceTree, request: Request) -> bool:
         modules = {name: path for name, path in modules.items() if path.parent != tree.folder}
     packages = [path for path in modules.values() if (path / "__init__.py").exists()]
     lies_within = any(file.is_relative_to(package) for file in running for package in packages)
+    # pytest imports the package around a test, and so does a relative import.
+    imports_its_package = lies_within and (runs_tests(workload) or _has_a_relative_import(workload))
     commands = {*table_at(tree.pyproject, "project", "scripts"), *tree.tool("poetry", "scripts")}
-    return lies_within or not named.isdisjoint(modules) or not commands.isdisjoint(_command_words(workload))
+    runs_its_command = not commands.isdisjoint(_command_words(workload))
+    return imports_its_package or runs_its_command or not named.isdisjoint(modules)
+
+
+def _has_a_relative_import(workload: Workload) -> bool:
+    return bool(workload.script and re.search(r"\bfrom[ \t]+\.", workload.script.text))
 
 
 def _command_words(workload: Workload) -> list[str]:
