@@ -9,6 +9,7 @@ from bisect_core.model.failures import Failure, FailureKind
 
 _MISSING_NAME = re.compile(r"(?:has no attribute|cannot import name) '(\w+)'")
 _SAYS_REMOVED = re.compile(r"\b(?:removed|moved|renamed|no longer)\b")
+_CLASS_OF_A_CALL = re.compile(r"^[\w.<>]+\.(?=\w+\(\))")  # Python names it only since 3.10
 _QUOTED_NAME = re.compile(r"(?<!\w)['\"`]([A-Za-z_][\w.]*)['\"`]")
 
 
@@ -78,7 +79,8 @@ def _have_like_messages(first: Failure, second: Failure) -> bool:
 def _adds_detail(message: str, plain: str) -> bool:
     """Return whether a message says all that a plainer one does, and names all that it names."""
     names = set(_QUOTED_NAME.findall(plain))
-    return words(plain) <= words(message) and names <= identifiers(message)
+    said = words(message) | words(_CLASS_OF_A_CALL.sub("", message))
+    return words(plain) <= said and names <= identifiers(message)
 
 
 def _explains(message: str, plain: str) -> bool:

@@ -106,11 +106,12 @@ def _past_a_dead_end(search: Search, outcome: Outcome) -> Story:
 
 
 def _on_older_pythons(search: Search) -> Story | None:
-    failing = ways_on.failing_places(search)
-    if not failing or search.request.criteria != Criteria():
+    newest = ways_on.failure_of_the_newest(search)
+    if newest is None or search.request.criteria != Criteria():
         return None
+    failing = ways_on.failing_places(search)
     # The oldest release that fails as the newest does has wheels for the oldest interpreters.
-    place = min(place for place in failing if is_same(failing[place], failing[max(failing)]))
+    place = min(place for place in failing if is_same(failing[place], newest))
     is_small = (search.candidates[place].download_size or 0) <= interpreter.LARGEST_ON_A_HUNCH
     return interpreter.on_older_pythons(search, place) if is_small else None
 

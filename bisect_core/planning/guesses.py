@@ -8,10 +8,12 @@ from dataclasses import replace
 from typing import NoReturn
 
 from bisect_core.findings.plan import Redirect, RedirectReason
+from bisect_core.model.failures import Failure
 from bisect_core.model.purposes import Purpose, Stage
+from bisect_core.model.request import Script
 from bisect_core.stages.needs import Pending
 from bisect_core.stages.other_causes.other_packages import not_cleared, raised_in
-from bisect_core.stages.other_causes.ways_on import failing_places
+from bisect_core.stages.other_causes.ways_on import failure_of_the_newest
 from bisect_core.stages.state import Search
 from bisect_core.stages.story import Story
 
@@ -34,9 +36,12 @@ def follow_the_traceback(search: Search) -> None:
 def try_the_next(search: Search) -> None:
     """The releases are all alike. Go on with a package that this has not cleared, if there is one."""
     target = search.request.target
+    failure = failure_of_the_newest(search)
+    if failure and _is_a_typo(failure, search.request.workload.script):
+        return
     left = list(target.alternatives)
     if not (target.good or target.bad):
-        left = not_cleared(search.log, left, all_fail=bool(failing_places(search)))
+        left = not_cleared(search.log, left, all_fail=bool(failure))
     if left:
         _go_on_with(search, left[0], RedirectReason.ALIKE, left)
 
@@ -47,6 +52,12 @@ def follow_the_blame(story: Story) -> None:
     alternatives = story.search.request.target.alternatives
     if blame and blame.package in alternatives and blame.last_good and blame.first_bad:
         raise Pending(Redirect(blame.package, RedirectReason.BLAME, blame.last_good, blame.first_bad))
+
+
+def _is_a_typo(failure: Failure, script: Script | None) -> bool:
+    """A name that the script lacks is no package's doing, unless one was to bring it with `import *`."""
+    lacks_a_name = failure.name == "NameError" and not failure.in_library
+    return lacks_a_name and script is not None and "import *" not in script.text
 
 
 def _go_on_with(search: Search, name: str, reason: RedirectReason, among: list[str]) -> NoReturn:

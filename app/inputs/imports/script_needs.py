@@ -20,6 +20,7 @@ from envs.system import files
 logger = logging.getLogger(__name__)
 
 _MOST_FILES_FOLLOWED = 1000
+_LONGEST_PARSED = 500_000  # characters; of longer code, which is mostly data, only the import lines are read
 _LARGEST_MODULE = 2_000_000  # bytes; a larger one is generated data
 
 
@@ -106,7 +107,8 @@ class _Reader:
                 break
 
     def _read_code(self, code: str, source: _Source) -> None:
-        tree = syntax_trees.parse(code) or outline_of(code)
+        tree = syntax_trees.parse(code) if len(code) <= _LONGEST_PARSED else None
+        tree = tree or outline_of(code)
         for added in folders_added_to_path(tree):
             self._own.add_root(source.path.parent / added)
             self._own.add_root(source.path.parent / added.lstrip("/"))  # it was appended to another path

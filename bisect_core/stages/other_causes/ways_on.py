@@ -36,6 +36,12 @@ def failing_places(search: Search) -> dict[int, Failure]:
     return found
 
 
+def failure_of_the_newest(search: Search) -> Failure | None:
+    """Return how the last candidate that ran fails, if it always does."""
+    ran = [place for place in search.positions_of(search.log.builds) if search.log.runs(search.recipe(place))]
+    return failing_places(search).get(max(ran, default=0))
+
+
 def with_ways_on(search: Search, outcome: Outcome) -> Outcome:
     """Add remarks whose remedies lead on from a dead end, the most promising first."""
     answer = outcome.answer
@@ -50,8 +56,7 @@ def with_ways_on(search: Search, outcome: Outcome) -> Outcome:
 
 
 def _ways_on(search: Search, outcome: Outcome) -> list[Remark]:
-    failing = failing_places(search)
-    failure = failing[max(failing)] if failing else None
+    failure = failure_of_the_newest(search)
     if any(isinstance(remark, remarks.NeedsModule | remarks.OwnModuleNotFound) for remark in outcome.remarks):
         return []
 
@@ -62,10 +67,13 @@ def _ways_on(search: Search, outcome: Outcome) -> list[Remark]:
         said.append(remarks.RaisedElsewhere(in_traceback))
     if search.listing.noun is Noun.RELEASE and _has_releases_outside(search, only_older=bool(failure)):
         said.append(remarks.MayLieOutside(search.name, is_older=bool(failure)))
-    left = not_cleared(search.log, others, all_fail=bool(failure))[:MOST_PACKAGES_OFFERED]
+    target = search.request.target
+    # A hunt that chose its package has been through the others, but for those that are left.
+    unsearched = target.alternatives if target.is_guessed else others
+    left = not_cleared(search.log, unsearched, all_fail=bool(failure))[:MOST_PACKAGES_OFFERED]
     if search.listing.noun is Noun.RELEASE and left and not in_traceback:
         said.append(remarks.NotSearched(tuple(left)))
-    if failure and _has_untried_pythons(search):
+    if _has_untried_pythons(search, older=bool(failure)):
         said.append(remarks.NotSearched((PYTHON,)))
     if failure:
         said.append(remarks.ScriptMayBeWrong(failure.place))
@@ -104,9 +112,12 @@ def _has_releases_outside(search: Search, *, only_older: bool) -> bool:
     return has_older or (has_newer and not only_older)
 
 
-def _has_untried_pythons(search: Search) -> bool:
-    """Return whether only one interpreter was used, though the candidates can run on an older one."""
-    used = {build.python_series for build in search.log.builds.values() if build.python}
-    if len(used) != 1 or search.listing.noun is not Noun.RELEASE:
+def _has_untried_pythons(search: Search, *, older: bool) -> bool:
+    """Return whether an older Python might be good or, for a script that passes, a newer one bad."""
+    used = {minor_of(build.python_series) for build in search.log.builds.values() if build.python}
+    if not used or search.listing.noun is not Noun.RELEASE:
         return False
-    return any(minor_of(one) < minor_of(min(used)) for one in search.recipe(search.last).pythons)
+    possible = [minor_of(one) for one in search.recipe(search.last).pythons]
+    if older:
+        return len(used) == 1 and min(possible) < min(used)
+    return search.request.target.bad is None and max(possible) > max(used)

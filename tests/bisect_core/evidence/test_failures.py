@@ -38,6 +38,7 @@ def failure(fields):
             "a.core.Invalid: could not parse the version string",
         ),
         ("AssertionError", "AssertionError"),
+        ("TypeError: __init__() takes no 'a'", "TypeError: Retry.__init__() takes no 'a'"),
         (
             "AttributeError: jax.tree_map was removed in JAX v0.6.0: use jax.tree.map",
             "AttributeError: module 'jax' has no attribute 'tree_map'",
@@ -57,6 +58,7 @@ def test_one_failure_may_change_its_words(first, second):
             raising("TypeError: unexpected keyword argument 'b'"),
         ),
         (raising("KeyError: 'left'"), raising("KeyError: 'right'")),
+        (raising("TypeError: Retry.run() takes no 'a'"), raising("TypeError: Pool.run() takes no 'a'")),
         (raising("ValueError: boom"), raising("TypeError: boom")),
         (raising("AssertionError", line=3), raising("AssertionError", line=8)),
         (

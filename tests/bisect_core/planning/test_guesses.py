@@ -65,3 +65,11 @@ def test_a_script_that_never_worked_can_be_run_again_once_it_is_mended(index, fi
     (remedy,) = result["remedies"]
     (folder / "repro.py").write_text("import widget\nwidget.spin()\n")
     assert firstbad.json(*remedy["args"])["first_bad"] == "1.1"
+
+
+def test_a_typo_sends_the_hunt_through_no_other_package(index, firstbad):
+    index.history(GOOD, GOOD, name="gear")
+    index.history(GOOD, GOOD)
+    result = firstbad.run(*TRUSTED, "--python", "3.11", script=RAISES + "print(reslt)\n")
+    assert result["headline"] == "Your script fails with both gear 1.0 and 1.1."
+    assert "Search widget instead" in [remedy["text"] for remedy in result["remedies"]]

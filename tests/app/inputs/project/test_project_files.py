@@ -151,6 +151,12 @@ def test_the_project_is_taken_where_it_is_imported_and_not_searched(adopt, text,
     assert list(request.workload.projects) == ["churn"] * is_taken
 
 
+@pytest.mark.parametrize(("text", "is_taken"), [("import widget", False), ("from . import model", True)])
+def test_a_script_inside_the_package_takes_the_project_only_if_it_imports_it(adopt, text, is_taken):
+    request = adopt({"pyproject.toml": BARE}, text, script="src/churn/example.py")
+    assert list(request.workload.projects) == ["churn"] * is_taken
+
+
 def test_a_pyproject_as_a_requirements_file_gives_its_dependencies_alone(adopt):
     request = adopt({"pyproject.toml": STANDARD}, "import widget", given=["pyproject.toml"])
     assert (request.setup.requirements, request.workload.projects) == (("widget>=1.9",), {})
