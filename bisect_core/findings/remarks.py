@@ -291,7 +291,9 @@ class NeedsModule(Finding, frozen=True):
 
     @property
     def remedies(self) -> tuple[Remedy, ...]:
-        return (AddPackage(self.distribution),)
+        install = AddPackage(self.distribution)
+        # Strangers publish packages under the misspellings of famous ones.
+        return (RunAgain(), install) if self.corrections else (install,)
 
 
 class MayNeedOtherPython(Finding, frozen=True):
