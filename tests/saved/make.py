@@ -60,12 +60,13 @@ class User:
         return [*ENDS, "--no-index", "--find-links", self.root / "wheels"]
 
     def kill_at(self, version, *arguments):
-        stall = f"if widget.__version__ == {version!r} and os.path.exists('stall'):\n"
-        stall += "    os.remove('stall')\n    time.sleep(99)\n"
+        flag = self.root / "stall"  # outside the folder, of which a run has only a private view
+        stall = f"if widget.__version__ == {version!r} and os.path.exists('{flag}'):\n"
+        stall += f"    os.remove('{flag}')\n    time.sleep(99)\n"
         self.write("repro.py", f"import os, time, widget\n{stall}print(widget.spin())\n")
-        self.write("stall", "")
+        flag.touch()
         process = self.start("run", "repro.py", *self.wheels(*UNFINISHED[self.name]), *arguments)
-        wait_until(lambda: not (self.folder / "stall").exists())
+        wait_until(lambda: not flag.exists())
         process.kill()
         process.wait()
 
@@ -101,7 +102,8 @@ def wrong_output(user):
 
 def flaky(user):
     user.index.history(GOOD, GOOD, WRONG, WRONG)
-    dice = "with open('runs', 'a') as runs:\n    runs.write('.')\n    dice = random.Random(runs.tell())\n"
+    dice = f"with open('{user.root}/runs', 'a') as runs:\n"
+    dice += "    runs.write('.')\n    dice = random.Random(runs.tell())\n"
     user.write(
         "repro.py", f"import random, widget\n{dice}assert not (widget.spin() and dice.random() < 0.6)\n"
     )

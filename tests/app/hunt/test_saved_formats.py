@@ -115,8 +115,11 @@ def test_a_hunt_killed_in_its_search_resumes_without_repeating_runs(saved, copy,
     result = resume_here(saved, copy, before, tmp_path)
     assert (result["status"], result["last_good"], result["first_bad"]) == ("found", "1.2", "1.3")
     logs = snapshot.logs(saved.stem)
-    for candidate in ("1.0", "1.7"):
-        assert runs(logs, candidate) == runs(before["logs"], candidate)
+    assert runs(logs, "1.7") == runs(before["logs"], "1.7")
+    # The hunt of format 2 was killed with a failure still in doubt, so the good end runs once as a control.
+    controls = int(saved.parent.name == "2")
+    at_the_good_end = runs(logs, "1.0")
+    assert at_the_good_end[: len(at_the_good_end) - controls] == runs(before["logs"], "1.0")
     # The releases near the step get more runs, in the environments that the hunt had saved.
     for candidate in ("1.1", "1.3"):
         earlier = runs(before["logs"], candidate)
