@@ -1,10 +1,12 @@
 """The fixtures that all tests share."""
 
+import ctypes
 import os
 import shutil
 import subprocess
 import sys
 
+import pynvml
 import pytest
 from hypothesis import settings
 
@@ -76,6 +78,18 @@ def gpus(simulated_driver, folder, monkeypatch):
     monkeypatch.setenv("GPU_SIM_PROCESSES", str(folder / "on-gpus"))
     monkeypatch.delenv("CUDA_VISIBLE_DEVICES", raising=False)
     return folder / "on-gpus"
+
+
+@pytest.fixture
+def loaded_driver(simulated_driver, tmp_path, monkeypatch):
+    """The same two cards, for the test's own process. Returns the same kind of file."""
+    monkeypatch.setattr(pynvml, "nvmlLib", ctypes.CDLL(str(simulated_driver), os.RTLD_LOCAL))
+    monkeypatch.setattr(pynvml, "_nvmlGetFunctionPointer_cache", {})
+    monkeypatch.setenv("LD_LIBRARY_PATH", str(simulated_driver.parent))
+    monkeypatch.setenv("GPU_SIM_PROCESSES", str(tmp_path / "on-gpus"))
+    monkeypatch.delenv("CUDA_VISIBLE_DEVICES", raising=False)
+    monkeypatch.delenv("CUDA_DEVICE_ORDER", raising=False)
+    return tmp_path / "on-gpus"
 
 
 @pytest.fixture

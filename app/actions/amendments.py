@@ -147,4 +147,4 @@ def _local_cards(values: Iterable[str]) -> tuple[str, ...]:
     from envs.gpus.selection import find_cards
 
     survey = gpus.survey()
-    return tuple(str(find_cards(survey, value)[0].index) for value in values)
+    return tuple(find_cards(survey, value)[0].label for value in values)

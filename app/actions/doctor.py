@@ -112,6 +112,8 @@ def _gpu_checks(topic: str, survey: Survey) -> list[Check]:
     for card in survey.cards:
         facts = [gpu_notes.title(card), gpu_notes.state(card), card.uuid]
         found.append(Check(topic, True, "; ".join(facts)))
+    if survey.withheld:
+        found.append(Check(topic, True, gpu_notes.withheld(survey)))
     return found
 
 

@@ -162,4 +162,4 @@ def _gpu_choices(request: Request) -> Sequence[str | None]:
 
 
 def _name_for(cards: Sequence[Card]) -> str:
-    return "GPU " + ",".join(str(card.index) for card in cards)
+    return "GPU " + ",".join(card.label for card in cards)

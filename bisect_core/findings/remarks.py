@@ -372,10 +372,11 @@ class Note(Finding, frozen=True):
 
 
 class Caveat(StrEnum):
-    """The remarks that need no detail. The first two are named as a run's notes are."""
+    """The remarks that need no detail. Those on GPUs are named as a run's notes are."""
 
     GPU_BUSY = "gpu-busy"
     GPU_THROTTLED = "gpu-throttled"
+    GPU_WHOLE_CARD = "gpu-whole-card"
     NOISE_IGNORED = "noise-ignored"
     OUTPUT_CUT = "output-cut"
     KEEPS_CHANGING = "keeps-changing"

@@ -120,7 +120,7 @@ def conclude(search: Search, answer: Answer, *said: Remark | None) -> Outcome:
         keys = [key for key in keys if ":" not in key]
     if keys:
         found.append(remarks.DifferElsewhere(tuple(keys)))
-    found += [caveat for caveat in (Caveat.GPU_BUSY, Caveat.GPU_THROTTLED) if caveat.value in log.notes]
+    found += [caveat for caveat in Caveat if caveat.value in log.notes]
     if log.passed_over:
         found.append(remarks.CopyPassedOver(search.name, log.passed_over))
     if log.imported is False and not isinstance(answer, Unfinished):

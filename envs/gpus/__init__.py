@@ -4,6 +4,7 @@ from typing import Protocol, Self
 
 from bisect_core.model.cards import Card, Survey
 from envs.gpus.amd import Amd
+from envs.gpus.masks import masked
 from envs.gpus.nvidia import Nvidia
 
 
@@ -13,6 +14,10 @@ class Driver(Protocol):
     def survey(self) -> Survey: ...
 
     def processes(self, card: Card) -> dict[int, int | None]: ...
+
+    def memory_used(self, card: Card) -> int: ...
+
+    def lists_graphics(self, card: Card) -> bool: ...
 
     def close(self) -> None: ...
 
@@ -28,11 +33,19 @@ class Gpus:
 
     def survey(self) -> Survey:
         """Return the cards as they are now."""
-        return self._driver.survey()
+        return masked(self._driver.survey())
 
     def processes(self, card: Card) -> dict[int, int | None]:
         """Return the bytes that each process has on a card, by process ID."""
         return self._driver.processes(card)
+
+    def memory_used(self, card: Card) -> int:
+        """Return the bytes in use on the whole card, or 0 if it does not say."""
+        return self._driver.memory_used(card)
+
+    def lists_graphics(self, card: Card) -> bool:
+        """Tell whether the driver gives the memory of some process that draws with the card."""
+        return self._driver.lists_graphics(card)
 
     def close(self) -> None:
         self._driver.close()

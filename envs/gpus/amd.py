@@ -12,6 +12,9 @@ from bisect_core.telling.notes import gpu_notes
 
 logger = logging.getLogger(__name__)
 
+# amdsmi's one flag is also set by the ordinary power cap, and on some Radeons always. Heat tells them apart.
+_THROTTLING_CELSIUS = 100
+
 
 class Amd:
     @staticmethod
@@ -40,12 +43,20 @@ class Amd:
                 used[process["pid"]] = _look_up(process, "memory_usage", "vram_mem")
         return used
 
+    def memory_used(self, card: Card) -> int:
+        return _in_bytes(self._ask("vram_usage", self._handles[card.index], "vram_used")) or 0
+
+    def lists_graphics(self, card: Card) -> bool:
+        return any(self.processes(card).values())  # one list holds both kinds
+
     def close(self) -> None:
         if self._handles:
             self._smi.amdsmi_shut_down()
 
     def _card(self, index: int, handle: object) -> Card:
         uuid = self._ask("enumeration_info", handle, "hip_uuid") or self._ask("device_uuid", handle)
+        metrics = self._ask("metrics_info", handle)
+        is_hot = (_look_up(metrics, "temperature_hotspot") or 0) >= _THROTTLING_CELSIUS
         return Card(
             index=index,
             name=self._ask("asic_info", handle, "market_name") or "AMD GPU",
@@ -55,7 +66,7 @@ class Amd:
             memory=_in_bytes(self._ask("vram_usage", handle, "vram_total")),
             used=_in_bytes(self._ask("vram_usage", handle, "vram_used")),
             load=self._ask("activity", handle, "gfx_activity"),
-            is_throttled=bool(self._ask("metrics_info", handle, "throttle_status")),
+            is_throttled=is_hot and bool(_look_up(metrics, "throttle_status")),
         )
 
     def _ask(self, query: str, handle: object, *keys: str) -> Any:

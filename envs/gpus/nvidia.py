@@ -1,6 +1,7 @@
 """NVIDIA's cards, through NVML. Any one query may be unsupported, so each is guarded on its own."""
 
 import logging
+from dataclasses import replace
 from typing import Any
 
 import pynvml
@@ -10,8 +11,9 @@ from bisect_core.telling.notes import gpu_notes
 
 logger = logging.getLogger(__name__)
 
-# NVML's reasons for a lowered clock that come from power and heat. Being idle sets a bit too.
-_THROTTLING_REASONS = 0x4 | 0x8 | 0x20 | 0x40 | 0x80
+# NVML's reasons for a lowered clock that come from heat or a failing power supply.
+# Being idle (0x1) and the software power cap (0x4), which is the ordinary state under load, are none.
+_THROTTLING_REASONS = 0x8 | 0x20 | 0x40 | 0x80
 _NVML_ERROR_VERSION_MISMATCH = 18
 # The names that these queries have with older drivers.
 _FORMER_QUERIES = {
@@ -23,6 +25,7 @@ _FORMER_QUERIES = {
 class Nvidia:
     def __init__(self) -> None:
         self._failure: Survey | None = None
+        self._handles: dict[str, object] = {}  # by UUID
         try:
             pynvml.nvmlInit()
         except pynvml.NVMLError as error:
@@ -36,19 +39,23 @@ class Nvidia:
         cuda = _cuda_version()
         cards = []
         for index in range(_ask("DeviceGetCount") or 0):
-            card = _card(index, driver, cuda)
-            if card:
-                cards.append(card)
+            for card, handle in _usable_parts(index):
+                self._handles[card.uuid] = handle
+                cards.append(replace(card, driver=driver, cuda=cuda))
         if not cards:
             return Survey(absence=gpu_notes.nvidia_sees_none())
         return Survey(tuple(cards))
 
     def processes(self, card: Card) -> dict[int, int | None]:
-        handle = _ask("DeviceGetHandleByIndex", card.index)
-        if handle is None:
-            return {}
-        running = _ask("DeviceGetComputeRunningProcesses", handle) or ()
+        running = _ask("DeviceGetComputeRunningProcesses", self._handles[card.uuid]) or ()
         return {process.pid: process.usedGpuMemory for process in running}
+
+    def memory_used(self, card: Card) -> int:
+        return getattr(_ask("DeviceGetMemoryInfo", self._handles[card.uuid]), "used", 0)
+
+    def lists_graphics(self, card: Card) -> bool:
+        running = _ask("DeviceGetGraphicsRunningProcesses", self._handles[card.uuid]) or ()
+        return any(process.usedGpuMemory for process in running)
 
     def close(self) -> None:
         if self._failure is None:
@@ -75,9 +82,23 @@ def _cuda_version() -> str | None:
     return f"{number // 1000}.{number % 1000 // 10}"
 
 
-def _card(index: int, driver: str | None, cuda: str | None) -> Card | None:
-    """Return the card at an index, or None if it cannot be addressed."""
+def _usable_parts(index: int) -> list[tuple[Card, object]]:
+    """Return the card at an index with its handle, or its instances if MIG has split it."""
     handle = _ask("DeviceGetHandleByIndex", index)
+    whole = _card(index, handle)
+    if whole is None:
+        return []
+    instances: list[tuple[Card, object]] = []
+    for number in range(_ask("DeviceGetMaxMigDeviceCount", handle) or 0):
+        own_handle = _ask("DeviceGetMigDeviceHandleByIndex", handle, number)
+        if part := _card(index, own_handle):
+            part = replace(part, instance=number, parent=whole.uuid, is_throttled=whole.is_throttled)
+            instances.append((part, own_handle))
+    return instances or [(whole, handle)]
+
+
+def _card(index: int, handle: object) -> Card | None:
+    """Return what a handle stands for, or None if it cannot be addressed."""
     if handle is None:
         return None
     uuid = _ask("DeviceGetUUID", handle)
@@ -91,8 +112,6 @@ def _card(index: int, driver: str | None, cuda: str | None) -> Card | None:
         name=_ask("DeviceGetName", handle) or "NVIDIA GPU",
         uuid=uuid,
         vendor=Vendor.NVIDIA,
-        driver=driver,
-        cuda=cuda,
         memory=getattr(memory, "total", None),
         used=getattr(memory, "used", None),
         load=getattr(utilization, "gpu", None),

@@ -10,19 +10,29 @@ from bisect_core.telling.problems import system_problems
 
 def find_cards(survey: Survey, choice: str) -> list[Card]:
     """Return the cards that a choice such as "1" or "0,1" names, by index or by the start of a UUID."""
-    if not survey.cards:
+    if not (survey.cards or survey.withheld):
         raise system_problems.no_gpu_to_choose(choice, survey.absence)
-    return [_find_card(survey.cards, part.strip()) for part in choice.split(",")]
+    # CUDA would answer a repeated card by hiding them all.
+    return list(dict.fromkeys(_find_card(survey, part.strip()) for part in choice.split(",")))
 
 
-def _find_card(cards: Sequence[Card], text: str) -> Card:
+def _find_card(survey: Survey, text: str) -> Card:
+    matches = [card for card in survey.cards if _is_called(card, text)]
+    if len(matches) == 1:
+        return matches[0]
+    is_withheld = any(_is_called(card, text) for card in survey.withheld)
+    if not survey.cards or (is_withheld and not matches):
+        raise system_problems.gpu_withheld(text, survey)
+    raise system_problems.not_one_gpu(text, survey.cards)
+
+
+def _is_called(card: Card, text: str) -> bool:
+    if text in (card.label, str(card.index)):
+        return True
     if text.isdigit():
-        matches = [card for card in cards if str(card.index) == text]
-    else:
-        matches = [card for card in cards if card.uuid.lower().startswith(text.lower())]
-    if not text or len(matches) != 1:
-        raise system_problems.not_one_gpu(text, cards)
-    return matches[0]
+        return False
+    uuids = [card.uuid.lower(), (card.parent or "").lower()]
+    return bool(text) and any(uuid.startswith(text.lower()) for uuid in uuids)
 
 
 def pinned(variables: dict[str, str], cards: Sequence[Card]) -> dict[str, str]:

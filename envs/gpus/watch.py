@@ -2,20 +2,18 @@
 
 import itertools
 import logging
+import math
 import os
 import tempfile
 import threading
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass
-from enum import StrEnum
 from pathlib import Path
 
-import psutil
-
-from bisect_core.model.cards import Card
+from bisect_core.model.cards import Card, CardNote
 from envs.gpus import Gpus
+from envs.gpus.usage import CardUse
 from envs.system.file_locks import locked
 from envs.system.stopping import Stop
 
@@ -24,21 +22,9 @@ logger = logging.getLogger(__name__)
 _SECONDS_BETWEEN_SAMPLES = 0.01
 _SAMPLES_PER_SURVEY = 25
 _LONGEST_WAIT_FOR_QUIET = 3.0  # seconds
-
-
-class Disturbance(StrEnum):
-    """What can spoil a timing. The values are saved as an observation's notes."""
-
-    BUSY = "gpu-busy"
-    THROTTLED = "gpu-throttled"
-
-
-@dataclass(frozen=True)
-class _Baseline:
-    """What was on a card before the run began."""
-
-    pids: frozenset[int] = frozenset()
-    used: int = 0
+# The driver averages the load over up to a second, and reports the last whole period.
+_SECONDS_THAT_LOAD_LINGERS = 2.0
+_BUSY_LOAD = 10  # per cent; an idle desktop causes a few
 
 
 class Watch:
@@ -46,125 +32,123 @@ class Watch:
 
     def __init__(self, gpus: Gpus) -> None:
         self._gpus = gpus
-        self.cards = gpus.survey().cards
-        self.used: dict[int, int] = {}  # the latest run's peak bytes, by the index of the card
-        self._ever_used: set[int] = set()
-        self._disturbed_before: dict[int, set[Disturbance]] = {}
-        self._throttled_during: set[int] = set()
+        survey = gpus.survey()
+        self.cards = survey.cards
+        # A script can set a mask of its own, and a release that ignores one is worth finding.
+        self._watched = sorted(survey.cards + survey.withheld, key=lambda card: card.index)
+        self.used: dict[Card, int] = {}  # the latest run's peak bytes
+        self._uses: dict[str, CardUse] = {}  # by UUID, as are the next two
+        self._last_used: dict[str, float] = {}
+        self._disturbed_before: dict[str, set[CardNote]] = {}
         self._root_pid: int | None = None
 
     @contextmanager
     def reserved(self, pinned: Sequence[Card], stop: Stop) -> Iterator[None]:
         """Keep other hunts' timed runs off the cards, and give those a moment to become quiet."""
-        wanted = pinned or [card for card in self.cards if card.index in self._ever_used]
+        wanted = pinned or [card for card in self._watched if card.uuid in self._last_used]
         with ExitStack() as locks:
             # Every hunt locks in one order, so that no two wait for each other.
             for card in sorted(wanted, key=lambda card: card.uuid):
                 try:
                     locks.enter_context(locked(_machine_wide_lock(card), stop))
                 except PermissionError as error:
-                    logger.debug("Timing without the lock of GPU %d: %s", card.index, error)
+                    logger.debug("Timing without the lock of GPU %s: %s", card.label, error)
             self._wait_for_quiet(wanted, stop)
             yield
 
     @contextmanager
-    def watching(self) -> Iterator[None]:
+    def watching(self, pinned: Sequence[Card]) -> Iterator[None]:
         """Sample the cards during the block, which makes one run."""
-        self.used = {}
-        self._throttled_during = set()
-        self._root_pid = None
-        if not self.cards:
+        if not self._watched:
             yield
             return
 
-        baselines = {card.index: self._baseline(card) for card in self._gpus.survey().cards}
+        expected = {card.uuid for card in pinned or self.cards}
+        self._uses = {
+            card.uuid: CardUse(self._gpus, card, is_expected=card.uuid in expected) for card in self._watched
+        }
+        self._root_pid = None
         done = threading.Event()
-        thread = threading.Thread(target=self._sample_until, args=(done, baselines), daemon=True)
+        thread = threading.Thread(target=self._sample_until, args=(done,), daemon=True)
         thread.start()
         try:
             yield
         finally:
             done.set()
             thread.join()
-            self._ever_used.update(self.used)
+        self._sum_up()
 
     def follow(self, root_pid: int) -> None:
         """Count all that descends from this process as the run."""
         self._root_pid = root_pid
 
-    def notes(self, pinned: Sequence[Card]) -> tuple[str, ...]:
-        """Return what disturbed the cards of the latest run."""
-        found: set[Disturbance] = set()
-        for index in {*self.used, *(card.index for card in pinned)}:
-            found.update(self._disturbed_before.get(index, ()))
-            if index in self._throttled_during:
-                found.add(Disturbance.THROTTLED)
-        return tuple(sorted(disturbance.value for disturbance in found))
+    def notes(self, pinned: Sequence[Card], *, is_timed: bool) -> tuple[str, ...]:
+        """Return how the latest run's cards were measured, and what disturbed them if it was timed."""
+        found: set[CardNote] = set()
+        for uuid in self._uses.keys() & {card.uuid for card in [*self.used, *pinned]}:
+            use = self._uses[uuid]
+            if use.is_by_whole_card:
+                found.add(CardNote.WHOLE_CARD)
+            if is_timed:
+                found.update(self._disturbed_before.get(uuid, ()))
+            if is_timed and use.was_throttled:
+                found.add(CardNote.THROTTLED)
+        return tuple(sorted(note.value for note in found))
 
     def _wait_for_quiet(self, cards: Sequence[Card], stop: Stop) -> None:
-        did_not_help_last_time = self._any_disturbed(cards)
-        self._look_for_disturbances()
-        if did_not_help_last_time:
-            return
         deadline = time.monotonic() + _LONGEST_WAIT_FOR_QUIET
+        if self._any_disturbed(cards):
+            # Waiting did not help last time. Only our own load must be gone, or it would pass for another's.
+            deadline = max(self._last_used.values(), default=-math.inf) + _SECONDS_THAT_LOAD_LINGERS
+        self._look_for_disturbances()
         while self._any_disturbed(cards) and time.monotonic() < deadline:
             stop.check(0.1)
             self._look_for_disturbances()
 
     def _any_disturbed(self, cards: Sequence[Card]) -> bool:
-        return any(self._disturbed_before.get(card.index) for card in cards)
+        return any(self._disturbed_before.get(card.uuid) for card in cards)
 
     def _look_for_disturbances(self) -> None:
+        """Look between our runs, when any load is someone else's. An idle process disturbs nothing."""
         self._disturbed_before = {}
-        for card in self._gpus.survey().cards:
+        for card in self._as_they_are_now():
             found = set()
-            if self._gpus.processes(card):
-                found.add(Disturbance.BUSY)
+            if (card.load or 0) >= _BUSY_LOAD:
+                found.add(CardNote.BUSY)
             if card.is_throttled:
-                found.add(Disturbance.THROTTLED)
-            self._disturbed_before[card.index] = found
+                found.add(CardNote.THROTTLED)
+            self._disturbed_before[card.uuid] = found
 
-    def _baseline(self, card: Card) -> _Baseline:
-        return _Baseline(frozenset(self._gpus.processes(card)), card.used or 0)
+    def _as_they_are_now(self) -> tuple[Card, ...]:
+        survey = self._gpus.survey()
+        return survey.cards + survey.withheld
 
-    def _sample_until(self, done: threading.Event, baselines: dict[int, _Baseline]) -> None:
+    def _sample_until(self, done: threading.Event) -> None:
         for number in itertools.count(1):
             if done.wait(_SECONDS_BETWEEN_SAMPLES):
                 return
-            for card in self.cards:
-                self._sample(card, baselines.get(card.index, _Baseline()))
+            for use in self._uses.values():
+                use.sample(self._root_pid)
             # A card is throttled under load, if at all, so a look before the run is not enough.
             if number % _SAMPLES_PER_SURVEY == 0:
-                cards = self._gpus.survey().cards
-                self._throttled_during.update(card.index for card in cards if card.is_throttled)
+                throttled = {card.uuid for card in self._as_they_are_now() if card.is_throttled}
+                for uuid, use in self._uses.items():
+                    use.sample_throttling(is_throttled=uuid in throttled)
 
-    def _sample(self, card: Card, baseline: _Baseline) -> None:
-        processes = self._gpus.processes(card)
-        sizes = [size or 0 for pid, size in processes.items() if self._is_of_the_run(pid, baseline)]
-        if not sizes:
-            return
-        # Windows and some containers give no figure for a process.
-        size = sum(sizes) or self._growth(card, baseline)
-        self.used[card.index] = max(self.used.get(card.index, 0), size)
-
-    def _growth(self, card: Card, baseline: _Baseline) -> int:
-        """Return by how many bytes the use of the whole card has grown."""
-        for current in self._gpus.survey().cards:
-            if current.index == card.index:
-                return (current.used or 0) - baseline.used
-        return 0
-
-    def _is_of_the_run(self, pid: int, baseline: _Baseline) -> bool:
-        try:
-            return any(parent.pid == self._root_pid for parent in psutil.Process(pid).parents())
-        except psutil.Error:
-            # In a container the driver gives the host's numbers. One that came with the run is taken for it.
-            return pid not in baseline.pids
+    def _sum_up(self) -> None:
+        self.used = {}
+        for card in self._watched:
+            use = self._uses[card.uuid]
+            use.conclude()
+            if use.peak is not None:
+                self.used[card] = use.peak
+                self._last_used[card.uuid] = time.monotonic()
 
 
 def _machine_wide_lock(card: Card) -> Path:
     """Return a lock file that every user can take, since the other hunt may be another user's."""
-    path = Path(tempfile.gettempdir(), f"firstbad-{card.uuid}.lock")
+    name = card.uuid.replace("/", "-")  # older drivers have slashes in a MIG instance's
+    path = Path(tempfile.gettempdir(), f"firstbad-{name}.lock")
     with suppress(OSError):  # it is there already
         os.close(os.open(path, os.O_CREAT | os.O_EXCL))
         path.chmod(0o666)

@@ -68,9 +68,8 @@ class Runner:
         with self._machine(cards, stop, alone=is_timed):
             for recipe, is_reference in probe.turns:
                 seen = self._run_once(probe, builds[recipe], cards, stop, on_output)
-                if is_timed:
-                    seen = replace(seen, notes=self._watch.notes(cards))
-                yield replace(seen, pair=pair, is_reference=is_reference)
+                notes = self._watch.notes(cards, is_timed=is_timed)
+                yield replace(seen, notes=notes, pair=pair, is_reference=is_reference)
 
     def _cards_for(self, probe: Probe) -> list[Card]:
         conditions = probe.conditions or Conditions()
@@ -113,7 +112,7 @@ class Runner:
             overlays = self._provider.overlays(build, environment, stop)
             job = replace(job, variables=overlays.added_to(job.variables, self._view.inside))
             self._report_path.write_bytes(b"")
-            ended = self._carry_out(job, stop, on_output)
+            ended = self._carry_out(job, cards, stop, on_output)
 
         seen = self._observe(probe, build, ended, via_shell=isinstance(job.command, str))
         return replace(
@@ -125,10 +124,10 @@ class Runner:
             footprint=visit.footprint,
         )
 
-    def _carry_out(self, job: Job, stop: Stop, on_output: OnOutput) -> Ended:
+    def _carry_out(self, job: Job, cards: list[Card], stop: Stop, on_output: OnOutput) -> Ended:
         """Run a job, and take the mirror's paths out of all that it prints."""
         real = self._view.with_real_paths
-        with self._watch.watching():
+        with self._watch.watching(cards):
             ended = self._provider.processes.run(
                 job, stop, lambda text: on_output(real(text)), self._watch.follow
             )
@@ -208,7 +207,7 @@ class Runner:
             imported=report.imported,
             passed_over=report.passed_over,
             has_conditions=probe.conditions is not None,
-            cards=tuple(sorted(self._watch.used)),
+            cards=tuple(sorted({card.index for card in self._watch.used})),
             gpu_memory=sum(self._watch.used.values()) or None,
             timings=report.timings(ending, self.secrets),
         )
@@ -223,9 +222,6 @@ class Runner:
 
     def _gpu_titles(self, probe: Probe, pinned_cards: list[Card]) -> tuple[str, ...]:
         """Name the cards that the run used, or else those it was pinned to. Our own script gets all."""
-        cards = self._watch.cards
         is_our_script = probe.conditions and probe.conditions.inspection
-        if not is_our_script:
-            indices = set(self._watch.used) or {card.index for card in pinned_cards}
-            cards = tuple(card for card in cards if card.index in indices)
+        cards = self._watch.cards if is_our_script else list(self._watch.used) or pinned_cards
         return tuple(map(gpu_notes.title, cards))

@@ -54,7 +54,7 @@ def ask_for_conditions(
     pythons = QLineEdit(",".join(_common_pythons(view)))
     gpus = QLineEdit(placeholderText="0,1")
     if len(cards) > 1:
-        gpus.setText(",".join(str(card.index) for card in cards))
+        gpus.setText(",".join(card.label for card in cards))
     indexes = QLineEdit(placeholderText="cpu,cu124 or URLs")
     variables = QLineEdit(placeholderText="CUDA_LAUNCH_BLOCKING=0,1")
 

@@ -94,8 +94,8 @@ class Options(QWidget):
         if is_unchanged:
             return
         self._cards = cards
-        items = [with_remark(str(card.index), card.name) for card in cards]
-        alike = [str(card.index) for card in cards if card.name == cards[0].name]
+        items = [with_remark(card.label, card.name) for card in cards]
+        alike = [card.label for card in cards if card.name == cards[0].name]
         if len(alike) > 1:
             items.append(with_remark(" ".join(alike), "side by side"))
         offer(self.plain.box("gpus"), items)

@@ -190,11 +190,11 @@ def _with_cards(request: Request) -> tuple[Request, list[str]]:
         if _models(cards) == _models(slots[0]):
             chosen.append(",".join(card.uuid for card in cards))
         else:
-            left_out += [card.index for card in cards]
+            left_out += [card.label for card in cards]
 
     notes = []
     if left_out:
-        notes.append(input_notes.cards_left_out(left_out, first=slots[0][0].index))
+        notes.append(input_notes.cards_left_out(left_out, first=slots[0][0].label))
     machines = replace(machines, gpus=tuple(dict.fromkeys(chosen)))
     return replace(request, machines=machines), notes
 

@@ -14,6 +14,7 @@ from bisect_core.findings.plan import KernelFailure, KernelTable
 from bisect_core.findings.reasons import Failed, Obstacle, Quoted, Reason
 from bisect_core.judging.kernel_results import differ
 from bisect_core.judging.tally import install_failure
+from bisect_core.model.cards import CardNote
 from bisect_core.model.environments import Recipe
 from bisect_core.model.purposes import Purpose, Stage
 from bisect_core.model.result import Kernel, KernelResult, KernelVerdict
@@ -127,8 +128,7 @@ class Timings:
         own = _seconds(rounds[recipe], key)
         seconds = median(list(own.values()) or [timing.seconds or 0 for timing in checks])
         notes = _notes(checks, self.checks[self.baseline].get(key, []))
-        for run in rounds[recipe].values():
-            notes.update(run.notes)
+        notes.update(_disturbances(rounds[recipe], key))
         first = checks[0]
         result = replace(
             result,
@@ -182,6 +182,14 @@ def _of_kernel(rounds: _Rounds, key: str) -> list[tuple[int, str, Timing]]:
 def _seconds(rounds: _Rounds, key: str) -> dict[tuple[int, str], float]:
     """Return the times by round and slot, so that no time is ever compared with one from elsewhere."""
     return {(turn, slot): timing.seconds for turn, slot, timing in _of_kernel(rounds, key) if timing.seconds}
+
+
+def _disturbances(rounds: _Rounds, key: str) -> set[str]:
+    """Return what disturbed the card in enough of a kernel's own rounds to bear on their median."""
+    runs = [rounds[turn] for turn, _ in _seconds(rounds, key)]
+    needed = max(2, len(runs) / 3)
+    notes = (CardNote.BUSY.value, CardNote.THROTTLED.value)
+    return {note for note in notes if sum(note in run.notes for run in runs) >= needed}
 
 
 def _verdict(change: Estimate) -> KernelVerdict:

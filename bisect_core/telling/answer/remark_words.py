@@ -15,6 +15,9 @@ from bisect_core.telling.sentences import Sentence, Tip, some_changes
 _CAVEATS: dict[Caveat, Sentence] = {
     Caveat.GPU_BUSY: "Another process was using the GPU during some timed runs.",
     Caveat.GPU_THROTTLED: "The GPU was throttled during some timed runs.",
+    Caveat.GPU_WHOLE_CARD: (
+        "The driver does not say which process uses the GPU's memory, so the whole card's was measured."
+    ),
     Caveat.NOISE_IGNORED: "What changes from run to run was ignored.",
     Caveat.OUTPUT_CUT: Tip(
         "The middle of the output was cut; --bad-if searches all of it.",

@@ -1,12 +1,16 @@
 """A GPU in words, and the reasons why a machine has none."""
 
-from bisect_core.model.cards import Card
+import shlex
+from collections.abc import Mapping
+
+from bisect_core.model.cards import Card, Survey
+from bisect_core.telling import wording
 
 _BYTES_PER_MEBIBYTE = 2**20
 
 
 def title(card: Card) -> str:
-    parts = [f"GPU {card.index}: {card.name}"]
+    parts = [f"GPU {card.label}: {card.name}"]
     if card.driver:
         parts.append(f"driver {card.driver}")
     if card.cuda:
@@ -31,6 +35,19 @@ def _load(card: Card) -> str:
     if card.load is None:
         return "load not reported"
     return f"load {card.load}%"
+
+
+def mask(variables: Mapping[str, str]) -> str:
+    return " ".join(f"{name}={shlex.quote(value)}" for name, value in variables.items())
+
+
+def all_withheld(mask: str) -> str:
+    return f"every GPU is hidden by {mask}"
+
+
+def withheld(survey: Survey) -> str:
+    cards = wording.join([f"GPU {card.label}" for card in survey.withheld], most=8)
+    return f"{survey.mask} hides {cards}"
 
 
 def nvidia_not_installed() -> str:

@@ -23,8 +23,8 @@ def no_release_dates() -> str:
     return "The index gives no release dates, so today's dependencies were used."
 
 
-def cards_left_out(indices: Sequence[int], first: int) -> str:
-    cards = wording.join([f"GPU {index}" for index in indices])
+def cards_left_out(labels: Sequence[str], first: str) -> str:
+    cards = wording.join([f"GPU {label}" for label in labels])
     return f"{cards} was left out, being another model than GPU {first}."
 
 

@@ -148,10 +148,15 @@ def machine_with_cache(size: int) -> str:
 
 def gpu_list(survey: Survey) -> str:
     """Return the sidebar's lines about the first few cards and their driver."""
+    hidden = f"{wording.count(len(survey.withheld), 'GPU')} not given to this shell"
+    if survey.withheld and not survey.cards:
+        return hidden
     if not survey.cards:
         return "The GPU driver has a fault" if survey.is_faulty else "No GPU"
     listed = survey.cards[:_MOST_LISTED_CARDS]
-    lines = [f"GPU {card.index}  {card.name}\n    {gpu_notes.state(card)}" for card in listed]
+    lines = [f"GPU {card.label}  {card.name}\n    {gpu_notes.state(card)}" for card in listed]
+    if survey.withheld:
+        lines.append(hidden)
     if listed[0].driver:
         lines.append(_driver(listed[0]))
     return "\n".join(lines)
@@ -165,10 +170,12 @@ def _driver(card: Card) -> str:
 
 def gpu_details(survey: Survey) -> str:
     """Return a line for every card, or else the reason why there is none."""
-    return (
-        "\n".join(f"{gpu_notes.title(card)}; {gpu_notes.state(card)}" for card in survey.cards)
-        or survey.absence
-    )
+    if not survey.cards:
+        return survey.absence
+    lines = [f"{gpu_notes.title(card)}; {gpu_notes.state(card)}" for card in survey.cards]
+    if survey.withheld:
+        lines.append(gpu_notes.withheld(survey))
+    return "\n".join(lines)
 
 
 def gpu_names(survey: Survey) -> str:

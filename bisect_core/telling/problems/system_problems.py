@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from bisect_core.model.cards import Card
+from bisect_core.model.cards import Card, Survey
 from bisect_core.model.errors import Problem, Unavailable
 from bisect_core.telling import wording
 
@@ -40,5 +40,17 @@ def no_gpu_to_choose(choice: str, absence: str) -> Problem:
 
 
 def not_one_gpu(choice: str, cards: Sequence[Card]) -> Problem:
-    known = wording.join([f"{card.index} ({card.name})" for card in cards], most=8)
-    return Problem(f"{choice!r} is not one GPU's index or UUID; there are {known}", "gpu")
+    return Problem(f"{choice!r} is not one GPU's index or UUID; there {_cards_there(cards)}", "gpu")
+
+
+def gpu_withheld(choice: str, survey: Survey) -> Problem:
+    if not survey.cards:
+        return no_gpu_to_choose(choice, survey.absence)
+    return Problem(
+        f"GPU {choice} is outside {survey.mask}; within it there {_cards_there(survey.cards)}", "gpu"
+    )
+
+
+def _cards_there(cards: Sequence[Card]) -> str:
+    known = wording.join([f"{card.label} ({card.name})" for card in cards], most=8)
+    return f"is only {known}" if len(cards) == 1 else f"are {known}"

@@ -1,9 +1,5 @@
 """The page about this machine."""
 
-import ctypes
-import os
-
-import pynvml
 from PySide6.QtCore import Qt
 
 from tests.support.widget import BAD, GOOD
@@ -23,17 +19,24 @@ def test_the_machine_page_checks_and_clears(index, user):
     user.wait(lambda: machine.environments.topLevelItemCount() == 0)
 
 
-def test_the_cards_are_listed_live_and_a_variant_is_suggested(
-    index, simulated_driver, folder, monkeypatch, qtbot, qapp
-):
-    monkeypatch.setattr(pynvml, "nvmlLib", ctypes.CDLL(str(simulated_driver), os.RTLD_LOCAL))
-    monkeypatch.setattr(pynvml, "_nvmlGetFunctionPointer_cache", {})
-    monkeypatch.setenv("GPU_SIM_PROCESSES", str(folder / "on-gpus"))
+def test_the_cards_are_listed_live_and_a_variant_is_suggested(index, loaded_driver, folder, qtbot, qapp):
     index.history(GOOD, GOOD, name="torch")
     user = User(qtbot)
     user.wait(lambda: "GPU 1  Simulated RTX A6000" in user.window.sidebar.gpus.text())
-    (folder / "on-gpus").write_text("1 1 2048")
+    loaded_driver.write_text("1 1 2048")
     user.wait(lambda: "2048 of 49140 MiB, load 90%" in user.window.sidebar.gpus.text())
     user.paste("import torch")
     assert user.form.options.plain.box("variant").itemText(0) == "cu124  (suggested)"
+    user.window.close()
+
+
+def test_only_the_schedulers_cards_are_offered(loaded_driver, home, monkeypatch, qtbot, qapp):
+    monkeypatch.setenv("GPU_SIM_MIG", "1")
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "MIG-4444")
+    user = User(qtbot)
+    sidebar = user.window.sidebar.gpus
+    user.wait(lambda: "2 GPUs not given to this shell" in sidebar.text())
+    assert "CUDA_VISIBLE_DEVICES=MIG-4444 hides GPU 0 and GPU 1.0" in sidebar.toolTip()
+    box = user.form.options.plain.box("gpus")
+    assert [box.itemText(row) for row in range(box.count())] == ["1.2  (Simulated RTX A6000 MIG 1g.6gb)"]
     user.window.close()

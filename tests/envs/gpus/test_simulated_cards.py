@@ -42,6 +42,9 @@ def test_a_run_is_pinned_by_uuid_or_else_left_alone(index, firstbad, gpus, monke
         + SCRIPT
     )
     assert last_output(firstbad).startswith("1,odd None")
+    assert "GPU 1 is outside CUDA_VISIBLE_DEVICES" in firstbad.refusal("run", "repro.py", *ENDS, "--gpu", "1")
+    assert gpu_checks(firstbad)[1:] == [(True, "CUDA_VISIBLE_DEVICES=1,odd hides GPU 1")]
+    monkeypatch.delenv("CUDA_VISIBLE_DEVICES")
     assert "GPU 1 was left out" in firstbad.hunt("--gpu", "GPU-1111", "--gpu", "1")["message"]
     assert "there are 0 (Simulated RTX 3090)" in firstbad.refusal("run", "repro.py", *ENDS, "--gpu", "7")
 
@@ -68,6 +71,19 @@ def test_gpu_memory_is_a_metric(index, firstbad, gpus):
     result = firstbad.hunt("--metric", "gpu-memory", script=f"import widget\n{USE_CARD}\nuse(1, widget.mib)")
     assert (result["first_bad"], result["metric"]["ratio"]) == ("1.1", pytest.approx(3))
     assert (result["probes"][0]["cards"], result["probes"][0]["gpu_memory"]) == ([1], 100 * 2**20)
+    assert "whole card" not in result["message"]
+
+
+def test_a_driver_that_lists_no_processes_is_measured_by_the_card(index, firstbad, gpus, monkeypatch):
+    monkeypatch.setenv("GPU_SIM_UNLISTED", "1")
+    monkeypatch.setenv("GPU_SIM_MIG", "1")
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "MIG-3333,MIG-4444")
+    index.history("mib = 100", "mib = 300")
+    script = f"import os, widget\n{USE_CARD}\nuse(3, widget.mib)\nprint(os.environ['CUDA_VISIBLE_DEVICES'])"
+    result = firstbad.hunt("--metric", "gpu-memory", "--gpu", "MIG-4", script=script)
+    assert (result["first_bad"], result["metric"]["ratio"]) == ("1.1", pytest.approx(3))
+    assert "the whole card's was measured" in result["message"]
+    assert last_output(firstbad).startswith("MIG-44444444-")
 
 
 def test_a_busy_or_throttled_card_is_measured_with_a_note(index, firstbad, gpus, folder, monkeypatch):
