@@ -51,3 +51,4 @@ class Survey:
     is_faulty: bool = False  # a driver is installed, but does not work
     withheld: tuple[Card, ...] = ()  # those that the mask hides
     mask: str = ""  # such as CUDA_VISIBLE_DEVICES=1
+    is_renumbered: bool = False  # the mask has indices, and they are not the cards' own

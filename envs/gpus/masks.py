@@ -31,6 +31,7 @@ def masked(survey: Survey) -> Survey:
         cards=tuple(card for card in survey.cards if card in visible),
         withheld=tuple(card for card in survey.cards if card not in visible),
         mask=mask,
+        is_renumbered=_is_renumbered(survey.cards),
         absence="" if visible else gpu_notes.all_withheld(mask),
     )
 
@@ -74,6 +75,13 @@ def _named_by(entry: str, cards: Sequence[Card]) -> list[Card]:
         matches = [card for card in cards if (card.parent or card.uuid).startswith(entry)]
         return matches if len({card.index for card in matches}) == 1 else []
     return []
+
+
+def _is_renumbered(cards: Sequence[Card]) -> bool:
+    if not _ORDINAL.match(os.environ.get(_CUDA_MASK, "").strip()):
+        return False
+    indices = list(_indices_by_ordinal(cards))
+    return indices != sorted(indices)
 
 
 def _indices_by_ordinal(cards: Sequence[Card]) -> Sequence[int]:

@@ -10,7 +10,7 @@ from bisect_core.telling.problems import system_problems
 
 def find_cards(survey: Survey, choice: str) -> list[Card]:
     """Return the cards that a choice such as "1" or "0,1" names, by index or by the start of a UUID."""
-    if not (survey.cards or survey.withheld):
+    if not survey.cards:
         raise system_problems.no_gpu_to_choose(choice, survey.absence)
     # CUDA would answer a repeated card by hiding them all.
     return list(dict.fromkeys(_find_card(survey, part.strip()) for part in choice.split(",")))
@@ -20,9 +20,9 @@ def _find_card(survey: Survey, text: str) -> Card:
     matches = [card for card in survey.cards if _is_called(card, text)]
     if len(matches) == 1:
         return matches[0]
-    is_withheld = any(_is_called(card, text) for card in survey.withheld)
-    if not survey.cards or (is_withheld and not matches):
-        raise system_problems.gpu_withheld(text, survey)
+    withheld = [card for card in survey.withheld if _is_called(card, text)]
+    if withheld and not matches:
+        raise system_problems.gpu_withheld(withheld[0], survey)
     raise system_problems.not_one_gpu(text, survey.cards)
 
 

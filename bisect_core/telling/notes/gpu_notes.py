@@ -19,7 +19,9 @@ def title(card: Card) -> str:
 
 
 def state(card: Card) -> str:
-    parts = [_memory(card), _load(card)]
+    parts = [_memory(card)]
+    if card.instance is None:  # MIG never reports a load
+        parts.append(_load(card))
     if card.is_throttled:
         parts.append("throttled")
     return ", ".join(parts)
@@ -47,7 +49,12 @@ def all_withheld(mask: str) -> str:
 
 def withheld(survey: Survey) -> str:
     cards = wording.join([f"GPU {card.label}" for card in survey.withheld], most=8)
-    return f"{survey.mask} hides {cards}"
+    return f"{survey.mask} hides {cards}{numbering(survey)}"
+
+
+def numbering(survey: Survey) -> str:
+    """Return what explains a mask that seems to hide the very card that it names."""
+    return ", as CUDA counts the fastest card first" if survey.is_renumbered else ""
 
 
 def nvidia_not_installed() -> str:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from bisect_core.model.cards import Card, Survey
 from bisect_core.model.errors import Problem, Unavailable
 from bisect_core.telling import wording
+from bisect_core.telling.notes import gpu_notes
 
 
 def cannot_read(path: str, reason: str | None, field: str | None) -> Problem:
@@ -43,12 +44,9 @@ def not_one_gpu(choice: str, cards: Sequence[Card]) -> Problem:
     return Problem(f"{choice!r} is not one GPU's index or UUID; there {_cards_there(cards)}", "gpu")
 
 
-def gpu_withheld(choice: str, survey: Survey) -> Problem:
-    if not survey.cards:
-        return no_gpu_to_choose(choice, survey.absence)
-    return Problem(
-        f"GPU {choice} is outside {survey.mask}; within it there {_cards_there(survey.cards)}", "gpu"
-    )
+def gpu_withheld(card: Card, survey: Survey) -> Problem:
+    outside = f"GPU {card.label} is outside {survey.mask}{gpu_notes.numbering(survey)}"
+    return Problem(f"{outside}; within it there {_cards_there(survey.cards)}", "gpu")
 
 
 def _cards_there(cards: Sequence[Card]) -> str:

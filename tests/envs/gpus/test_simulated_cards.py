@@ -2,6 +2,7 @@
 
 import pytest
 
+from testbed.machines import dask_cluster
 from tests.support.command import verdicts
 from tests.support.widget import BAD, ENDS, GOOD, SCRIPT, USE_CARD
 
@@ -43,10 +44,20 @@ def test_a_run_is_pinned_by_uuid_or_else_left_alone(index, firstbad, gpus, monke
     )
     assert last_output(firstbad).startswith("1,odd None")
     assert "GPU 1 is outside CUDA_VISIBLE_DEVICES" in firstbad.refusal("run", "repro.py", *ENDS, "--gpu", "1")
-    assert gpu_checks(firstbad)[1:] == [(True, "CUDA_VISIBLE_DEVICES=1,odd hides GPU 1")]
+    _, (ok, hidden) = gpu_checks(firstbad)
+    assert (ok, hidden.startswith("CUDA_VISIBLE_DEVICES=1,odd hides GPU 1")) == (True, True)
     monkeypatch.delenv("CUDA_VISIBLE_DEVICES")
     assert "GPU 1 was left out" in firstbad.hunt("--gpu", "GPU-1111", "--gpu", "1")["message"]
     assert "there are 0 (Simulated RTX 3090)" in firstbad.refusal("run", "repro.py", *ENDS, "--gpu", "7")
+
+
+def test_another_machine_goes_by_its_own_mask(index, firstbad, gpus, tmp_path, monkeypatch):
+    index.history(GOOD, BAD)
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "GPU-2222")
+    with dask_cluster(tmp_path / "dask", ["node"]) as (address, _, _):
+        monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "GPU-1111")
+        refusal = firstbad.refusal("run", "repro.py", *ENDS, "--cluster", address, "--gpu", "0")
+    assert "GPU 0 is outside CUDA_VISIBLE_DEVICES=GPU-2222" in refusal
 
 
 def test_cards_of_one_model_work_side_by_side(index, firstbad, gpus, monkeypatch):

@@ -45,7 +45,8 @@ def test_a_mask_on_a_split_card(monkeypatch, mask, visible):
     ("mask", "choice", "refusal"),
     [
         ("GPU-2222", "0", "GPU 0 is outside CUDA_VISIBLE_DEVICES=GPU-2222; within it there is only 1 "),
-        ("GPU-2222", "1,gpu-1111", "gpu-1111 is outside CUDA_VISIBLE_DEVICES"),
+        ("GPU-2222", "1,gpu-1111", "GPU 0 is outside CUDA_VISIBLE_DEVICES"),
+        ("0", "0", "GPU 0 is outside CUDA_VISIBLE_DEVICES=0, as CUDA counts the fastest card first"),
         ("GPU-2222", "7", "'7' is not one GPU's index or UUID; there is only 1 "),
         ("", "0", "every GPU is hidden by CUDA_VISIBLE_DEVICES=''"),
     ],
