@@ -4,6 +4,7 @@
 python3 dev.py test [PYTEST_ARG...]
 python3 dev.py test --quick            the tier that takes under a minute
 python3 dev.py check
+python3 dev.py gpu                     the checks for a real card, in this Python, installing nothing
 python3 dev.py [FIRSTBAD_ARG...]
 """
 
@@ -17,6 +18,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent
 VENV = ROOT / ".venv"
 PROGRAMS = VENV / ("Scripts" if sys.platform == "win32" else "bin")
+HAS_CARD = "import pytest, torch; assert torch.cuda.is_available()"
 # What Qt needs to run without a screen: the library, and Debian's package of it.
 QT_LIBRARIES = {
     "glib-2.0": "libglib2.0-0",
@@ -51,8 +53,25 @@ def install_qt_libraries() -> None:
     subprocess.run([*apt, "install", "-y", "-qq", *missing, "fonts-dejavu-core"], check=True)
 
 
+def check_card() -> int:
+    """Use this Python as it is: a machine with a card has torch, and may reach no index."""
+    if subprocess.call([sys.executable, "-c", HAS_CARD], stderr=subprocess.DEVNULL):
+        sys.exit(f"{sys.executable} needs pytest, and a torch that sees a GPU.")
+    # The other tests, and their shared fixtures, import what only our own environment has.
+    tests = [path for path in sorted(ROOT.glob("tests/**/test_*.py")) if b"mark.gpu" in path.read_bytes()]
+    steps = (
+        ["kernels_bench/inside/harness.py", "kernels_bench/suites/torch_suite.py"],
+        ["-m", "pytest", "--noconftest", "-p", "no:pytest-qt", "-m", "gpu", "-rs", *map(str, tests)],
+        ["-m", "benchmarks.gpu_timing"],
+    )
+    statuses = [subprocess.call([sys.executable, "-u", *step], cwd=ROOT) for step in steps]
+    return int(any(statuses))
+
+
 def main(arguments: list[str]) -> int:
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or every start would compile the checkout again
+    if arguments == ["gpu"]:
+        return check_card()
     install()
     if arguments[:1] == ["test"]:
         install_qt_libraries()

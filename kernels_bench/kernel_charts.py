@@ -93,7 +93,7 @@ def heat_map(figure: Figure, kernels: Sequence[Kernel], choice: Choice) -> list[
             axes.text(column, row, text, ha="center", va="center", size=size, color=ink, parse_math=False)
             spots.append(Spot(axes, column, row, kernel, result))
 
-    axes.set_yticks(range(len(kernels)), [kernel.key for kernel in kernels], parse_math=False)
+    axes.set_yticks(range(len(kernels)), [_title(kernel.key, kernel) for kernel in kernels], parse_math=False)
     _label_versions(axes, labels, cell_width)
     # A few kernels leave room below them, where they would otherwise be stretched.
     rows = max(len(kernels), len(kernels) * cell_height / _TALLEST_CELL)
@@ -119,8 +119,8 @@ def _strengths(kernels: Sequence[Kernel]) -> Any:
 
 
 def _cell_text(result: KernelResult, width: float) -> str:
-    if result.verdict == "failed":
-        return "failed"
+    if result.verdict in ("failed", "skipped"):
+        return result.verdict
     if not result.seconds:
         return "…"
 
@@ -133,7 +133,7 @@ def _cell_text(result: KernelResult, width: float) -> str:
         text = f"{sign}{result.ratio:.2f}×"
     else:
         text = f"{sign.strip()}{result.ratio:.1f}"
-    if result.notes:
+    if result.warnings:
         text += " !"
     return text
 
@@ -141,7 +141,7 @@ def _cell_text(result: KernelResult, width: float) -> str:
 def by_version(figure: Figure, kernels: Sequence[Kernel], choice: Choice) -> list[Spot]:
     """Draw a panel for each kernel, with its time in each version."""
     chosen = _chosen(kernels, choice)
-    panels = _panels(figure, [kernel.key for kernel in chosen], choice.look)
+    panels = _panels(figure, [_title(kernel.key, kernel) for kernel in chosen], choice.look)
     figure_width, _ = _size_in_points(figure)
     spots = []
     for axes, kernel in zip(panels, chosen, strict=True):
@@ -183,7 +183,7 @@ def by_size(figure: Figure, kernels: Sequence[Kernel], choice: Choice) -> list[S
     if not sweeps:
         figure.text(0.5, 0.5, chart_notes.NO_SWEEPS, ha="center", color=choice.look.ink)
         return []
-    panels = _panels(figure, [sweep[0].name for sweep in sweeps], choice.look)
+    panels = _panels(figure, [_title(sweep[0].name, *sweep) for sweep in sweeps], choice.look)
     spots = []
     for axes, sweep in zip(panels, sweeps, strict=True):
         spots += _draw_sweep(axes, sweep)
@@ -235,7 +235,7 @@ def _draw_sweep(axes: Axes, sweep: Sequence[Kernel]) -> list[Spot]:
 def distributions(figure: Figure, kernels: Sequence[Kernel], choice: Choice) -> list[Spot]:
     """Draw a panel for each kernel, with the time of every process in two versions."""
     chosen = _chosen(kernels, choice)
-    panels = _panels(figure, [kernel.key for kernel in chosen], choice.look)
+    panels = _panels(figure, [_title(kernel.key, kernel) for kernel in chosen], choice.look)
     spots = []
     for axes, kernel in zip(panels, chosen, strict=True):
         results = [kernel.results[version] for version in choice.versions]
@@ -274,6 +274,11 @@ def _chosen(kernels: Sequence[Kernel], choice: Choice) -> list[Kernel]:
     most = _MOST_PANELS if are_narrow else _MOST_WIDE_PANELS
     fitting = sorted(kernels, key=_movement)[-most:]
     return [kernel for kernel in kernels if kernel in fitting]
+
+
+def _title(name: str, *kernels: Kernel) -> str:
+    is_warm = any(result.is_warm for kernel in kernels for result in kernel.results)
+    return chart_notes.timed_as(name, is_warm=is_warm)
 
 
 def _movement(kernel: Kernel) -> float:

@@ -15,7 +15,7 @@ def by_harness(folder, file=SUITES["torch"], check=True):
     orders = json.dumps({"strict": True, "check": check})
     command = [sys.executable, HARNESS, file, file, folder, orders]
     variables = os.environ | {"FIRSTBAD_REPORT": str(report)}
-    subprocess.run(command, env=variables, check=True, capture_output=True)
+    subprocess.run(command, env=variables, check=True, stdout=subprocess.DEVNULL)
     timings = [json.loads(line.removeprefix("kernel ")) for line in report.read_text().splitlines()]
     # A kernel is reported several times, and its last line counts.
     return {timing["key"]: timing for timing in timings}

@@ -20,7 +20,7 @@ from bisect_core.telling.problems import input_problems
 from envs import projects
 from envs.install.pythons import OLDEST_MINOR
 from envs.system import files
-from kernels_bench import SUITES
+from kernels_bench import SUITES, suite_text
 
 _HEADER_BLOCK = re.compile(
     r"^# /// script[ \t]*\n(?P<lines>(?:(?!# /// script)#(?: .*)?\n)*?)# ///[ \t]*$", re.MULTILINE
@@ -95,8 +95,7 @@ def suite(name: str | None, package: str) -> Script:
     name = name or projects.known(package).suite
     if name not in SUITES:
         raise input_problems.no_suite(list(SUITES))
-    path = SUITES[name]
-    return Script(path.name, path.read_text(encoding="utf-8"))
+    return Script(SUITES[name].name, suite_text(name, package))
 
 
 def syntax_error(script: Script) -> Problem | None:

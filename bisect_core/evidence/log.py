@@ -15,7 +15,7 @@ from bisect_core.model.failures import Failure, FailureKind
 from bisect_core.model.lookups import Lookup, Reply
 from bisect_core.model.purposes import Purpose, Stage
 from bisect_core.model.request import Request
-from bisect_core.model.runs import Mark, Observation, Timing, Verdict
+from bisect_core.model.runs import WARM_CACHE, Mark, Observation, Timing, Verdict
 
 Evidence = Request | Listing | Reply | Build | Observation | Mark
 
@@ -156,6 +156,8 @@ class Log:
             self._pair_up(seen.pair, seen, run)
         if seen.purpose.within:
             self._runs[seen.recipe, seen.purpose.within].append(run)
+        if any(WARM_CACHE in timing.notes for timing in seen.timings):
+            self.notes.add(WARM_CACHE)
         if not seen.has_conditions:
             self._add_usual_run(seen, run)
         if spoiled := self.watch.see(run):

@@ -377,6 +377,7 @@ class Caveat(StrEnum):
     GPU_BUSY = "gpu-busy"
     GPU_THROTTLED = "gpu-throttled"
     GPU_WHOLE_CARD = "gpu-whole-card"
+    WARM_CACHE = "warm-cache"
     NOISE_IGNORED = "noise-ignored"
     OUTPUT_CUT = "output-cut"
     KEEPS_CHANGING = "keeps-changing"

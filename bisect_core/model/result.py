@@ -5,7 +5,7 @@ from enum import StrEnum
 from typing import Any
 
 from bisect_core.model.lookups import Commit
-from bisect_core.model.runs import Verdict
+from bisect_core.model.runs import WARM_CACHE, Verdict
 
 
 class Status(StrEnum):
@@ -113,6 +113,11 @@ class KernelVerdict(StrEnum):
     SAME = "same"
     UNSURE = "unsure"
     FAILED = "failed"
+    SKIPPED = "skipped"
+
+    @property
+    def is_untimed(self) -> bool:
+        return self in (KernelVerdict.FAILED, KernelVerdict.SKIPPED)
 
 
 @dataclass(frozen=True)
@@ -130,6 +135,15 @@ class KernelResult:
     tflops: float | None = None
     gb_per_second: float | None = None
     samples: tuple[float, ...] = ()  # one for each process
+
+    @property
+    def is_warm(self) -> bool:
+        return WARM_CACHE in self.notes
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        """The notes that call for a look. A warm cache is only how some libraries are timed."""
+        return tuple(note for note in self.notes if note != WARM_CACHE)
 
 
 @dataclass(frozen=True)

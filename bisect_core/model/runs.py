@@ -10,6 +10,7 @@ from bisect_core.model.witnessed import Case, Raised
 from bisect_core.model.written_files import Footprint, WrittenFile
 
 CANNOT_TEST = 125  # the exit status by which a script declines, as with `git bisect run`
+WARM_CACHE = "warm-cache"  # the harness's note on a GPU kernel that it timed without flushing the L2 cache
 
 
 class Verdict(StrEnum):
@@ -79,6 +80,7 @@ class Timing:
     memory: int | None = None
     notes: tuple[str, ...] = ()
     result: tuple[Sketch, ...] | None = None
+    skipped: bool = False  # it said that it cannot run here, and `error` is its reason
 
 
 @dataclass(frozen=True)

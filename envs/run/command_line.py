@@ -109,6 +109,7 @@ class CommandLine:
             "check": conditions.checks_kernels,
             "memory": self.request.criteria.metric == "memory",
             "strict": not self.request.target.versions,
+            "summed": not (self.request.target.versions or self.request.workload.kernel),
             "expects_gpu": self.expects_gpu,
         }
         return json.dumps(options)

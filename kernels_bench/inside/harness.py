@@ -11,12 +11,14 @@ ORDERS is a JSON object, all of whose fields are optional:
     memory       also measure the memory that one call takes
     expects_gpu  a kernel of a GPU library that runs on the CPU has fallen back
     strict       end at the first kernel that raises
+    summed       the times will be added up, so leave out the kernels that some version may skip
 
 It reports through the file that FIRSTBAD_REPORT names, as it goes, so that a crash loses one kernel alone.
 It is one file, so that it can be handed to a maintainer as it is.
 """
 
 import builtins
+import functools
 import gc
 import itertools
 import json
@@ -41,6 +43,8 @@ if TYPE_CHECKING:
     Fields = dict[str, Any]
 
 KERNEL_PREFIX = "bench_"
+MODULE_NAME = "firstbad_kernels"
+CANNOT_TEST = 125  # the exit status
 
 WARM_UP_SECONDS = 0.025
 TIMED_SECONDS = 0.1
@@ -122,18 +126,28 @@ def names_in(code: types.CodeType) -> "set[str]":
     return names
 
 
-def inputs_of(function: "Any", seen: "set[str]") -> "Iterator[Any]":
-    """Yield the module-level values that a function reads, also through the file's other functions."""
-    for name in names_in(function.__code__) - seen:
-        seen.add(name)
-        value = function.__globals__.get(name)
-        is_own_function = isinstance(value, types.FunctionType) and value.__globals__ is function.__globals__
-        if is_own_function:
-            yield from inputs_of(value, seen)
-        elif is_numbers(value):
-            yield value
-        else:
-            yield from leaves(value)
+def parts_of(function: "Any") -> "list[Any]":
+    """List what one of the file's functions reads, or else what a decorator or the like has wrapped."""
+    if isinstance(function, functools.partial):
+        return [function.func, *function.args, *function.keywords.values()]
+    if isinstance(function, types.MethodType):
+        return [function.__func__, function.__self__]
+    is_plain = isinstance(function, types.FunctionType)
+    if is_plain and function.__globals__.get("__name__") == MODULE_NAME:
+        named = [function.__globals__.get(name) for name in names_in(function.__code__)]
+        return named + [attempt(getattr, cell, "cell_contents") for cell in function.__closure__ or ()]
+    return [attempt(lambda: vars(function)["__wrapped__"])]
+
+
+def inputs_of(value: "Any", seen: "set[int]") -> "Iterator[Any]":
+    """Yield a value, and if it can be called, the values that it reads."""
+    if id(value) in seen:
+        return
+    seen.add(id(value))
+    yield from [value] if is_numbers(value) else leaves(value)
+    if callable(value):
+        for part in parts_of(value):
+            yield from inputs_of(part, seen)
 
 
 # Devices
@@ -244,13 +258,12 @@ def torch_device(values: "list[Any]") -> "Device | None":
     torch = loaded("torch")
     if not torch:
         return None
-    tensors = [value for value in values if isinstance(value, torch.Tensor)]
-    places = [tensor.device for tensor in tensors if tensor.device.type != "cpu"]
-    # A Triton kernel may return nothing, and is on the card all the same.
-    if not tensors and torch.cuda.is_available() and torch.cuda.is_initialized():
-        places = [torch.device("cuda", torch.cuda.current_device())]
+    attributes = [part for value in values for part in leaves(attempt(vars, value))]
+    tensors = [value for value in values + attributes if isinstance(value, torch.Tensor)]
+    places = [tensor.device for tensor in tensors if is_on_card(tensor)]
     if not places:
-        return None
+        # It may use the card through something that we cannot see into, and waiting does no harm.
+        return Device("cpu", torch.cuda.synchronize) if torch.cuda.is_initialized() else None
 
     place = places[0]
     backend = getattr(torch, place.type)
@@ -275,6 +288,23 @@ def device_of(values: "list[Any]") -> Device:
         if device:
             return device
     return Device()
+
+
+def is_on_card(array: "Any") -> bool:
+    torch = loaded("torch")
+    if torch and isinstance(array, torch.Tensor):
+        return array.device.type not in ("cpu", "meta")
+    return library_of(array) == "cupy"
+
+
+def suits_events(results: "list[Any]", values: "list[Any]") -> bool:
+    """Tell whether a kernel's work is plainly on the card. Events miss what the CPU does during the flush."""
+    # A Triton kernel writes in place, and its launch returns nothing or the compiled code.
+    works_in_place = all(value is None or library_of(value) == "triton" for value in results)
+    if not works_in_place:
+        return any(is_on_card(value) for value in results if is_array(value))
+    arrays = [value for value in values if is_array(value)]
+    return bool(arrays) and all(map(is_on_card, arrays))
 
 
 # Sketches and digests of values
@@ -536,6 +566,8 @@ def measure(function: "Any", setup: "Any", size: "Any", orders: "Fields") -> "Fi
     results = list(leaves(result))
     values = [*results, *leaves(arguments), *inputs]
     device = device_of(values)
+    if not suits_events(results, values):
+        device = Device(device.name, device.wait)
     began = time.perf_counter()
     if from_library(results, "jax", "jaxlib"):
         call = waiting_for_jax(call)
@@ -545,6 +577,11 @@ def measure(function: "Any", setup: "Any", size: "Any", orders: "Fields") -> "Fi
 
     notes: "list[str]" = []
     found: "Fields" = {"first_call": first_call, "device": device.name, "notes": notes}
+    if device.name != "cpu" and not isinstance(device, EventDevice):
+        notes.append("warm-cache")
+    # What a jitted function is not passed is a constant, which XLA may work out once, as it compiles.
+    if from_library([function], "jax", "jaxlib") and not any(map(is_array, leaves(arguments))):
+        notes.append("constant-inputs")
     if checks:
         found["result"] = attempt(sketches, result)
         if digests(watched) != untouched:
@@ -593,7 +630,7 @@ def load(copy: str, original: str) -> "Fields":
         note_requested_providers()
         return imported
 
-    module = types.ModuleType("firstbad_kernels")
+    module = types.ModuleType(MODULE_NAME)
     module.__file__ = original
     sys.modules[module.__name__] = module
     with open(copy, encoding="utf-8-sig") as source:
@@ -635,10 +672,28 @@ def report(kernel: "Fields", **facts: "Any") -> None:
             file.write("kernel %s\n" % json.dumps({**kernel, **facts}, default=plain))
 
 
+def reason_to_skip(function: "Any") -> "Any":
+    """Read a kernel's `skip`, which is a text or a function that returns one."""
+    reason = getattr(function, "skip", None)
+    return reason() if callable(reason) else reason
+
+
+def skip(kernel: "Fields", reason: object, orders: "Fields") -> None:
+    report(kernel, error=str(reason), skipped=True)
+    print("%s is skipped: %s" % (kernel["key"], reason))
+    is_hunted = orders.get("strict") and (orders.get("only") or orders.get("summed"))
+    if is_hunted:
+        sys.exit(CANNOT_TEST)
+
+
 def run_kernel(kernel: "Fields", function: "Any", setup: "Any", orders: "Fields") -> None:
     # If the process dies now, this empty error tells which kernel killed it.
     report(kernel, error="")
     try:
+        reason = reason_to_skip(function)
+        if reason:
+            skip(kernel, reason, orders)
+            return
         found = measure(function, setup, kernel["size"], orders)
     except Exception as error:
         last_line = traceback.format_exception_only(type(error), error)[-1]
@@ -671,6 +726,9 @@ def main() -> None:
     names = load(copy, original)
     only = orders.get("only")
     kernels = kernels_in(names, only)
+    if orders.get("summed"):
+        never_skipped = [(kernel, function) for kernel, function in kernels if not hasattr(function, "skip")]
+        kernels = never_skipped or kernels
     if not kernels:
         sys.exit("There is no kernel %s." % (only or "at all"))
     # All are named first, so that those after a crash are known to be unreached.

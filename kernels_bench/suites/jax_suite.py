@@ -1,14 +1,15 @@
 # /// script
 # dependencies = ["jaxlib"]
 # ///
-"""The usual kernels, in JAX, on the GPU if its build has one (--package 'jax[cuda12]')."""
+"""The usual kernels, in JAX, on the GPU if its build has one (--package 'jax[cuda12]').
+
+Their sizes are the same on every device.
+"""
 
 import jax
 import jax.numpy as jnp
 import numpy as np
 
-# A GPU needs larger inputs to be kept busy.
-scale = 1 if jax.default_backend() == "cpu" else 4
 rng = np.random.RandomState(0)
 
 
@@ -16,13 +17,13 @@ def random(*shape):
     return jax.device_put(rng.rand(*shape).astype("float32"))
 
 
-table = random(1024 * scale, 1024 * scale)
-images = random(4 * scale**2, 32, 56, 56)
+table = random(4096, 4096)
+images = random(64, 32, 56, 56)
 filters = random(32, 32, 3, 3)
-queries = random(8 * scale, 256 * scale, 64)
-keys = random(8 * scale, 256 * scale, 64)
-values = random(8 * scale, 256 * scale, 64)
-squares = {size: random(size, size) for size in (128 * scale, 512 * scale)}
+queries = random(32, 1024, 64)
+keys = random(32, 1024, 64)
+values = random(32, 1024, 64)
+squares = {size: random(size, size) for size in (128, 512, 2048)}
 
 matmul = jax.jit(jnp.matmul)
 softmax = jax.jit(jax.nn.softmax)

@@ -1,17 +1,23 @@
 # /// script
 # dependencies = ["onnx"]
 # ///
-"""The usual kernels, in ONNX Runtime, on the GPU if its build has one (--package onnxruntime-gpu)."""
+"""The usual kernels, in ONNX Runtime, on the GPU if its build has one (--package onnxruntime-gpu).
+
+Their sizes are the same on every device.
+"""
 
 import numpy as np
 import onnxruntime
 from onnx import TensorProto, helper
 
 PREFERRED = ("CUDAExecutionProvider", "ROCMExecutionProvider", "CPUExecutionProvider")
-TABLE = (1024, 1024)
-HEADS = (8, 256, 64)
+TABLE = (4096, 4096)
+HEADS = (32, 1024, 64)
 
 providers = [name for name in PREFERRED if name in onnxruntime.get_available_providers()]
+# pip puts the CUDA libraries where the system does not look. Releases before 1.21 need the system's own.
+if "CUDAExecutionProvider" in providers and hasattr(onnxruntime, "preload_dlls"):
+    onnxruntime.preload_dlls()
 rng = np.random.RandomState(0)
 node = helper.make_node
 
@@ -47,7 +53,7 @@ def run(prepared):
     return binding.get_outputs()[0]
 
 
-convolution = prepare([node("Conv", ["x", "w"], ["y"], pads=[1] * 4)], x=(4, 32, 56, 56), w=(32, 32, 3, 3))
+convolution = prepare([node("Conv", ["x", "w"], ["y"], pads=[1] * 4)], x=(64, 32, 56, 56), w=(32, 32, 3, 3))
 attention = prepare(
     [
         node("Transpose", ["k"], ["t"], perm=[0, 2, 1]),
@@ -103,9 +109,9 @@ def bench_transposed_copy():
     return run(transposed)
 
 
-bench_matmul.sizes = [128, 512]
+bench_matmul.sizes = [128, 512, 2048]
 bench_matmul.flops = lambda size: 2 * size**3
-bench_convolution.flops = 2 * 4 * 32 * 56 * 56 * 32 * 9
-bench_attention.flops = 4 * 8 * 256 * 256 * 64
-bench_sum.bytes = bench_max.bytes = 4 * 1024**2
-bench_softmax.bytes = bench_copy.bytes = bench_transposed_copy.bytes = 8 * 1024**2
+bench_convolution.flops = 2 * 64 * 32 * 56 * 56 * 32 * 9
+bench_attention.flops = 4 * 32 * 1024 * 1024 * 64
+bench_sum.bytes = bench_max.bytes = 4 * 4096**2
+bench_softmax.bytes = bench_copy.bytes = bench_transposed_copy.bytes = 8 * 4096**2

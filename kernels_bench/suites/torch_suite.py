@@ -1,4 +1,13 @@
-"""The usual kernels, in PyTorch, on the GPU if there is one."""
+# /// script
+# dependencies = ["setuptools"]  # torch.compile and Triton import it, and many releases do not ask for it
+# ///
+"""The usual kernels, in PyTorch, on the GPU if there is one. Their sizes are the same on every device."""
+
+import functools
+import importlib.util
+import os
+import shutil
+import sys
 
 import torch
 from torch.nn import functional
@@ -9,8 +18,8 @@ elif hasattr(torch, "mps") and torch.backends.mps.is_available():
     device = "mps"
 else:
     device = "cpu"
-# A GPU needs larger inputs to be kept busy.
-scale = 1 if device == "cpu" else 4
+# Otherwise torch.compile starts a pool of processes, which is still starting while we time.
+os.environ.setdefault("TORCHINDUCTOR_COMPILE_THREADS", "1")
 torch.manual_seed(0)
 torch.set_grad_enabled(False)
 
@@ -19,13 +28,13 @@ def random(*shape):
     return torch.rand(*shape).to(device)
 
 
-table = random(1024 * scale, 1024 * scale)
-images = random(4 * scale**2, 32, 56, 56)
+table = random(4096, 4096)
+images = random(64, 32, 56, 56)
 filters = random(32, 32, 3, 3)
-queries = random(scale, 8, 256 * scale, 64)
-keys = random(scale, 8, 256 * scale, 64)
-values = random(scale, 8, 256 * scale, 64)
-squares = {size: random(size, size) for size in (128 * scale, 512 * scale)}
+queries = random(4, 8, 1024, 64)
+keys = random(4, 8, 1024, 64)
+values = random(4, 8, 1024, 64)
+squares = {size: random(size, size) for size in (128, 512, 2048)}
 
 
 def bench_matmul(size):
@@ -62,9 +71,75 @@ def bench_transposed_copy():
     return table.t().contiguous()
 
 
+def gated(x):
+    return (x * x.sigmoid()).sum(1)
+
+
+@functools.lru_cache(None)
+def compiled_gated():
+    return torch.compile(gated)
+
+
+def bench_compiled():
+    return compiled_gated()(table)
+
+
+@functools.lru_cache(None)
+def softmax_of_rows():
+    global tl  # Triton looks for a kernel's names among the module's
+    import triton
+    import triton.language as tl
+
+    @triton.jit
+    def kernel(source, target, width: tl.constexpr):
+        places = tl.program_id(0) * width + tl.arange(0, width)
+        row = tl.load(source + places)
+        powers = tl.exp(row - tl.max(row, 0))
+        tl.store(target + places, powers / tl.sum(powers, 0))
+
+    return kernel
+
+
+def bench_triton_softmax():
+    result = torch.empty_like(table)
+    rows, width = table.shape
+    softmax_of_rows()[(rows,)](table, result, width=width, num_warps=8)
+    return result
+
+
+def why_no_triton():
+    if device != "cuda":
+        return "Triton needs a CUDA or ROCm card"
+    if not importlib.util.find_spec("triton"):
+        return "this build of torch comes without Triton"
+    if torch.cuda.get_device_capability() < (7, 0):
+        return "Triton needs a card of compute capability 7.0 or more"
+    if not (os.environ.get("CC") or shutil.which("gcc") or shutil.which("clang")):
+        return "Triton needs a C compiler"
+    return None
+
+
+def why_no_compile():
+    if not hasattr(torch, "compile"):
+        return "torch.compile came with torch 2.0"
+    try:
+        compiled_gated()
+    except RuntimeError as refusal:  # of this Python, or of Windows
+        return str(refusal)
+    if device == "cuda":
+        return why_no_triton()
+    usual_compiler = {"win32": "cl", "darwin": "clang++"}.get(sys.platform, "g++")
+    if not shutil.which(os.environ.get("CXX", usual_compiler)):
+        return "torch.compile needs a C++ compiler"
+    return None
+
+
+bench_compiled.skip = why_no_compile
+bench_triton_softmax.skip = why_no_triton
 bench_matmul.sizes = list(squares)
 bench_matmul.flops = lambda size: 2 * size**3
 bench_convolution.flops = 2 * images.numel() * 32 * 9
 bench_attention.flops = 4 * queries.numel() * queries.shape[2]
-bench_sum.bytes = bench_max.bytes = 4 * table.numel()
+bench_sum.bytes = bench_max.bytes = bench_compiled.bytes = 4 * table.numel()
 bench_softmax.bytes = bench_copy.bytes = bench_transposed_copy.bytes = 8 * table.numel()
+bench_triton_softmax.bytes = bench_softmax.bytes

@@ -2,9 +2,12 @@
 
 import csv
 import json
+from dataclasses import replace
 
 import pytest
 
+from app.inputs import requirements, scripts
+from bisect_core.model.request import Request
 from testbed.index import wheel
 
 SLEEPS = "import time\ndef spin(times=1):\n    time.sleep(times * {})\n    return 0"
@@ -90,6 +93,44 @@ def test_fast_but_wrong_is_caught_and_a_crash_stops_nothing_else(index, firstbad
         results[0]["seconds"] and not results[0]["notes"] and results[2]["verdict"] == "failed"
         for results in found.values()
     )
+
+
+def test_warm_times_and_skipped_kernels_are_shown_as_such(index, firstbad, folder):
+    """With a stand-in for a session of ONNX Runtime on a card."""
+    session = (
+        "class InferenceSession:\n"
+        "    def __init__(self, model, providers): pass\n"
+        "    def get_providers(self): return ['CUDAExecutionProvider']\n"
+    )
+    index.history(session, session, name="onnxruntime")
+    (folder / "bench.py").write_text(
+        "import onnxruntime\n"
+        "session = onnxruntime.InferenceSession('', providers=['CUDAExecutionProvider'])\n"
+        "def bench_run(): session.get_providers()\n"
+        "def bench_new(): pass\n"
+        "bench_new.skip = onnxruntime.__version__ == '1.0' and 'it came with 1.1'\n"
+    )
+    options = ("--versions", "1.0", "1.1", "--max-runs", "8", "--chart", "chart.svg")
+    result = firstbad.json("bench", "bench.py", *options)
+    run, new = (kernel["results"] for kernel in result["kernels"])
+    assert [one["notes"] for one in run] == [["warm-cache"]] * 2
+    assert (new[0]["verdict"], new[0]["reason"], new[0]["seconds"]) == ("skipped", "it came with 1.1", None)
+    assert new[1]["seconds"]
+    chart = (folder / "chart.svg").read_text(encoding="utf-8")
+    assert "run (warm)" in chart and "skipped" in chart
+    for shown in (firstbad("show", "last").stdout, firstbad("report", "last").stdout):
+        words = " ".join(shown.split())
+        assert "warm-cache" in words and "no flush of the L2 cache" in words and "Look at" not in words
+
+
+@pytest.mark.parametrize(
+    ("package", "installed"), [("onnxruntime-gpu", "onnxruntime-gpu[cuda,cudnn]"), ("onnxruntime",) * 2]
+)
+def test_the_onnxruntime_suite_brings_cuda_libraries_for_the_gpu_build_alone(package, installed):
+    request = Request()
+    request = replace(request, target=replace(request.target, package=package))
+    request = requirements.gather(request, (), scripts.header(scripts.suite(None, package)).dependencies)
+    assert (request.target.package, request.setup.requirements) == (installed, ("onnx",))
 
 
 def test_one_kernel_is_bisected(index, firstbad, folder):

@@ -138,4 +138,6 @@ def _harness_settings(case: Case) -> str:
         "only": worst.kernel.key if worst else case.request.workload.kernel,
         "memory": case.request.criteria.metric == "memory",
     }
+    if not settings["only"]:
+        settings["summed"] = True
     return json.dumps(settings, ensure_ascii=False)

@@ -75,10 +75,10 @@ def _unsettled(timings: Timings, played: int) -> _Wanted:
     keys = set()
     versions = set()
     for kernel in timings.table(played).kernels:
-        has_baseline = kernel.results[0].verdict is not KernelVerdict.FAILED
+        has_baseline = not kernel.results[0].verdict.is_untimed
         for recipe, result in zip(timings.recipes, kernel.results, strict=True):
-            is_untimed = played == 0 and result.verdict is not KernelVerdict.FAILED
-            if is_untimed or (has_baseline and result.verdict is KernelVerdict.UNSURE):
+            is_awaited = played == 0 and not result.verdict.is_untimed
+            if is_awaited or (has_baseline and result.verdict is KernelVerdict.UNSURE):
                 keys.add(kernel.key)
                 versions.add(recipe)
                 if has_baseline:

@@ -97,7 +97,9 @@ class Timings:
                 timed = [timing for _, _, timing in _of_kernel(rounds[recipe], key)]
                 if reason := self.check_failure(recipe, key) or _first_error(timed):
                     failures.append(KernelFailure(key, recipe.label, reason))
-                    results.append(_without_figures(recipe, KernelVerdict.FAILED))
+                    is_skipped = any(timing.skipped for timing in self.checks[recipe].get(key, ()))
+                    verdict = KernelVerdict.SKIPPED if is_skipped else KernelVerdict.FAILED
+                    results.append(_without_figures(recipe, verdict))
                 else:
                     results.append(self._result(recipe, key, rounds))
             kernels.append(

@@ -94,7 +94,9 @@ def _kernels_compared(answer: answers.KernelsCompared, table: KernelTable) -> li
     if counts := [f"{verdicts.count(one)} {one}" for one in _COUNTED_VERDICTS if one in verdicts]:
         said.append(f"Against {answer.baseline}: {wording.join(counts)}.")
     noted = [
-        f"{kernel.key} in {one.candidate} ({', '.join(one.notes)})" for kernel, one in cells if one.notes
+        f"{kernel.key} in {one.candidate} ({', '.join(one.warnings)})"
+        for kernel, one in cells
+        if one.warnings
     ]
     if noted:
         said.append(f"Look at {wording.join(noted, _MOST_NOTED_KERNELS)}.")

@@ -18,6 +18,7 @@ _CAVEATS: dict[Caveat, Sentence] = {
     Caveat.GPU_WHOLE_CARD: (
         "The driver does not say which process uses the GPU's memory, so the whole card's was measured."
     ),
+    Caveat.WARM_CACHE: "Some GPU times are warm: by the host's clock, with no flush of the L2 cache.",
     Caveat.NOISE_IGNORED: "What changes from run to run was ignored.",
     Caveat.OUTPUT_CUT: Tip(
         "The middle of the output was cut; --bad-if searches all of it.",

@@ -12,5 +12,9 @@ def ratio_legend(baseline: str) -> str:
     return f"Time over that of {baseline}.   ▲ slower   ▼ faster   ? unsure   ! see its notes"
 
 
+def timed_as(name: str, *, is_warm: bool) -> str:
+    return f"{name} (warm)" if is_warm else name
+
+
 def kernel_in(kernel: str, candidate: str) -> str:
     return f"{kernel} in {candidate}"

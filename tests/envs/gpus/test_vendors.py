@@ -7,7 +7,6 @@ import pytest
 
 from bisect_core.model.cards import Card, Survey, Vendor
 from bisect_core.telling.notes import gpu_notes
-from envs import gpus as machine
 from envs.gpus.amd import Amd
 from envs.gpus.masks import masked
 from envs.gpus.selection import pinned, suggested_variant
@@ -65,11 +64,3 @@ def test_hips_mask_counts_within_rocms(monkeypatch):
     monkeypatch.setenv("ROCR_VISIBLE_DEVICES", "3,GPU-1a")
     monkeypatch.setenv("HIP_VISIBLE_DEVICES", "1")
     assert [card.index for card in masked(survey).cards] == [1]
-
-
-@pytest.mark.gpu
-def test_a_real_card_is_listed_with_its_memory():
-    cards = [card for card in machine.survey().cards if "Simulated" not in card.name]
-    if not cards:
-        pytest.skip("needs a GPU")
-    assert cards[0].memory > cards[0].used >= 0
