@@ -14,6 +14,7 @@ from bisect_core.report import forms
 from bisect_core.report.forms import Form
 from bisect_core.telling.problems import report_problems
 from envs.git.repository import Repository
+from envs.indexes.index_client import SystemTrustAdapter
 from envs.system import files
 
 logger = logging.getLogger(__name__)
@@ -65,7 +66,9 @@ def from_github(page: str, *, is_slowdown: bool) -> Form | None:
 
 
 def _get(url: str, media_type: str) -> requests.Response:
-    response = requests.get(url, headers={"Accept": media_type}, timeout=_TIMEOUT_SECONDS)
+    with requests.Session() as session:
+        session.mount("https://", SystemTrustAdapter())
+        response = session.get(url, headers={"Accept": media_type}, timeout=_TIMEOUT_SECONDS)
     response.raise_for_status()
     return response
 

@@ -51,7 +51,7 @@ def get_page(url: str, config: PipConfig, most_bytes: float = math.inf) -> Index
         raise _problem(url, error) from None
 
 
-class _SystemTrustAdapter(HTTPAdapter):
+class SystemTrustAdapter(HTTPAdapter):
     """Trusts the system's certificates as well as those that requests is given, as pip does."""
 
     def build_connection_pool_key_attributes(self, *args: Any, **kwargs: Any) -> Any:
@@ -67,7 +67,7 @@ def _session(url: str, config: PipConfig) -> requests.Session:
         warnings.simplefilter("ignore", urllib3.exceptions.InsecureRequestWarning)
         session.mount("https://", HTTPAdapter(max_retries=retry))
     else:
-        session.mount("https://", _SystemTrustAdapter(max_retries=retry))
+        session.mount("https://", SystemTrustAdapter(max_retries=retry))
     return session
 
 

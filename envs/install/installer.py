@@ -20,6 +20,7 @@ from envs.indexes import simple_api
 from envs.indexes.pip_config import PipConfig, index_urls
 from envs.install import uv_cache, uv_messages
 from envs.install.uv_messages import Cause
+from envs.system import certificates
 from envs.system.home import cache_folder
 from envs.system.processes import Ended, Job, OnOutput, Processes, ignore
 from envs.system.stopping import Stop
@@ -144,7 +145,7 @@ class Installer:
             "UV_DEFAULT_INDEX": urls[-1] if urls else None,  # uv asks this one last
             "UV_FIND_LINKS": ",".join(self.indexes.find_links),
             "UV_INSECURE_HOST": " ".join(self.config.trusted_hosts),
-            "SSL_CERT_FILE": self.config.cert,
+            **certificates.settings_for_uv(self.config.cert),
             "SSL_CLIENT_CERT": self.config.client_cert,
             "ALL_PROXY": self.config.proxy,
             "NO_COLOR": "1",
