@@ -7,7 +7,6 @@ holds a fingerprint that is checked before every use.
 import logging
 import os
 import re
-import shutil
 import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
@@ -25,6 +24,7 @@ from envs.install.installer import Installer
 from envs.system import files
 from envs.system.file_locks import Claims, locked, try_lock
 from envs.system.home import cache_folder, data_folder
+from envs.system.inside.janitor import remove_folder
 from envs.system.stopping import Stop
 
 logger = logging.getLogger(__name__)
@@ -78,7 +78,7 @@ class Cache:
                     manifest = Manifest.of(environment, title, python)
                     manifest.write(manifest_path)
                 except BaseException:
-                    shutil.rmtree(environment.folder, ignore_errors=True)
+                    remove_folder(str(environment.folder))
                     raise
             if manifest.hooks_version != hooks.version():
                 manifest = manifest.with_current_hooks(environment)
@@ -137,7 +137,7 @@ class Cache:
         # The space comes back only once uv's own links to the files are gone too.
         unused = _builds_in(evicted) - _builds_in(kept)
         if is_clearing and not kept and not in_use:
-            shutil.rmtree(self.folder / "resolutions", ignore_errors=True)
+            remove_folder(str(self.folder / "resolutions"))
             installer.clean_cache()
         elif unused:
             installer.clean_cache({build.partition("-")[0] for build in unused})
@@ -166,7 +166,7 @@ class Cache:
             repository = mark.parent
             if repository.name not in in_use and mark.stat().st_mtime < used_before:
                 logger.info("Evicting %s", repository)
-                shutil.rmtree(repository, ignore_errors=True)
+                remove_folder(str(repository))
 
     def _remove(self, key: str) -> bool:
         """Remove an environment unless it is in use, and return whether it went."""
@@ -175,7 +175,7 @@ class Cache:
             return False
         try:
             self._manifest_path(key).unlink(missing_ok=True)
-            shutil.rmtree(self._folder_of(key), ignore_errors=True)
+            remove_folder(str(self._folder_of(key)))
         finally:
             lock.release()
         return True

@@ -2,7 +2,6 @@
 
 import logging
 import os
-import shutil
 import sys
 import threading
 from collections.abc import Mapping
@@ -15,7 +14,9 @@ from bisect_core.telling.problems import install_problems
 from envs.install import hooks, integrity
 from envs.install.installer import FOREIGN, Installer, Refused, as_of
 from envs.install.pylock import Lock
+from envs.system.files import name_for
 from envs.system.home import cache_folder
+from envs.system.inside.janitor import remove_folder
 
 logger = logging.getLogger(__name__)
 
@@ -96,7 +97,7 @@ class Environment:
 
     def create_empty(self, python: Python, installer: Installer) -> None:
         """Make it anew, without any package."""
-        shutil.rmtree(self.folder, ignore_errors=True)
+        remove_folder(str(self.folder))
         self.folder.mkdir(parents=True)
         if python.minor >= _OLDEST_MINOR_FOR_VIRTUALENV:
             self._run_virtualenv(python)
@@ -113,7 +114,7 @@ class Environment:
 
         optional_caches = [name for name in _OPTIONAL_JIT_CACHES if name in variables]
         for name in (*_JIT_CACHES, *optional_caches):
-            variables[name] = str(self.folder / "jit" / name.lower())
+            variables[name] = str(self.folder / "jit" / _jit_folder(name))
 
         variables.update(own)
         variables["VIRTUAL_ENV"] = str(self.prefix)
@@ -138,9 +139,27 @@ class Environment:
             from virtualenv import cli_run
 
             try:
-                cli_run(arguments, setup_logging=False, env={"VIRTUALENV_CONFIG_FILE": os.devnull})
+                cli_run(arguments, setup_logging=False, env=_variables_for_virtualenv())
             except (RuntimeError, SystemExit) as error:
                 raise install_problems.cannot_make_environment(python.path, str(error)) from None
+
+
+def _variables_for_virtualenv() -> dict[str, str]:
+    """An interpreter may need the user's variables to start, as one from `module load` does."""
+    variables = {
+        name: value
+        for name, value in os.environ.items()
+        if name not in FOREIGN and not name.startswith("VIRTUALENV_")
+    }
+    variables["VIRTUALENV_CONFIG_FILE"] = os.devnull
+    return variables
+
+
+def _jit_folder(variable: str) -> str:
+    """Compilers nest long names in their caches, and on Windows a path ends at 260 characters."""
+    if sys.platform == "win32":
+        return name_for(variable, length=3)
+    return variable.lower()
 
 
 def users_module_folders() -> list[str]:

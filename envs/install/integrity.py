@@ -6,16 +6,18 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from envs.install.site_packages import Distribution, installed_in, record_digest
+from envs.system.inside.janitor import long_form
 
 
 def walk(folder: Path | str, skip: str = "") -> Iterator[tuple[str, os.stat_result]]:
     """Yield the path and the status of each file below a folder, but not in subfolders named `skip`."""
-    with os.scandir(folder) as entries:
+    start = f"{folder}{os.sep}"
+    with os.scandir(long_form(str(folder))) as entries:
         for entry in entries:
             if not entry.is_dir(follow_symlinks=False):
-                yield entry.path, entry.stat(follow_symlinks=False)
+                yield start + entry.name, entry.stat(follow_symlinks=False)
             elif entry.name != skip:
-                yield from walk(entry.path, skip)
+                yield from walk(start + entry.name, skip)
 
 
 def fingerprint(folder: Path) -> str:
@@ -42,7 +44,7 @@ def _is_altered(site: Path, package: Distribution) -> bool:
         is_content = file.is_in_site and ".dist-info/" not in file.path
         if not is_content or not file.digest.startswith("sha256="):
             continue
-        path = site / file.path
+        path = Path(long_form(str(site / file.path)))
         try:
             if path.stat().st_mtime_ns > unpacked and _digest(path) != file.digest:
                 return True

@@ -15,8 +15,20 @@ import time
 PAUSES_BETWEEN_SWEEPS = (0.2, 0.8)
 
 
+def long_form(path: str) -> str:
+    """Return a spelling of a path that works beyond the 260 characters at which Windows stops."""
+    if sys.platform != "win32" or path.startswith("\\\\?\\"):
+        return path
+    whole = os.path.abspath(path)
+    is_on_a_server = whole.startswith("\\\\")
+    if is_on_a_server:
+        return "\\\\?\\UNC" + whole[1:]
+    return "\\\\?\\" + whole
+
+
 def remove_folder(folder: str) -> None:
     """Remove as much of a folder as can be removed, even if a script has made parts of it read-only."""
+    folder = long_form(folder)
     shutil.rmtree(folder, ignore_errors=True)
     if is_real_folder(folder):
         make_writable(folder)
