@@ -25,7 +25,7 @@ from bisect_core.model.runs import Observation, Probe
 from bisect_core.telling import progress_words
 from bisect_core.telling.answer.sharing_words import keep_early
 from bisect_core.viewing.view import View
-from envs.system.stopping import Stop, in_background
+from envs.system.stopping import Stop, in_background, next_in
 
 logger = logging.getLogger(__name__)
 
@@ -169,7 +169,7 @@ class Loop:
         try:
             with self._stop.reacting(stop.set):
                 while busy:
-                    worker, report = reports.get()
+                    worker, report = next_in(reports)
                     if report is None or isinstance(report, Exception):
                         busy.remove(worker)
                     self._take(worker, report, plan)

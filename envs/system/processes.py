@@ -109,7 +109,8 @@ class _Warden:
                 report = json.loads(line) if line.endswith(b"\n") else {}
                 if "output" not in report:
                     break
-                on_output(report["output"])
+                if report["output"]:
+                    on_output(report["output"])
         stop.check()
 
         if "status" not in report:

@@ -3,12 +3,16 @@
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from queue import Empty, SimpleQueue
 from typing import TypeVar
 
 from bisect_core.model.errors import Cancelled
 
 _Result = TypeVar("_Result")
+
+# On Windows, Ctrl-C does not end a wait for another thread. It is noticed between two short waits.
+_LONGEST_WAIT = 0.1  # seconds
 
 
 class Stop:
@@ -43,9 +47,24 @@ class Stop:
                 self._reactions.remove(react)
 
 
+class _InterruptibleFuture(Future[_Result]):
+    def result(self, timeout: float | None = None) -> _Result:
+        while timeout is None and not self.done():
+            with suppress(TimeoutError):
+                self.exception(_LONGEST_WAIT)
+        return super().result(timeout)
+
+
+def next_in(queue: SimpleQueue[_Result]) -> _Result:
+    """Wait for the next item of a queue, or for Ctrl-C."""
+    while True:
+        with suppress(Empty):
+            return queue.get(timeout=_LONGEST_WAIT)
+
+
 def in_background(work: Callable[[], _Result]) -> Future[_Result]:
     """Start `work` in a thread that, unlike an executor's, lets the program exit on Ctrl-C."""
-    future = Future[_Result]()
+    future = _InterruptibleFuture[_Result]()
 
     def run() -> None:
         try:

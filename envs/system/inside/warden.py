@@ -28,6 +28,11 @@ KEPT_BYTES = 256 * 1024  # of the head of a stream, and of its tail
 KEPT_MATCHES = 100
 LIVE_BYTES = 32 * 1024  # how much of a stream is passed on while the job runs
 PR_SET_CHILD_SUBREAPER = 36
+JOB_PROCESS_IDS = 3  # JobObjectBasicProcessIdList
+JOB_LIMITS = 9  # JobObjectExtendedLimitInformation
+JOB_ALLOWS_BREAKAWAY = 0x800
+JOB_KILLS_ON_CLOSE = 0x2000
+MOST_PROCESSES = 4096
 
 report_lock = threading.Lock()
 
@@ -101,6 +106,62 @@ class Capture(threading.Thread):
         return f"{head}\n{cut_mark}\n{matches}{tail}"
 
 
+if sys.platform == "win32":
+    import ctypes
+
+    class ProcessIds(ctypes.Structure):
+        _fields_ = (
+            ("assigned", ctypes.c_uint32),
+            ("listed", ctypes.c_uint32),
+            ("ids", ctypes.c_size_t * MOST_PROCESSES),
+        )
+
+    class JobObject:
+        """Holds the warden and all that it starts from now on. Windows ends them when the warden dies.
+
+        The warden's children will not do: orphans are not among them, and its own console's host is.
+        """
+
+        def __init__(self) -> None:
+            self.kernel = ctypes.WinDLL("kernel32")
+            self.kernel.CreateJobObjectW.restype = ctypes.c_void_p
+            self.handle = ctypes.c_void_p(self.kernel.CreateJobObjectW(None, None))
+            is_64_bit = sys.maxsize > 2**32
+            limits = (ctypes.c_uint32 * (36 if is_64_bit else 28))()
+            limits[4] = JOB_ALLOWS_BREAKAWAY | JOB_KILLS_ON_CLOSE  # the flags follow two 64-bit times
+            this_process = ctypes.c_void_p(-1)
+            self.call("SetInformationJobObject", JOB_LIMITS, limits, ctypes.sizeof(limits))
+            self.call("AssignProcessToJobObject", this_process)
+
+        def others(self) -> "list[int]":
+            """Return the ID of each process in it but the warden."""
+            found = ProcessIds()
+            self.call(
+                "QueryInformationJobObject", JOB_PROCESS_IDS, ctypes.byref(found), ctypes.sizeof(found), None
+            )
+            return [one for one in found.ids[: found.listed] if one != os.getpid()]
+
+        def call(self, function: str, *arguments: object) -> None:
+            if not getattr(self.kernel, function)(self.handle, *arguments):
+                raise ctypes.WinError()
+
+    job_object = JobObject()
+
+
+def descendants() -> "list[psutil.Process]":
+    import psutil
+
+    if sys.platform == "win32":
+        found = []
+        for pid in job_object.others():
+            try:
+                found.append(psutil.Process(pid))
+            except psutil.Error:
+                pass  # it has just ended
+        return found
+    return psutil.Process().children(recursive=True)
+
+
 class ProcessTree:
     """A job's process and all that it starts."""
 
@@ -131,7 +192,7 @@ class ProcessTree:
         """Note which processes there are, and how much memory they have together."""
         import psutil
 
-        members = psutil.Process().children(recursive=True)
+        members = descendants()
         self.seen.update(members)
         memory = 0
         for member in members:
@@ -164,7 +225,7 @@ class ProcessTree:
     def kill_descendants(self) -> None:
         import psutil
 
-        for member in self.seen.union(psutil.Process().children(recursive=True)):
+        for member in self.seen.union(descendants()):
             try:
                 member.kill()
             except psutil.Error:
@@ -174,7 +235,7 @@ class ProcessTree:
 def has_children() -> bool:
     """Reap the children that have ended, and return whether any is left."""
     if sys.platform == "win32":
-        return False
+        return bool(job_object.others())
     try:
         while os.waitpid(-1, os.WNOHANG)[0]:
             pass
@@ -184,7 +245,9 @@ def has_children() -> bool:
 
 
 def adopt_orphans() -> bool:
-    """Become the parent of every orphan below, and return whether that worked. Only Linux allows it."""
+    """Keep hold of every orphan below, and return whether that worked. macOS does not allow it."""
+    if sys.platform == "win32":
+        return True  # they stay in the job object
     if sys.platform != "linux":
         return False
     import ctypes
@@ -256,6 +319,8 @@ class Warden:
             # Without adoption, a descendant can be found later only if it was seen while it ran.
             if measure_memory or not self.adopts_orphans:
                 tree.sample()
+            if sys.platform == "win32":
+                report(output="")  # there, Ctrl-C does not end firstbad's wait for the next report
             if time.perf_counter() > deadline:
                 return True
         return False
