@@ -14,7 +14,10 @@ from bisect_core.candidates.recipes import Python
 from bisect_core.model.environments import Listing
 from bisect_core.model.errors import Problem
 from bisect_core.model.request import Machines, Request
+from bisect_core.telling.answer import sharing_words
 from bisect_core.telling.notes import machine_notes
+from envs.run.mirror.private_view import can_link_folders
+from envs.system.home import cache_folder
 from envs.system.stopping import Stop, in_background
 
 # The modules for other machines are imported where they are used, so that a local hunt starts sooner.
@@ -31,6 +34,8 @@ _Gpus: TypeAlias = tuple[str, ...]  # one worker's share of --gpu
 def workers(request: Request, listing: Listing, stop: Stop, say: Say) -> Iterator[Sequence[Worker]]:
     """Provide the workers of a hunt, ready for its tasks."""
     if not request.machines.are_remote:
+        if not request.workload.in_place and not can_link_folders():
+            say(sharing_words.folders_cannot_be_linked(str(cache_folder())))
         with local_workers(request) as local:
             yield local
         return

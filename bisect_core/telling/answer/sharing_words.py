@@ -29,6 +29,13 @@ def keep_early(finding: sharing.WrittenByEachRun) -> str:
     return f"{_written_again(finding)} {advice}"
 
 
+def folders_cannot_be_linked(cache: str) -> str:
+    return (
+        f"Folders cannot be linked in {cache}, so runs do not see large or kept folders."
+        " If the script needs one, use --in-place, or set FIRSTBAD_HOME to a folder on an NTFS drive."
+    )
+
+
 def _only_linked(finding: sharing.OnlyLinked) -> str:
     names = [name for name in finding.paths if name != "."] or ["most of the folder"]
     return (

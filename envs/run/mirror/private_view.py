@@ -7,7 +7,7 @@ import os
 import re
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -21,8 +21,9 @@ from envs.run.mirror.layout import Layout
 from envs.run.mirror.outside_files import OutsideFiles, Trail
 from envs.run.mirror.places import HOME_VARIABLES, Places, users_home
 from envs.run.mirror.tree import Stray, Tree
-from envs.system.inside.copy_on_write import is_within, place_in
+from envs.system.inside.copy_on_write import is_within, make_link, place_in
 from envs.system.inside.janitor import remove_entry
+from envs.system.scratch import scratch_folder
 
 logger = logging.getLogger(__name__)
 
@@ -216,6 +217,17 @@ class Mirror(InPlace):
             top = place_in(self._root, anchor)
             pairs += [(spell(start), spell(anchor)) for spell in ways for start in (top + os.sep, top)]
         return list(dict.fromkeys(pairs))
+
+
+def can_link_folders() -> bool:
+    """Return whether a mirror can show the folders that it does not copy. On FAT and in Wine it cannot."""
+    if sys.platform != "win32":
+        return True
+    with scratch_folder(in_cache=True) as scratch:
+        (scratch / "folder").mkdir()
+        with suppress(OSError):
+            make_link(str(scratch / "folder"), str(scratch / "link"))
+        return (scratch / "link").is_dir()
 
 
 def _told(path: str, secrets: Sequence[str]) -> str:

@@ -63,21 +63,35 @@ def make_link(target: str, path: str) -> None:
         os.symlink(target, path)
         return
 
-    import _winapi
-    import shutil
-
     source = os.path.join(os.path.dirname(path), target)
     try:
         os.symlink(target, path, target_is_directory=os.path.isdir(source))
+        os.lstat(path)  # Wine reports success, and makes nothing
     except OSError:
-        is_on_one_drive = os.stat(source).st_dev == os.stat(os.path.dirname(path)).st_dev
-        if os.path.isdir(source):
+        make_stand_in(source, path)
+
+
+def make_stand_in(source: str, path: str) -> None:
+    """Make what comes nearest to a symbolic link. A drive without junctions goes without the folder."""
+    if sys.platform == "win32" and os.path.isdir(source):
+        import _winapi
+
+        try:
             _winapi.CreateJunction(source, path)
-        # A read-only hard link cannot be removed without making the user's file writable.
-        elif is_on_one_drive and os.access(source, os.W_OK):
+        except OSError:
+            if os.path.isdir(path):
+                os.rmdir(path)  # the empty folder that was to become the junction
+            raise FileNotFoundError(source) from None
+        return
+
+    # A read-only hard link cannot be removed without making the user's file writable.
+    if os.access(source, os.W_OK):
+        try:
             os.link(source, path)
-        else:
-            shutil.copy2(source, path)
+            return
+        except OSError:
+            pass  # it is on another drive, or on one without hard links
+    copy_file(source, path)
 
 
 def copy_file(real: str, path: str, with_content: bool = True) -> None:
@@ -154,7 +168,7 @@ class Guard:
         status = os.stat(real)
         is_folder = stat.S_ISDIR(status.st_mode)
         # An emptied folder is about to be removed, which shutil refuses to do to a link.
-        if self.is_shared(real) and not (is_folder and is_emptied):
+        if self.leads_to_shared(path, real) and not (is_folder and is_emptied):
             return
         is_small_enough = is_emptied or status.st_size <= LARGEST_PRIVATE_COPY
         if not is_folder and not (stat.S_ISREG(status.st_mode) and is_small_enough):
@@ -165,10 +179,16 @@ class Guard:
             os.mkdir(draft)
             for name in [] if is_emptied else os.listdir(real):
                 if name != BYTECODE:
-                    make_link(target_for(self.root, os.path.join(real, name)), os.path.join(draft, name))
+                    self.link_if_there(os.path.join(real, name), os.path.join(draft, name))
         else:
             copy_file(real, draft, with_content=not (is_emptied and os.access(real, os.W_OK)))
         self.swap(draft, path, status)
+
+    def link_if_there(self, real: str, path: str) -> None:
+        try:
+            make_link(target_for(self.root, real), path)
+        except (FileNotFoundError, PermissionError):
+            pass  # on Windows, a dangling link or a file in use; the write must still be kept private
 
     def original_of(self, path: str) -> "str | None":
         """Return the real file or folder that a path of the mirror is a link to."""
@@ -195,6 +215,12 @@ class Guard:
 
     def is_shared(self, path: str) -> bool:
         return any(is_within(path, folder) for folder in self.shared)
+
+    def leads_to_shared(self, link: str, real: str) -> bool:
+        is_hard_link = real == link  # only its place tells which file it stands for
+        if is_hard_link:
+            return any(is_within(link, place_in(self.root, folder)) for folder in self.shared)
+        return self.is_shared(real)
 
     def report(self, fact: str, path: str) -> None:
         is_ours = is_within(path, self.root) or self.is_shared(path)
