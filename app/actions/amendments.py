@@ -7,6 +7,7 @@ from pathlib import Path
 from app.hunt.saved_hunts import Hunt
 from app.inputs.interpreters import Say
 from app.inputs.ranges import commit_range
+from app.inputs.variants import grid_indexes
 from bisect_core.candidates import links
 from bisect_core.editing.cells import runnable, standalone
 from bisect_core.findings.remedies import Amendment
@@ -56,7 +57,7 @@ def amend(hunt: Hunt, changes: Changes, say: Say, stop: Stop) -> None:
             request = replace(request, commits=replace(request.commits, nightly_index=url))
         if "grid" in changes:
             grid = {
-                name: _checked_values(request, name, values)
+                name: _checked_values(request, name, values, hunt)
                 for name, values in request.followups.grid.items()
             }
             request = replace(request, followups=replace(request.followups, grid=grid))
@@ -119,7 +120,7 @@ def _check_that_they_apply(changes: Changes, hunt: Hunt) -> None:
             raise refusal
 
 
-def _checked_values(request: Request, name: str, values: tuple[str, ...]) -> tuple[str, ...]:
+def _checked_values(request: Request, name: str, values: tuple[str, ...], hunt: Hunt) -> tuple[str, ...]:
     """Return the values of one of a grid's conditions, as they are saved."""
     if name.startswith("env:"):
         variable = name.removeprefix("env:")
@@ -127,8 +128,8 @@ def _checked_values(request: Request, name: str, values: tuple[str, ...]) -> tup
             raise hunt_problems.credential_in_a_grid(variable)
         return values
     if name == "index":
-        variants = projects.known(request.name).variants
-        return tuple(value if value in variants else pip_config.as_url(value) for value in values)
+        sides = [side.build for side in hunt.view().sides or ()]
+        return tuple(grid_indexes.checked(request, value, sides) for value in values)
     # Another machine's interpreters and cards are looked up there.
     if request.machines.are_remote:
         return values

@@ -12,8 +12,10 @@ from pathlib import Path
 from app.actions import kept_files, templates
 from app.hunt import credentials, loop
 from app.hunt.saved_hunts import Hunt
+from app.inputs.variants.catalogue import with_variant
 from app.workers.file_transfer import needed_files
 from bisect_core.candidates import links
+from bisect_core.candidates.variants import is_variant
 from bisect_core.findings.sequels import CommitRange
 from bisect_core.model.errors import Problem
 from bisect_core.model.request import Indexes, Request
@@ -27,6 +29,7 @@ from bisect_core.report.issue import Issue
 from bisect_core.report.privacy import Scrubber
 from bisect_core.report.published_script import Surroundings
 from bisect_core.telling.problems import report_problems
+from bisect_core.viewing.view import View
 from envs import projects
 from envs.git.repository import Repository, is_url
 from envs.indexes import pip_config
@@ -124,7 +127,7 @@ def _case(hunt: Hunt, *, shrunk: bool = True) -> Case:
         scrub=_scrubber(request, hunt.log.slots),
         use_shrunk=shrunk,
         repository=_public_repository(request),
-        index_options=_index_options(request.indexes),
+        index_options=_index_options(_indexes_of_the_sides(view)),
         needed_files=_files_beside_script(request),
         surroundings=_surroundings(request),
         file_difference=next(iter(kept_files.differences(hunt, view, only_the_symptom=True)), None),
@@ -281,6 +284,16 @@ def _public_repository(request: Request) -> str:
     if is_url(location):
         return without_logins(location)
     return Path(location).as_uri()
+
+
+def _indexes_of_the_sides(view: View) -> Indexes:
+    """In a hunt through several variants, the step may lie in one whose index the request lacks."""
+    request = view.request
+    indexes = request.indexes
+    own = dict.fromkeys(side.build.recipe.index for side in view.sides or ())
+    for variant in filter(is_variant, own):
+        indexes = with_variant(indexes, request.name, variant)
+    return indexes
 
 
 def _index_options(indexes: Indexes) -> list[str]:

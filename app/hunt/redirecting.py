@@ -24,10 +24,12 @@ def redirected(
         good=redirect.good,
         bad=redirect.bad,
         alternatives=redirect.alternatives,
+        variant=None,  # that was of the other package, whose index stays
+        is_variant_ours=False,
     )
     setup = replace(request.setup, requirements=(*request.setup.requirements, request.target.package))
     # Gathering again drops the new package from the requirements.
     request = requirements.gather(replace(request, target=target, setup=setup), (), ())
-    request, listing = release_range.listing(request, Interpreters(request, lambda _: False, say, stop))
+    request, listing = release_range.listing(request, Interpreters(request, lambda _: False, say, stop), say)
     notes = dict.fromkeys([*earlier.notes, *listing.notes, why])
     return request, replace(listing, notes=tuple(notes), imports=earlier.imports)

@@ -30,7 +30,10 @@ def without_implied_in_place(request: Request) -> Request:
 
 
 def without_implied_indexes(request: Request) -> Request:
-    """Return the request without the indexes that pip's configuration or its variant would add again."""
+    """Return the request without the indexes that pip's configuration or its variant would add again.
+
+    A variant that the user did not name goes too, since another range or driver may need another.
+    """
     configured = pip_config.load().complete(Indexes())
     saved = request.indexes
 
@@ -44,7 +47,10 @@ def without_implied_indexes(request: Request) -> Request:
         find_links=_without(saved.find_links, configured.find_links),
         no_index=saved.no_index and not configured.no_index,
     )
-    return replace(request, indexes=own)
+    target = request.target
+    if target.is_variant_ours:
+        target = replace(target, variant=None, is_variant_ours=False)
+    return replace(request, target=target, indexes=own)
 
 
 def without_url_logins(request: Request) -> Request:

@@ -56,6 +56,11 @@ class NoWheel(msgspec.Struct, frozen=True, tag=True):
     python: str
 
 
+class OtherBuild(msgspec.Struct, frozen=True, tag=True):
+    variant: str
+    installed: str
+
+
 class Obstacle(StrEnum):
     """The reasons that need no detail."""
 
@@ -78,6 +83,7 @@ Reason = (
     | NoNumber
     | NumberBetween
     | NoWheel
+    | OtherBuild
     | Obstacle
 )
 

@@ -243,6 +243,10 @@ class ConfirmedOnPython(Finding, frozen=True):
     python: str
 
 
+class ConfirmedOnVariant(Finding, frozen=True):
+    variant: str  # empty for the usual builds
+
+
 class SlotsLeftOut(Finding, frozen=True):
     slots: tuple[str, ...]
 
@@ -419,6 +423,7 @@ Remark = (
     | NeedsTodaysDependencies
     | BadOnNewerPython
     | ConfirmedOnPython
+    | ConfirmedOnVariant
     | SlotsLeftOut
     | FailsInstead
     | ChoseNumber

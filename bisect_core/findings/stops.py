@@ -212,6 +212,15 @@ class InterpreterInDoubt(Finding, frozen=True):
         return (UsePython(self.common),) if self.common else ()
 
 
+class VariantInDoubt(Finding, frozen=True):
+    """The variant changes at the step too, and may be the cause."""
+
+    good: str
+    bad: str
+    common: str = ""  # the variant in which both were tried
+    verdict: Verdict | None = None  # of both in that variant, if there is one in which both can be tested
+
+
 class PackageNotImported(Finding, frozen=True):
     good: str
     bad: str
@@ -315,6 +324,7 @@ Cause = (
     | OutOfRuns
     | NoneStandsOut
     | InterpreterInDoubt
+    | VariantInDoubt
     | PackageNotImported
     | CommitNotImported
     | CauseAmongSeveral

@@ -23,6 +23,7 @@ from bisect_core.model.runs import Verdict
 from bisect_core.search.spacing import spread, strides
 from bisect_core.stages import outcomes
 from bisect_core.stages.needs import Finished, together
+from bisect_core.stages.other_causes import variant_change
 from bisect_core.stages.probe_summaries import verdict_of
 from bisect_core.stages.story import Story
 
@@ -160,7 +161,7 @@ class _History:
         part = tuple(self._listing.candidates[place] for place in places)
         search = self._whole.over(replace(self._listing, candidates=part, seeks_fix=is_fix))
         gap = self._oracle.find(_SEEKING_A_FIX, search, 0, search.last)
-        if gap is None:
+        if gap is None or variant_change.lies_between(search.sides(gap)):
             return
         good = places[gap.good]
         bad = places[gap.bad]

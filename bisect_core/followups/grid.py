@@ -4,7 +4,8 @@ from dataclasses import replace
 from functools import partial
 from itertools import product
 
-from bisect_core.findings.reasons import NoWheel, skipped
+from bisect_core.candidates.variants import USUAL, is_variant, variant_in
+from bisect_core.findings.reasons import Judgement, NoWheel, OtherBuild, skipped
 from bisect_core.findings.sequels import GridCell, GridTried, grid_purpose
 from bisect_core.model.environments import Recipe
 from bisect_core.model.runs import Conditions
@@ -35,7 +36,25 @@ def _judged(story: Story, values: dict[str, str]) -> GridCell:
     conditions = Conditions(variables=tuple(variables), gpu=values.get("gpu"))
     good, bad = story.sides
     sides = _adapted(story, good, values), _adapted(story, bad, values)
-    return GridCell(values, *story.oracle.verdicts(grid_purpose(values), sides, conditions))
+    verdicts = story.oracle.verdicts(grid_purpose(values), sides, conditions)
+    stand_ins = [_other_build(story, side) if "index" in values else None for side in sides]
+    good_verdict, bad_verdict = (other or own for other, own in zip(stand_ins, verdicts, strict=True))
+    return GridCell(values, good_verdict, bad_verdict)
+
+
+def _other_build(story: Story, side: Recipe) -> Judgement | None:
+    """Return a skip if the side got another variant than was asked for, as a folder of wheels can cause."""
+    search = story.search
+    build = search.log.builds.get(side)
+    if build is None or not (side.version and is_variant(side.index)):
+        return None
+    installed = next((one.version for one in build.packages if one.name == build.subject), None)
+    if installed is None or variant_in(installed) == side.index:
+        return None
+    # A variant's own index may have versions that do not name it, as for macOS.
+    if variant_in(installed) == USUAL and not search.request.indexes.find_links:
+        return None
+    return skipped(OtherBuild(side.index, installed))
 
 
 def _without_wheel(story: Story, python: str) -> NoWheel | None:

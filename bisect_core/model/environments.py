@@ -127,6 +127,7 @@ class Listing:
     users_python: str = ""  # the series on which the user likely met the bug
     imports: Imports = field(default_factory=Imports)
     past_locks: tuple[PastLock, ...] = ()  # to fall back on, if the hunt finds nothing
+    spare_builds: tuple[Recipe, ...] = ()  # the releases in each variant, where the list mixes several
 
 
 @dataclass(frozen=True)

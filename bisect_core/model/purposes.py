@@ -18,6 +18,7 @@ class Stage(StrEnum):
     SEARCH = "search"
     CONFIRM = "confirm"
     COMMON_PYTHON = "common-python"
+    COMMON_VARIANT = "common-variant"
     BY_HAND = "by-hand"
     RERUN = "rerun"
     CONTROL = "control"  # tells a fault of a release from an outage

@@ -113,10 +113,10 @@ class Target:
         Option(
             "--variant",
             "NAME",
-            "a build of the package, such as cu124, rocm6.2 or cpu",
+            "a build of the package, such as cu124, rocm6.2 or cpu (default: one that the driver can run)",
             _STARTING,
             section=Section.ENVIRONMENTS,
-            form=FormField("Build (CUDA, ROCm, CPU)", "The usual one", row=2, has_suggestions=True),
+            form=FormField("Build (CUDA, ROCm, CPU)", "Chosen for the driver", row=2, has_suggestions=True),
         ),
     ] = None
     versions: Annotated[
@@ -135,6 +135,7 @@ class Target:
     # Where the user named no package and several could be meant, these are the others, the likeliest first.
     alternatives: Annotated[tuple[str, ...], Option()] = ()
     is_guessed: Annotated[bool, Option()] = False  # the package is one of several, and nobody named it
+    is_variant_ours: Annotated[bool, Option()] = False  # the variant was chosen, and nobody named it
     # The ends are environments although there is a repository, which is then that of the package to blame.
     ends_are_environments: Annotated[bool, Option()] = False
 

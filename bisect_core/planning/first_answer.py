@@ -18,7 +18,7 @@ from bisect_core.stages.common_python import InterpreterSuspected
 from bisect_core.stages.ends import may_be_about_an_install
 from bisect_core.stages.needs import Finished
 from bisect_core.stages.numbers import number_hunt
-from bisect_core.stages.other_causes import installs, interpreter, ways_on
+from bisect_core.stages.other_causes import installs, interpreter, variant_change, ways_on
 from bisect_core.stages.other_causes.interpreter import InterpreterCheck
 from bisect_core.stages.state import Search
 from bisect_core.stages.story import Story
@@ -65,6 +65,7 @@ def _settled(story: Story) -> Story:
     if kind is HuntKind.ENVIRONMENTS or search.listing.noun is Noun.INTERPRETER:
         return _between_environments(story)
 
+    variant_change.rule_out(story)
     symptom = story.context.symptom
     is_light = isinstance(symptom, PrintsOther) and symptom.weight < Weight.TIME
     if may_be_about_an_install(search):

@@ -157,6 +157,8 @@ def reason(why: Reason | None) -> str:
             return f"gives no {amounts.name(metric)}"
         case reasons.NumberBetween(metric):
             return f"its {amounts.name(metric)} is between that of the two sides"
+        case reasons.OtherBuild(variant, installed):
+            return f"{installed} was installed, which is no {variant} build"
         case reasons.NoWheel(label, python):
             return f"{label} has no wheel for Python {python}"
     assert_never(why)

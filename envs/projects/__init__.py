@@ -31,7 +31,7 @@ class Project:
     collector: str | None = None  # Python that prints what its maintainers want to know
     nightly_index: str | None = None  # may hold {variant}
     variant_index: str | None = None  # with {variant}
-    variants: tuple[str, ...] = ()
+    variants: tuple[str, ...] = ()  # those worth asking for; there may be others, or fewer
     companions: tuple[str, ...] = ()  # constraints, which may hold {version}
     suite: str | None = None
 

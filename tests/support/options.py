@@ -9,6 +9,7 @@ WORKED_OUT = {
     "optional",
     "alternatives",
     "is_guessed",
+    "is_variant_ours",
     "ends_are_environments",
 }  # each time that a hunt starts
 AWKWARD = """-x "it's" $HOME café;*"""

@@ -14,6 +14,7 @@ from app.inputs.imports import named_packages, package_choice
 from app.inputs.imports.local_modules import python_path_of
 from app.inputs.imports.matching import Match, Matcher, Origin
 from app.inputs.imports.package_choice import Contender
+from app.inputs.variants.catalogue import with_variant
 from bisect_core.candidates.distributions import WELL_KNOWN, corrections_of, known_providers, namesake_of
 from bisect_core.candidates.releases import Release, is_day
 from bisect_core.model.environments import PYTHON, Candidate, Imports, Listing
@@ -35,6 +36,7 @@ class Completion:
     def __init__(self, request: Request, agree: Agree | None, stop: Stop) -> None:
         self.matcher = Matcher(request)
         self._indexes = request.indexes
+        self._variant = request.target.variant
         self._agree = agree
         self._stop = stop
         self._config = pip_config.load()
@@ -217,8 +219,9 @@ class Completion:
 
     def _start_listing(self, name: str) -> Future[list[Release]]:
         if name not in self._listings:
+            indexes = with_variant(self._indexes, name, self._variant)
             self._listings[name] = in_background(
-                partial(simple_api.list_releases, name, self._indexes, self._config)
+                partial(simple_api.list_releases, name, indexes, self._config)
             )
         return self._listings[name]
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 from urllib.parse import urlsplit
 
 from app.inputs.freezes.pins import Freeze
+from bisect_core.candidates.variants import is_variant
 from bisect_core.model.errors import Unavailable
 from bisect_core.model.request import Indexes
 from bisect_core.model.secrets import without_logins
@@ -54,17 +55,17 @@ def _address(url: str) -> str:
 
 
 def _index_of_variant(name: str, version: str) -> str | None:
-    """Return the project's own index for this version, if it is a known variant and that index answers."""
+    """Return the project's own index for this version, if that index has the package."""
     variant = version.partition("+")[2]
     if not variant:
         return None
     project = projects.known(name)
-    if variant not in project.variants:
+    if project.variant_index is None or not (is_variant(variant) or variant in project.variants):
         return None
     url = pip_config.as_url(project.index_of(variant))
     try:
-        simple_api.list_releases(name, Indexes(url), pip_config.load())
+        releases = simple_api.list_releases(name, Indexes(url), pip_config.load())
     except Unavailable as problem:
         logger.info("Doing without the index of %s %s: %s", name, version, problem)
         return None
-    return url
+    return url if releases else None

@@ -19,6 +19,7 @@ from app.inputs.ranges import (
 )
 from app.inputs.request_checks import check_request
 from app.inputs.script_kinds import runners
+from app.inputs.variants.catalogue import with_variant
 from bisect_core.model.cards import Card
 from bisect_core.model.environments import PYTHON, Listing
 from bisect_core.model.request import KERNEL_METRICS, HuntKind, Request
@@ -68,7 +69,7 @@ def prepare(
     if request.commits.repo:
         request = commit_range.with_clone(request, say, stop)
 
-    request, listing = _list_candidates(request, Interpreters(request, offer, say, stop))
+    request, listing = _list_candidates(request, Interpreters(request, offer, say, stop), say)
     request, listing = completion.with_imports(request, listing)
     stop.check()
     logger.info("Listed %d candidates of the kind %s", len(listing.candidates), listing.noun)
@@ -101,12 +102,12 @@ def _needs_package(request: Request, requirement_files: Sequence[Path]) -> bool:
     return not environment_pair.are_ends(target.good, target.bad, request.workload.folder, has_requirements)
 
 
-def _list_candidates(request: Request, interpreters: Interpreters) -> tuple[Request, Listing]:
+def _list_candidates(request: Request, interpreters: Interpreters, say: Say) -> tuple[Request, Listing]:
     match request.kind:
         case HuntKind.RELEASES if request.name == PYTHON:
             return request, interpreter_range.listing(request, interpreters)
         case HuntKind.RELEASES:
-            return release_range.listing(request, interpreters)
+            return release_range.listing(request, interpreters, say)
         case HuntKind.ENVIRONMENTS:
             return environment_pair.listing(request, interpreters)
         case HuntKind.COMMITS:
@@ -161,12 +162,9 @@ def _with_indexes(request: Request) -> Request:
 def _with_variant(request: Request) -> Request:
     if not request.target.variant:
         return request
-    project = projects.known(request.name)
-    if project.variant_index is None:
+    if projects.known(request.name).variant_index is None:
         raise input_problems.no_known_variants(request.project)
-    url = pip_config.as_url(project.index_of(request.target.variant))
-    indexes = replace(request.indexes, extra_index_urls=(*request.indexes.extra_index_urls, url))
-    return replace(request, indexes=indexes)
+    return replace(request, indexes=with_variant(request.indexes, request.name, request.target.variant))
 
 
 def _with_cards(request: Request) -> tuple[Request, list[str]]:

@@ -5,11 +5,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from app.inputs import freezes
-from app.inputs.interpreters import Interpreters
+from app.inputs.interpreters import Interpreters, Say
 from app.inputs.ranges import freeze_contents
-from bisect_core.candidates import recipes
+from app.inputs.variants import variant_listing
+from app.inputs.variants.catalogue import Catalogue
 from bisect_core.candidates.distributions import WELL_KNOWN, distribution_of
-from bisect_core.candidates.releases import Release, span
+from bisect_core.candidates.releases import Release
 from bisect_core.model.environments import Listing
 from bisect_core.model.request import Indexes, Request
 from bisect_core.telling.problems import input_problems
@@ -21,7 +22,7 @@ from envs.system.stopping import in_background
 _TYPO_SIMILARITY = 0.7
 
 
-def listing(request: Request, interpreters: Interpreters) -> tuple[Request, Listing]:
+def listing(request: Request, interpreters: Interpreters, say: Say) -> tuple[Request, Listing]:
     """Return the request with a version for each end that was a file, and the releases between the ends."""
     good, bad = freezes.settled(request.target.good, request.target.bad, request.workload.folder)
     good = _as_version(request, good, "good")
@@ -30,10 +31,10 @@ def listing(request: Request, interpreters: Interpreters) -> tuple[Request, List
 
     # The search for interpreters is cached, so it can be done while the index answers.
     search = in_background(pythons.installed)
-    releases = span(of_request(request), request)
+    releases = of_request(request)
     search.result()
 
-    listed = recipes.make_listing(releases, request, interpreters.usable(releases))
+    request, listed = variant_listing.listing(request, releases, interpreters, say)
     return request, replace(listed, notes=(*listed.notes, *interpreters.notes))
 
 
@@ -46,7 +47,7 @@ def of_request(request: Request) -> list[Release]:
         return releases
     builds = [release for release in releases if release.version.local == variant]
     if not builds:
-        raise input_problems.no_build_of_variant(request.name, variant)
+        raise Catalogue(request, releases).no_such(variant)
     return builds
 
 

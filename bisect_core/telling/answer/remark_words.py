@@ -117,6 +117,9 @@ def tell_remark(remark: Remark) -> Sentence:
             return f"But on Python {python}, with today's dependencies, {label} {behaviours.sign(sign)}."
         case remarks.ConfirmedOnPython(python):
             return f"Both were confirmed on Python {python}."
+        case remarks.ConfirmedOnVariant(variant):
+            builds = f"their {variant or 'usual'} builds"
+            return f"The variant changes there too, so both were confirmed with {builds}."
         case remarks.SlotsLeftOut(slots):
             return f"The ends do not differ so on {wording.join(slots)}, which was left out."
         case remarks.FailsInstead(metric):

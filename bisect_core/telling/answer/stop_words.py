@@ -119,6 +119,8 @@ def tell_cause(cause: Cause) -> list[Sentence]:
             ]
         case stops.InterpreterInDoubt():
             return _interpreter_in_doubt(cause)
+        case stops.VariantInDoubt():
+            return _variant_in_doubt(cause)
         case stops.PackageNotImported(good, bad, name, others):
             return [f"The step from {good} to {bad} cannot be put down to {name}.", others_differ(others)]
         case stops.CommitNotImported(good, bad):
@@ -210,6 +212,20 @@ def _interpreter_in_doubt(cause: stops.InterpreterInDoubt) -> list[Sentence]:
         return [headline, f"{ran}, and no interpreter here installs both, {doubt}"]
     unconfirmed = f"{ran}. With both on {cause.common} the difference is not confirmed, {doubt}"
     return [headline, unconfirmed, Tip(f"Try --python {cause.common}.")]
+
+
+def _variant_in_doubt(cause: stops.VariantInDoubt) -> list[Sentence]:
+    headline = f"The step from {cause.good} to {cause.bad} cannot be put down to the release."
+    if cause.verdict is None:
+        return [
+            headline,
+            "The variant changes there too, and the two could not be compared in any one variant.",
+        ]
+    builds = f"their {cause.common or 'usual'} builds"
+    return [
+        headline,
+        f"Both releases are {cause.verdict} with {builds}, so the variant makes the difference.",
+    ]
 
 
 def _on_older_branch(trouble: stops.OnOlderBranch) -> str:

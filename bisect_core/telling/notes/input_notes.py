@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from bisect_core.model.environments import Package
-from bisect_core.model.errors import MissingPython
+from bisect_core.model.errors import MissingPython, Problem
 from bisect_core.telling import wording
 
 
@@ -26,6 +26,41 @@ def no_release_dates() -> str:
 def cards_left_out(labels: Sequence[str], first: str) -> str:
     cards = wording.join([f"GPU {label}" for label in labels])
     return f"{cards} was left out, being another model than GPU {first}."
+
+
+def driver_too_old(name: str, version: str, needed: tuple[int, int], driver: tuple[int, int]) -> str:
+    """Return a clause, which a note or a problem completes."""
+    supported = f"this driver supports {driver[0]}.{driver[1]}"
+    return f"{name} {version} needs CUDA {needed[0]}.{needed[1]}, and {supported}"
+
+
+def without_the_card(too_old: str) -> str:
+    return f"{too_old}, so it cannot use the card."
+
+
+def builds_used(too_old: str, stretches: Sequence[tuple[str, Sequence[str]]]) -> str:
+    """Each stretch is a variant, which is empty for the usual builds, and its releases."""
+    used = [variant for variant, _ in stretches]
+    if not any(used):
+        return without_the_card(too_old)
+    if len(used) == 1:
+        return f"{too_old}, so the {used[0]} builds are used."
+    parts = [f"{variant or 'the usual builds'} for {_from_to(versions)}" for variant, versions in stretches]
+    listed = wording.join(parts, len(parts))
+    return f"{too_old}. No one variant has all the releases, so these are used: {listed}."
+
+
+def no_fitting_build(versions: Sequence[str], left_out: int, trouble: Problem | None) -> str:
+    """The last `left_out` of the versions are not searched."""
+    why = f" ({trouble})" if trouble else ""
+    lack = f"No build that this driver can run was found for {wording.join(versions, 4)}{why}."
+    if not left_out:
+        return lack
+    return f"{lack} The search leaves out {_from_to(versions[-left_out:])}."
+
+
+def _from_to(versions: Sequence[str]) -> str:
+    return versions[0] if len(versions) == 1 else f"{versions[0]} to {versions[-1]}"
 
 
 def mixed_interpreters() -> str:

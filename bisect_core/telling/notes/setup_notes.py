@@ -13,6 +13,8 @@ def estimate(releases: int, installs: int, largest_size: int) -> str:
 
 
 def suitable_variant(variant: str) -> str:
+    if variant.startswith("cu"):
+        return "If this driver cannot run the usual builds, others are chosen. “Build” overrides that."
     return f"Under “Build”, {variant} is the newest that suits this machine."
 
 

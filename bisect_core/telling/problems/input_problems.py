@@ -162,8 +162,24 @@ def no_known_variants(project: str) -> Problem:
     return Problem(f"no variants of {project} are known; give its --index-url", "variant")
 
 
-def no_build_of_variant(name: str, variant: str) -> Problem:
-    return Problem(f"{name} has no build for {variant}", "variant")
+def no_build_of_variant(name: str, variant: str, others: Sequence[str], field: str) -> Problem:
+    existing = f"; it has {wording.join(others, len(others))}" if others else ""
+    return Problem(f"{name} has no build for {variant}{existing}", field)
+
+
+def no_build_for_the_driver(too_old: str, fitting: Sequence[str], trouble: Problem | None) -> Problem:
+    if fitting:
+        return Problem(f"{too_old}; it can run {wording.join(fitting, len(fitting))}", "variant")
+    why = f" ({trouble})" if trouble else ""
+    return Problem(
+        f"{too_old}, and too few of these releases have a build that it can run{why}; "
+        "update the driver, or give --variant cpu",
+        "variant",
+    )
+
+
+def index_lacks(url: str, wanted: str) -> Problem:
+    return Problem(f"{redact(url)} has no build of {wanted or 'any package of this hunt'}", "grid")
 
 
 def not_a_version(name: str, text: str, newest: Sequence[str], field: str) -> Problem:

@@ -1,0 +1,1 @@
+"""Chooses among a project's CUDA, ROCm and CPU builds."""
