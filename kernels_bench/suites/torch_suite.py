@@ -87,8 +87,8 @@ def bench_compiled():
 @functools.lru_cache(None)
 def softmax_of_rows():
     global tl  # Triton looks for a kernel's names among the module's
-    import triton
-    import triton.language as tl
+    # Only the Triton that torch brings will do, and firstbad would install one for a plain import.
+    triton, tl = map(importlib.import_module, ("triton", "triton.language"))
 
     @triton.jit
     def kernel(source, target, width: tl.constexpr):

@@ -7,6 +7,7 @@ from dataclasses import replace
 import pytest
 
 from app.inputs import requirements, scripts
+from app.inputs.imports.script_needs import survey
 from bisect_core.model.request import Request
 from testbed.index import wheel
 
@@ -131,6 +132,13 @@ def test_the_onnxruntime_suite_brings_cuda_libraries_for_the_gpu_build_alone(pac
     request = replace(request, target=replace(request.target, package=package))
     request = requirements.gather(request, (), scripts.header(scripts.suite(None, package)).dependencies)
     assert (request.target.package, request.setup.requirements) == (installed, ("onnx",))
+
+
+def test_the_torch_suite_asks_for_no_triton_beside_the_one_that_torch_brings(tmp_path):
+    request = Request()
+    workload = replace(request.workload, script=scripts.suite(None, "torch"), folder=str(tmp_path))
+    imports = survey(replace(request, workload=workload)).imports
+    assert {one.module.partition(".")[0] for one in imports} == {"torch"}
 
 
 def test_one_kernel_is_bisected(index, firstbad, folder):
