@@ -13,6 +13,9 @@ from packaging.utils import InvalidWheelFilename, parse_wheel_filename
 from app.inputs.interpreters import Interpreters
 from app.inputs.ranges import commit_range, release_range
 from app.inputs.ranges.commit_range import DatedCommit
+from app.inputs.variants.build_choice import for_a_comparison, variant_of
+from app.inputs.variants.catalogue import Catalogue
+from app.inputs.variants.driver_fit import DriverFit, cuda_of_driver
 from bisect_core.candidates import recipes
 from bisect_core.candidates.recipes import Python
 from bisect_core.candidates.releases import File, Release, find
@@ -25,6 +28,7 @@ from bisect_core.telling.problems import input_problems
 from envs import projects
 from envs.git.repository import Repository
 from envs.indexes import pip_config, simple_api
+from envs.system.stopping import Stop
 
 logger = logging.getLogger(__name__)
 
@@ -55,11 +59,13 @@ def listing(request: Request, interpreters: Interpreters) -> tuple[Request, List
             commits[place] = found
 
     usable = interpreters.usable()
+    notes: list[str] = []
+    if not commits:
+        published, notes = _for_the_driver(published, request, usable, interpreters.stop)
     by_place = _published_candidates(published, request, usable)
     by_place |= _commit_candidates(commits, request, usable, beside=list(by_place.values()))
     candidates = _with_titles(versions, [by_place[place] for place in range(len(versions))])
 
-    notes = []
     series = {one.recipe.pythons[0] for one in candidates if one.recipe.pythons}
     if len(series) > 1:
         notes.append(input_notes.mixed_interpreters())
@@ -104,6 +110,22 @@ class _Finder:
         url = pip_config.as_url(project.index_of(variant))
         builds = simple_api.list_releases(name, Indexes(url), pip_config.load())
         return _Published(find(builds or releases, name, text, "versions"), variant=variant)
+
+
+def _for_the_driver(
+    published: dict[int, _Published], request: Request, usable: Sequence[Python], stop: Stop
+) -> tuple[dict[int, _Published], list[str]]:
+    """Move usual builds to a variant that the driver can run, and say so. Those that were named stay."""
+    catalogue = Catalogue(request)
+    are_named = any(one.wheel_url or one.release.version.local for one in published.values())
+    if are_named or not catalogue.has_variants or not (driver := cuda_of_driver(request)):
+        return published, []
+    releases = [one.release for one in published.values()]
+    choice = for_a_comparison(request.name, releases, catalogue, DriverFit(request, driver, usable, stop))
+    if choice is None:
+        return published, []
+    moved = [_Published(build, variant_of(build)) for build in choice.releases]
+    return dict(zip(published, moved, strict=True)), choice.notes
 
 
 def _published_candidates(

@@ -1,7 +1,7 @@
 """Gives each release of a range a build that this driver can run."""
 
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import groupby
 
@@ -71,7 +71,31 @@ def for_the_driver(
     return BuildChoice([chosen.get(release, release) for release in releases], spares, notes)
 
 
-def _offers(releases: Sequence[Release], fitting: dict[str, list[Release]], fit: DriverFit) -> list[_Offer]:
+def for_a_comparison(
+    name: str, releases: Sequence[Release], catalogue: Catalogue, fit: DriverFit
+) -> BuildChoice | None:
+    """Like `for_the_driver`, but with one variant or none, since a mix would be what is measured."""
+    newest = max(releases, key=lambda release: release.version)
+    needed = fit.need_of(newest)
+    if needed is None or variants.can_run(fit.driver, needed):
+        return None
+    too_old = input_notes.driver_too_old(name, str(newest.version), needed, fit.driver)
+    fitting = catalogue.existing(variants.fitting_variants(catalogue.names(), fit.driver))
+    offers = _in_variants(releases, fitting, fit)
+    variant = _common_to_all(offers, fitting)
+    if variant is None:
+        return BuildChoice(releases, notes=[input_notes.no_variant_for_all(too_old)])
+    builds = [offer[variant] for offer in offers]
+    return BuildChoice(builds, notes=[input_notes.builds_used(too_old, _stretches(builds))])
+
+
+def _common_to_all(offers: Sequence[_Offer], preferred: Iterable[str]) -> str | None:
+    return next((variant for variant in preferred if all(variant in offer for offer in offers)), None)
+
+
+def _in_variants(
+    releases: Sequence[Release], fitting: dict[str, list[Release]], fit: DriverFit
+) -> list[_Offer]:
     offers = []
     for release in releases:
         offer = {}
@@ -80,7 +104,13 @@ def _offers(releases: Sequence[Release], fitting: dict[str, list[Release]], fit:
                 if build.version.public == release.version.public and fit.python_for(build):
                     offer[variant] = _dated_like(release, build)
         offers.append(offer)
-    if any(all(variant in offer for offer in offers) for variant in fitting):
+    return offers
+
+
+def _offers(releases: Sequence[Release], fitting: dict[str, list[Release]], fit: DriverFit) -> list[_Offer]:
+    """The usual builds are looked into only if no variant has all the releases."""
+    offers = _in_variants(releases, fitting, fit)
+    if _common_to_all(offers, fitting):
         return offers
 
     usual = [

@@ -1,5 +1,6 @@
 """The words for a script whose behaviour changes more than once, and for what a comparison looked at."""
 
+from bisect_core.candidates.variants import variant_in
 from bisect_core.findings.answers import Outcome, Step
 from bisect_core.findings.remarks import Compared
 from bisect_core.findings.signs import Stream
@@ -24,6 +25,8 @@ def tell_others(step: Step, outcome: Outcome) -> list[str]:
     for change in outcome.other_changes:
         when = "Earlier" if change.candidate in earlier else "Then"
         said.append(f"{when}, {wording.short(change.candidate)} {behaviours.sign(change.sign)}.")
+        if variant_in(change.before) != variant_in(change.candidate):
+            said.append("The variant changes there too, and may be why.")
     if step.stops_working:
         said.append(f"The first failure may hide the second, which begins by {wording.short(step.bad)}.")
     if step.fails_since:

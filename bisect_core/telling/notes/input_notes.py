@@ -38,6 +38,10 @@ def without_the_card(too_old: str) -> str:
     return f"{too_old}, so it cannot use the card."
 
 
+def no_variant_for_all(too_old: str) -> str:
+    return f"{without_the_card(too_old)} No variant that can has all of these versions."
+
+
 def builds_used(too_old: str, stretches: Sequence[tuple[str, Sequence[str]]]) -> str:
     """Each stretch is a variant, which is empty for the usual builds, and its releases."""
     used = [variant for variant, _ in stretches]

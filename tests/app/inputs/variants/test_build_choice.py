@@ -11,7 +11,7 @@ from app.inputs.variants import grid_indexes
 from bisect_core.model.environments import Build, Package, Recipe
 from bisect_core.model.errors import Problem
 from bisect_core.model.options import with_values
-from bisect_core.model.request import Request
+from bisect_core.model.request import Request, Script
 from testbed.index import wheel
 from tests.support.widget import BAD, GOOD
 from tests.support.window import User
@@ -95,6 +95,21 @@ def test_the_index_says_whether_a_named_variant_exists(site):
             prepared(**options)
     with pytest.raises(Problem, match=r"supports 12\.4; it can run cu124"):
         prepared(variant="cu130")
+
+
+def test_a_comparison_moves_to_one_variant_or_to_none(site):
+    site.usual(range(3), first_with_cuda_13=1)
+    site.variant("cu118", range(2))
+    site.variant("cu126", range(1, 3))
+    script = Script("bench.py", "import widget\ndef bench_spin():\n    return widget.spin()\n")
+    _, moved = prepared(None, good=None, script=script, versions=("1.2", "1.1"))
+    assert [(one.label, one.recipe.index) for one in moved.candidates] == [
+        ("1.2+cu126", "cu126"),
+        ("1.1+cu126", "cu126"),
+    ]
+    _, kept = prepared(None, good=None, script=script, versions=("1.0", "1.2"))
+    assert labels(kept) == "1.0 1.2"
+    assert "so it cannot use the card" in kept.notes[0]
 
 
 def test_a_grids_index_must_serve_the_hunt(site, folder):

@@ -1,7 +1,5 @@
 """A release is not blamed for a change of variant."""
 
-from dataclasses import replace
-
 import pytest
 
 from bisect_core.evidence.log import Log
@@ -16,17 +14,20 @@ LISTED = ["0+cu118", "1+cu118", "2+cu126", "3+cu126"]
 class MixedHunt(Simulation):
     """`is_bad` is given a release's number and its variant."""
 
-    def __init__(self, is_bad, spares, by_time=False, **options):
+    def __init__(self, is_bad, spares, by_time=False, prints_its_variant=False, size=4, **options):
         self._versions = [*LISTED, *spares]
 
         def history(place, _):
             release, variant = self._versions[place].split("+")
             bad = is_bad(int(release), variant)
+            if not (bad or by_time) and prints_its_variant:
+                return {"stdout": f"sum: {variant[2:]}\n"}
             return {"seconds": 1.0 + bad} if by_time else {"exit_status": int(bad)}
 
         super().__init__(history, len(LISTED), metric="time" if by_time else None, **options)
         recipes = [Recipe(version, PYTHONS) for version in self._versions]
-        listing = Listing(tuple(map(Candidate, recipes[: len(LISTED)])), spare_builds=tuple(recipes))
+        self._releases = tuple(map(Candidate, recipes[: len(LISTED)]))
+        listing = Listing(self._releases[:size], spare_builds=tuple(recipes))
         self.log = Log(self.log.request, listing)
         self._planner = Planner(self.log)
 
@@ -35,7 +36,7 @@ class MixedHunt(Simulation):
 
     def look_up(self, lookup):
         if isinstance(lookup, ReleasesOf):
-            return Reply(lookup, listing=replace(self.log.listing, spare_builds=()))
+            return Reply(lookup, listing=Listing(self._releases))
         return Reply(lookup)
 
 
@@ -63,3 +64,16 @@ def test_a_step_within_one_variant_needs_no_other_build():
     hunt = MixedHunt(lambda release, _: release >= 3, ["1+cu126"])
     assert hunt.finish().result.first_bad == "3+cu126"
     assert {recipe.version for recipe in hunt.log.builds} <= set(LISTED)
+
+
+def test_an_earlier_change_is_not_put_down_to_the_release_alone():
+    result = MixedHunt(lambda release, _: release >= 3, [], prints_its_variant=True).finish().result
+    assert result.first_bad == "3+cu126"
+    assert "The variant changes there too, and may be why." in result.message
+
+
+def test_a_change_of_variant_is_no_fix():
+    hunt = MixedHunt(lambda release, variant: release >= 1 and variant == "cu118", [], size=2, quick=False)
+    result = hunt.finish().result
+    assert (result.first_bad, result.first_fixed) == ("1+cu118", None)
+    assert "2+cu126" in result.message
