@@ -15,8 +15,8 @@ from app.hunt.saved_hunts import Hunt
 from app.inputs.variants.catalogue import with_variant
 from app.workers.file_transfer import needed_files
 from bisect_core.candidates import links
-from bisect_core.candidates.variants import is_variant
 from bisect_core.findings.sequels import CommitRange
+from bisect_core.model.environments import is_variant
 from bisect_core.model.errors import Problem
 from bisect_core.model.request import Indexes, Request
 from bisect_core.model.runs import Conditions, Probe

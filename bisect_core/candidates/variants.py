@@ -8,26 +8,13 @@ from packaging.version import Version
 
 from bisect_core.model.environments import Package
 
-USUAL = ""  # stands for the build that has no variant in its version
-
 Cuda = tuple[int, int]
 
-_VARIANT_NAME = re.compile(r"cpu|xpu|cu\d{2,3}|rocm\d+(\.\d+)+")
 _CUDA_VARIANT = re.compile(r"cu(\d+)(\d)")
 # These are numbered as CUDA itself is. The runtime has lost its suffix with CUDA 13.
 _NUMBERED_AS_CUDA = re.compile(r"nvidia-cuda-runtime(-cu\d+)?|cuda-toolkit")
 _NAMED_AFTER_CUDA = re.compile(r"nvidia-.+-cu(\d\d)")
 _FIRST_WITH_COMPATIBLE_MINORS = 11
-
-
-def is_variant(name: str) -> bool:
-    return _VARIANT_NAME.fullmatch(name) is not None
-
-
-def variant_in(version: str) -> str:
-    """Return the variant that a version names. A local part such as +git1234abc is none."""
-    local = version.partition("+")[2]
-    return local if is_variant(local) else USUAL
 
 
 def cuda_of_variant(variant: str) -> Cuda | None:

@@ -4,10 +4,9 @@ from dataclasses import replace
 from functools import partial
 from itertools import product
 
-from bisect_core.candidates.variants import USUAL, is_variant, variant_in
 from bisect_core.findings.reasons import Judgement, NoWheel, OtherBuild, skipped
 from bisect_core.findings.sequels import GridCell, GridTried, grid_purpose
-from bisect_core.model.environments import Recipe
+from bisect_core.model.environments import USUAL, Recipe, is_variant, variant_in
 from bisect_core.model.runs import Conditions
 from bisect_core.stages.needs import together
 from bisect_core.stages.story import Story

@@ -1,11 +1,25 @@
 """The environments that a hunt tests: what each is made from, and what it came to."""
 
+import re
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from enum import StrEnum
 
 SHORT_HASH = 12
 PYTHON = "python"  # stands for the interpreter wherever a package is named
+USUAL = ""  # stands for the build that has no variant in its version
+
+_VARIANT_NAME = re.compile(r"cpu|xpu|cu\d{2,3}|rocm\d+(\.\d+)+")
+
+
+def is_variant(name: str) -> bool:
+    return _VARIANT_NAME.fullmatch(name) is not None
+
+
+def variant_in(version: str) -> str:
+    """Return the variant that a version names. A local part such as +git1234abc is none."""
+    local = version.partition("+")[2]
+    return local if is_variant(local) else USUAL
 
 
 @dataclass(frozen=True)

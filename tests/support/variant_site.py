@@ -21,9 +21,9 @@ class VariantSite(Index):
         self.lists_folders = True
         self._links = defaultdict(list)
         self._variants = set()
-        self._add("simple", "nvidia-cuda-runtime-cu12", "12.6.77")
-        self._add("simple", "nvidia-cuda-runtime", "13.0.96")
-        self._add("simple", "cuda-toolkit", "13.0.2", ['nvidia-cuda-runtime==13.0.96.*; extra == "cudart"'])
+        self.add("simple", "nvidia-cuda-runtime-cu12", "12.6.77")
+        self.add("simple", "nvidia-cuda-runtime", "13.0.96")
+        self.add("simple", "cuda-toolkit", "13.0.2", ['nvidia-cuda-runtime==13.0.96.*; extra == "cudart"'])
         (home / "projects").mkdir(parents=True, exist_ok=True)
         project = f'variant_index = "{self.url_of("{variant}")}"\nvariants = {list(hints)}\n'
         (home / "projects/widget.toml").write_text(project)
@@ -34,20 +34,20 @@ class VariantSite(Index):
     def usual(self, minors, first_with_cuda_13, code=lambda minor: GOOD):
         for minor in minors:
             requires = CUDA_13 if minor >= first_with_cuda_13 else CUDA_12
-            self._add(
+            self.add(
                 "simple", "widget", f"1.{minor}", requires, code(minor), f"2025-{minor + 1:02}-01T00:00:00Z"
             )
 
     def variant(self, name, minors, code=lambda minor: GOOD):
         self._variants.add(name)
         for minor in minors:
-            self._add(f"whl/{name}", "widget", f"1.{minor}+{name}", (), code(minor))
+            self.add(f"whl/{name}", "widget", f"1.{minor}+{name}", (), code(minor))
 
     @property
     def downloaded(self):
         return [unquote(path).rpartition("/")[2] for path in self.requests if path.endswith(".whl")]
 
-    def _add(self, folder, name, version, requires=(), code="", uploaded="2020-01-01T00:00:00Z"):
+    def add(self, folder, name, version, requires=(), code="", uploaded="2020-01-01T00:00:00Z"):
         filename, data = wheel(name.replace("-", "_"), version, code, requires)
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             (metadata,) = [entry for entry in archive.namelist() if entry.endswith("/METADATA")]

@@ -6,7 +6,7 @@ from dataclasses import replace
 from urllib.parse import urlsplit
 
 from app.inputs.freezes.pins import Freeze
-from bisect_core.candidates.variants import is_variant
+from bisect_core.model.environments import is_variant
 from bisect_core.model.errors import Unavailable
 from bisect_core.model.request import Indexes
 from bisect_core.model.secrets import without_logins

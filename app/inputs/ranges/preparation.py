@@ -19,6 +19,7 @@ from app.inputs.ranges import (
 )
 from app.inputs.request_checks import check_request
 from app.inputs.script_kinds import runners
+from app.inputs.variants import dependency_builds
 from app.inputs.variants.catalogue import with_variant
 from bisect_core.model.cards import Card
 from bisect_core.model.environments import PYTHON, Listing
@@ -69,8 +70,11 @@ def prepare(
     if request.commits.repo:
         request = commit_range.with_clone(request, say, stop)
 
-    request, listing = _list_candidates(request, Interpreters(request, offer, say, stop), say)
+    interpreters = Interpreters(request, offer, say, stop)
+    request, listing = _list_candidates(request, interpreters, say)
     request, listing = completion.with_imports(request, listing)
+    request, of_builds = dependency_builds.with_their_variants(request, interpreters)
+    notes += of_builds
     stop.check()
     logger.info("Listed %d candidates of the kind %s", len(listing.candidates), listing.noun)
     return request, replace(listing, notes=(*listing.notes, *of_project, *notes), past_locks=past_locks)

@@ -9,7 +9,7 @@ from app.inputs.variants.catalogue import Catalogue
 from app.inputs.variants.driver_fit import DriverFit, asks_for_a_card
 from bisect_core.candidates import variants
 from bisect_core.candidates.releases import Release, is_before
-from bisect_core.candidates.variants import USUAL
+from bisect_core.model.environments import USUAL, variant_in
 from bisect_core.model.request import Request
 from bisect_core.telling.notes import input_notes
 from bisect_core.telling.problems import input_problems
@@ -25,7 +25,7 @@ class BuildChoice:
 
 
 def variant_of(release: Release) -> str:
-    return variants.variant_in(str(release.version))
+    return variant_in(str(release.version))
 
 
 def for_the_driver(
@@ -42,9 +42,7 @@ def for_the_driver(
     newest = testable[-1]
     too_old = input_notes.driver_too_old(request.name, str(newest.version), needed, fit.driver)
     target = request.target
-    is_users_choice = target.variant or any(
-        variants.variant_in(end or "") for end in (target.good, target.bad)
-    )
+    is_users_choice = target.variant or any(variant_in(end or "") for end in (target.good, target.bad))
     if is_users_choice and not asks_for_a_card(request):
         return BuildChoice(releases, notes=[input_notes.without_the_card(too_old)])
     fitting = catalogue.existing(variants.fitting_variants(catalogue.names(), fit.driver))

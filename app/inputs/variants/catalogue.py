@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 
 from bisect_core.candidates.releases import Release
-from bisect_core.candidates.variants import is_variant, variant_in
+from bisect_core.model.environments import is_variant, variant_in
 from bisect_core.model.errors import Problem, Unavailable
 from bisect_core.model.request import Indexes, Request
 from bisect_core.telling.problems import input_problems

@@ -12,7 +12,7 @@ from bisect_core.candidates import recipes, variants
 from bisect_core.candidates.recipes import Python
 from bisect_core.candidates.releases import Release
 from bisect_core.candidates.variants import Cuda
-from bisect_core.model.environments import Package
+from bisect_core.model.environments import Package, variant_in
 from bisect_core.model.request import Request
 from envs.indexes import pip_config
 from envs.install.installer import Installer, Refused
@@ -64,7 +64,7 @@ class DriverFit:
 
     def need_of(self, release: Release) -> Cuda | None:
         """Return the CUDA that a build needs, or None if it does not say."""
-        if variant := variants.variant_in(str(release.version)):
+        if variant := variant_in(str(release.version)):
             return variants.cuda_of_variant(variant)
         if release.version not in self._needs:
             self._needs[release.version] = self._read(release)

@@ -10,8 +10,7 @@ from app.inputs.variants.catalogue import Catalogue, with_variant
 from bisect_core.candidates import recipes
 from bisect_core.candidates.recipes import Python
 from bisect_core.candidates.releases import Release, span
-from bisect_core.candidates.variants import variant_in
-from bisect_core.model.environments import Candidate, Listing
+from bisect_core.model.environments import Candidate, Listing, variant_in
 from bisect_core.model.request import Request
 
 

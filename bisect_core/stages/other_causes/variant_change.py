@@ -4,11 +4,10 @@ from collections.abc import Iterator
 
 from msgspec import structs
 
-from bisect_core.candidates.variants import USUAL, variant_in
 from bisect_core.findings.remarks import ConfirmedOnVariant
 from bisect_core.findings.sequels import OthersDiffer
 from bisect_core.findings.stops import VariantInDoubt
-from bisect_core.model.environments import Noun, Recipe
+from bisect_core.model.environments import USUAL, Noun, Recipe, variant_in
 from bisect_core.model.purposes import Purpose, Stage
 from bisect_core.model.result import Blame
 from bisect_core.model.runs import Verdict

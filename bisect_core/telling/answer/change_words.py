@@ -1,9 +1,9 @@
 """The words for a script whose behaviour changes more than once, and for what a comparison looked at."""
 
-from bisect_core.candidates.variants import variant_in
 from bisect_core.findings.answers import Outcome, Step
 from bisect_core.findings.remarks import Compared
 from bisect_core.findings.signs import Stream
+from bisect_core.model.environments import variant_in
 from bisect_core.telling import behaviours, wording
 
 _NAMES_OF_STREAMS = {Stream.STDOUT: "standard output", Stream.STDERR: "standard error"}

@@ -7,7 +7,7 @@ from bisect_core.findings.finding import PackageChanges
 from bisect_core.findings.plan import KernelTable
 from bisect_core.findings.remarks import Companions
 from bisect_core.findings.sequels import Advice, OpenQuestion, Sequel
-from bisect_core.model.environments import PYTHON
+from bisect_core.model.environments import PYTHON, variant_in
 from bisect_core.model.result import Blame
 from bisect_core.model.runs import Verdict
 from bisect_core.telling import behaviours, wording
@@ -161,7 +161,9 @@ def _fix(fix: sequels.Fix) -> list[Sentence]:
         has_it = "has it too" if fix.first_fixed or fix.good_again else "still has it"
         if fix.changes_again:
             has_it = "is bad too"
-        said.append(f"The newest release of {fix.name}, {newest.version}, {has_it}.")
+        # A later release may lack this variant.
+        release = f"{variant_in(newest.version)} release".strip()
+        said.append(f"The newest {release} of {fix.name}, {newest.version}, {has_it}.")
     return said
 
 

@@ -42,6 +42,10 @@ def no_variant_for_all(too_old: str) -> str:
     return f"{without_the_card(too_old)} No variant that can has all of these versions."
 
 
+def variant_index_added(too_old: str, variant: str) -> str:
+    return f"{too_old}, so the index of its {variant} builds was added."
+
+
 def builds_used(too_old: str, stretches: Sequence[tuple[str, Sequence[str]]]) -> str:
     """Each stretch is a variant, which is empty for the usual builds, and its releases."""
     used = [variant for variant, _ in stretches]

@@ -3,7 +3,7 @@
 import pytest
 
 from bisect_core.candidates import variants
-from bisect_core.model.environments import Package
+from bisect_core.model.environments import Package, variant_in
 
 NAMES = ["cpu", "cu92", "cu102", "cu118", "cu121", "cu124", "cu126", "cu128", "cu130", "rocm6.4"]
 
@@ -39,7 +39,7 @@ def test_the_variant_that_reaches_furthest_goes_before_the_preferred_one():
 
 
 def test_a_commit_in_a_version_is_no_variant():
-    assert [variants.variant_in(one) for one in ("3.0+git1234abc", "2.5+rocm6.2.4", "2.5")] == [
+    assert [variant_in(one) for one in ("3.0+git1234abc", "2.5+rocm6.2.4", "2.5")] == [
         "",
         "rocm6.2.4",
         "",

@@ -112,6 +112,18 @@ def test_a_comparison_moves_to_one_variant_or_to_none(site):
     assert "so it cannot use the card" in kept.notes[0]
 
 
+def test_a_package_beside_the_searched_one_gets_a_variants_index(site):
+    site.usual(range(3), first_with_cuda_13=2)
+    site.variant("cu118", range(2))
+    site.variant("cu126", range(3))
+    for version in ("1.0", "1.1"):
+        site.add("simple", "gear", version)
+    request, listing = prepared(package="gear", requirements=("widget",))
+    assert request.indexes.extra_index_urls == (site.url_of("cu126"),)
+    assert "so the index of its cu126 builds was added" in listing.notes[0]
+    assert prepared(package="gear", requirements=("widget<1.2",))[0].indexes.extra_index_urls == ()
+
+
 def test_a_grids_index_must_serve_the_hunt(site, folder):
     site.variant("cu124", range(2))
     request = with_values(Request(), {"package": "widget"})
