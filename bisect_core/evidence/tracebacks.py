@@ -11,12 +11,13 @@ from bisect_core.model.failures import Failure, FailureKind
 from bisect_core.model.runs import CANNOT_TEST, Observation
 from bisect_core.model.witnessed import Case, CaseStatus, Frame, Raised
 
-_UNFIT_FOR_THE_GPU = re.compile(
-    r"no kernel image is available[\w ]*|driver on your system is too old"
-    r"|driver version is insufficient[\w ]*"
-    r"|CUDA capability sm_\d+ is not compatible|PTX was compiled with an unsupported toolchain"
-    r"|cudaErrorInsufficientDriver|CUDA_ERROR_NO_BINARY_FOR_GPU|hipErrorNoBinaryForGpu"
-    r"|forward compatibility was attempted on non supported HW"
+_UNFIT_FOR_THE_DRIVER = re.compile(
+    r"driver on your system is too old|driver version is insufficient[\w ]*|cudaErrorInsufficientDriver"
+    r"|PTX was compiled with an unsupported toolchain|forward compatibility was attempted on non supported HW"
+)
+# This is said of the card in use. torch's warning of a capability is not here: any visible card draws it.
+_NO_CODE_FOR_THE_CARD = re.compile(
+    r"no kernel image is available|CUDA_ERROR_NO_BINARY_FOR_GPU|hipErrorNoBinaryForGpu"
 )
 _HOW_A_COMMAND_ENDED = re.compile(r"returned non-zero exit status (\d+)|died with <Signals\.(\w+)")
 _SPEAKS_OF_A_CHILD = re.compile(r"(?i)fail|exit|status|code|crash|died|child|process|worker|command|\*\*\*")
@@ -31,7 +32,7 @@ _LONGEST_MESSAGE = 500
 def failure_of(seen: Observation, tests: Mapping[str, Failure | None] | None = None) -> Failure | None:
     """Return how the run failed, or None if it passed. `tests` spares working out `tests_of` again."""
     # Such a build often only warns, and goes on without the card.
-    if unfit := _UNFIT_FOR_THE_GPU.search(seen.stderr):
+    if unfit := _UNFIT_FOR_THE_DRIVER.search(seen.stderr):
         return Failure(FailureKind.UNFIT, unfit[0])
     if seen.exit_status == CANNOT_TEST:
         return _ending(seen)
@@ -51,12 +52,18 @@ def failure_of(seen: Observation, tests: Mapping[str, Failure | None] | None = N
     if has_tested_nothing and not has_crashed:
         reason = failures[0].message if failures else _last_words(plain_text(seen.stderr))
         return Failure(FailureKind.SKIPPED, "skipped", reason)
-    return _ending(seen)
+    return _ending(seen) or _lost_card(seen)
 
 
 def tests_of(seen: Observation) -> dict[str, Failure | None]:
     """Return how each test failed, or None for a pass. All runs share the strings of the IDs."""
     return {sys.intern(case.name): _failure_of_case(case, seen) for case in seen.tests}
+
+
+def _lost_card(seen: Observation) -> Failure | None:
+    """A run that went on without its card has not shown that the release works there."""
+    said = _NO_CODE_FOR_THE_CARD.search(seen.stderr)
+    return Failure(FailureKind.NO_KERNEL, said[0]) if said else None
 
 
 def _failure_of_case(case: Case, seen: Observation) -> Failure | None:

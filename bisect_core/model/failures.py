@@ -18,7 +18,8 @@ class FailureKind(StrEnum):
     SIGNAL = "signal"
     HANG = "hang"
     METRIC = "metric"  # the number that the hunt measures is not finite
-    UNFIT = "unfit"  # the build cannot use this machine's GPU
+    UNFIT = "unfit"  # the build cannot use this machine's driver
+    NO_KERNEL = "no-kernel"  # the build has no code for the card, and the run went on without it
     SKIPPED = "skipped"  # a test was skipped or was not reached, so it has neither passed nor failed
 
 

@@ -63,6 +63,8 @@ def _own_failure(failed: Failure) -> str:
             return f"prints {failed.name}"
         case FailureKind.UNFIT:
             return f"cannot use this driver or card ({failed.name})"
+        case FailureKind.NO_KERNEL:
+            return f"has no code for this card, and goes on without it ({failed.name})"
         case FailureKind.HANG:
             return "hangs"
         case FailureKind.SKIPPED:

@@ -80,6 +80,8 @@ def _crashed(case: Case, symptom: Fails) -> str:
     if failure.kind is FailureKind.METRIC:
         number = printed_number(case.request.criteria.metric or "")
         return f"not abs({number}) < float('inf')"
+    if failure.kind is FailureKind.NO_KERNEL:
+        return f"{failure.name!r} in done.stderr"
     usual = _own_failure(good, symptom)
     if usual and good.seen.exit_status == bad.seen.exit_status:
         # Both sides fail with one status, so only their errors tell them apart.
