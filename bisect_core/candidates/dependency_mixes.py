@@ -1,6 +1,7 @@
 """Ways from one environment to another that break no package's requirements on the way."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from copy import copy
 from dataclasses import replace
 from itertools import count
 
@@ -49,6 +50,23 @@ class Mixes:
             if name in closer.names and needed in closer.names:
                 closer.tie(name, needed)
         return closer
+
+    def freed_from(self, name: str, *, keeps_needs: bool) -> "Mixes":
+        """Return the mixes in which this package's pins on the others are overruled.
+
+        With `keeps_needs`, only its old version's are, so the others may move before it but not after.
+        """
+        freed = copy(self)
+        freed._unspoken = set(self._unspoken)
+        freed._direct_needs = {other: set(needs) for other, needs in self._direct_needs.items()}
+        # What one side lacks altogether is needed for certain.
+        on_both_sides = self.old.keys() & self.new.keys() & set(self.names)
+        for pinned in _required(self._old_build, name) & on_both_sides:
+            freed._direct_needs[pinned].discard(name)
+        if not keeps_needs:
+            freed._direct_needs[name] -= _required(self._new_build, name) & on_both_sides
+        freed._needs = {other: freed._reach(other) for other in self.names}
+        return freed
 
     def tie(self, name: str, needed: str) -> None:
         """Take it that a package cannot move before another, although no requirement says so."""

@@ -5,7 +5,7 @@ from functools import partial
 from msgspec import structs
 from packaging.version import Version
 
-from bisect_core.candidates.dependency_mixes import Mixes, joined
+from bisect_core.candidates.dependency_mixes import Group, Mixes, joined
 from bisect_core.findings import remarks, sequels
 from bisect_core.findings.remarks import Companions, Remark
 from bisect_core.findings.stops import DeadEnd
@@ -31,12 +31,15 @@ def cross(story: Story) -> None:
     if name not in mixes.names or len(mixes.names) == 1:
         return
     culprit = isolating.find_culprit(story, mixes, first=name)
+    forbidden = Group(other for other in mixes.names if name in mixes.needs(other))
+    if name in culprit.group and len(culprit.group) > 1:
+        mixes, culprit = isolating.split_by_force(story, mixes, culprit, name)
     if culprit.group == {name}:
         _blame_the_package(story, mixes)
     elif name in culprit.group:
         story.add(sequels.OthersInseparable(mixes.changes(culprit.group - {name})))
     else:
-        _blame_a_dependency(story, mixes, culprit)
+        _blame_a_dependency(story, mixes, culprit, is_forbidden=culprit.leader in forbidden)
 
 
 def between_environments(story: Story) -> Story:
@@ -110,7 +113,7 @@ def _blame_the_package(story: Story, mixes: Mixes) -> None:
         story.add(sequels.OthersBreakItToo(mixes.changes(independent)))
 
 
-def _blame_a_dependency(story: Story, mixes: Mixes, culprit: Culprit) -> None:
+def _blame_a_dependency(story: Story, mixes: Mixes, culprit: Culprit, *, is_forbidden: bool) -> None:
     partners = accomplices.partners_of(story, mixes, culprit)
     fault = isolating.locate(story, mixes, culprit)
     others = accomplices.causes_beside(story, mixes, culprit)
@@ -124,7 +127,6 @@ def _blame_a_dependency(story: Story, mixes: Mixes, culprit: Culprit) -> None:
         return
 
     story.blame = blame
-    is_forbidden = story.search.name in mixes.needs(culprit.leader)
     forbidden_by = story.step.last_good if is_forbidden else None
     story.add(sequels.DependencyBlamed(changes, blame, fault.mixes.change(fault.name), forbidden_by))
     if len(fault.culprit.group) > 1:

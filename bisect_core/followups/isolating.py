@@ -119,6 +119,33 @@ def find_on(
     return Undecided(leg.moving, untestable)
 
 
+def split_by_force(story: Story, mixes: Mixes, culprit: Culprit, name: str) -> tuple[Mixes, Culprit]:
+    """Cross a package with those that it pins, as torch does cuDNN. They often run together all the same.
+
+    Return the mixes that were searched and the culprit among them, or else what was given.
+    """
+    freed = mixes.freed_from(name, keeps_needs=False)
+    moved = culprit.earlier | freed.needs(name)
+    if moved >= culprit.group:
+        return mixes, culprit
+    forced = freed.mix(moved, labels.forced(name, mixes.change(name).new))
+    verdict = story.verdict(BLAMING, forced).verdict
+    if verdict is Verdict.BAD:
+        leg = Leg(culprit.earlier, culprit.group & moved, (culprit.sides[0], forced))
+    elif verdict is Verdict.GOOD:
+        leg = Leg(moved, culprit.group - moved, (forced, culprit.sides[1]))
+    else:
+        # torch refuses a cuDNN that is older than its own, but takes a newer one.
+        freed = mixes.freed_from(name, keeps_needs=True)
+        leg = Leg(culprit.earlier, culprit.group, culprit.sides)
+
+    found = find_on(story, freed, leg, name)
+    if isinstance(found, Undecided):
+        return mixes, culprit
+    show_suspects(story, freed, Group(), culprits=found.group)
+    return freed, found
+
+
 def locate(story: Story, mixes: Mixes, culprit: Culprit) -> Fault:
     """Find the culprit's first bad release. Its companions moved along, so they are crossed again there."""
     fault = Fault(mixes, culprit, _find_release(story, mixes, culprit))

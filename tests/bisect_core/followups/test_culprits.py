@@ -49,13 +49,14 @@ def test_two_changes_together_blame_neither_alone(index, firstbad):
     assert "two changes together: widget 1.0 → 1.1, and gear 2" in result["message"]
 
 
-def test_constraints_that_forbid_the_crossing_leave_the_blame_open(index, firstbad):
-    gears(index, GOOD, BAD)
+def test_a_pinned_dependency_is_crossed_by_force(index, firstbad):
+    gears(index, GOOD, BAD, BAD, BAD)
     index.publish("widget", "1.0", VIA_GEAR, 30, requires=["gear==1"])
-    index.publish("widget", "1.1", VIA_GEAR, 10, requires=["gear==2"])
+    index.publish("widget", "1.1", VIA_GEAR, 10, requires=["gear==4"])
     result = firstbad.run(*ENDS)
-    assert (result["first_bad"], result["blame"]) == ("1.1", None)
-    assert "cannot be tested apart from gear 1 → 2" in result["message"]
+    assert result["first_bad"] == "1.1"
+    assert result["blame"] == {"package": "gear", "last_good": "1", "first_bad": "2"}
+    assert "which the constraints of 1.0 forbid" in result["message"]
 
 
 def test_a_bad_end_that_fails_only_with_todays_dependencies(index, firstbad):
