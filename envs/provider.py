@@ -178,7 +178,8 @@ class Provider:
 
     def _installer_for(self, recipe: Recipe, stop: Stop, on_output: OnOutput) -> Installer:
         """Return an installer that also knows the recipe's own index, if it has one."""
-        installer = replace(self._installer, stop=stop, on_output=on_output)
+        subject = subject_of(self.request, recipe, "")
+        installer = replace(self._installer, stop=stop, on_output=on_output, subject=subject)
         if not recipe.index:
             return installer
         project = projects.known(self.request.name)

@@ -126,6 +126,7 @@ class Index:
         self.html = False  # PEP 503 alone, without dates
         self.login = None  # user:password, if it demands one
         self.trouble = lambda path: None  # returns an HTTP status to fail with
+        self.missing = 404  # its status for what it lacks
         self.requests = []  # the paths that were asked for
         self.pages = {}  # anything else to serve, by path
         self._server = Server(("127.0.0.1", 0), partial(Handler, self))
@@ -166,7 +167,7 @@ class Index:
         if isinstance(body, str):
             body = body.encode()
         if not body:
-            return 404, kind, b""
+            return self.missing, kind, b""
         return 200, kind, body
 
     def _content(self, path):

@@ -30,6 +30,16 @@ def index():
 
 
 @pytest.fixture
+def feed():
+    """A second index. As onnxruntime's of nightlies does, it answers 401 for all that it lacks."""
+    served = Index()
+    served.missing = 401
+    served.trouble = lambda path: 401 if path == "/simple/" else None
+    yield served
+    served.close()
+
+
+@pytest.fixture
 def home(tmp_path, monkeypatch):
     """An empty home for firstbad, on a machine where neither pip nor git is configured."""
     for name in list(os.environ):

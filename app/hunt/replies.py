@@ -9,14 +9,16 @@ from packaging.version import Version
 from app.inputs.interpreters import fitting
 from app.inputs.ranges import commit_range
 from bisect_core.candidates import recipes
+from bisect_core.candidates.nightlies import WITHOUT_A_GPU, of_variant
 from bisect_core.candidates.recipes import Python
 from bisect_core.candidates.releases import Release, commit_in, one_build_each
 from bisect_core.model import lookups
-from bisect_core.model.environments import Listing, Noun
-from bisect_core.model.errors import Problem, Unavailable
+from bisect_core.model.environments import Listing, Noun, variant_in
+from bisect_core.model.errors import LoginRefused, Problem, Unavailable
 from bisect_core.model.lookups import NO_CANDIDATES, Lookup, Naming, Reply, Selection
 from bisect_core.model.request import Indexes, Request
 from bisect_core.model.secrets import redact
+from bisect_core.telling.problems import install_problems
 from envs import projects
 from envs.git.repository import Repository
 from envs.indexes import pip_config, simple_api
@@ -34,6 +36,7 @@ class Replier:
         self._stop = stop
         bad_end = own.candidates[-1].recipe.version
         self._variant = request.target.variant or (Version(bad_end).local if bad_end else None)
+        self._searched = [request.name] if bad_end and own.noun is Noun.RELEASE else []
         self._releases: dict[str, list[Release]] = {}
 
     def reply(self, lookup: Lookup) -> Reply:
@@ -59,7 +62,11 @@ class Replier:
 
     def _releases_of(self, name: str) -> list[Release]:
         if name not in self._releases:
-            self._releases[name] = simple_api.list_releases(name, self._request.indexes, pip_config.load())
+            # An index that serves the hunt's own package has a good password, whatever else it refuses.
+            names = sorted({name, *self._searched} - self._releases.keys())
+            self._releases |= simple_api.list_releases_of_each(
+                names, self._request.indexes, pip_config.load()
+            )
         variant = self._request.target.variant
         if variant is None or name != self._request.name:
             return self._releases[name]
@@ -73,17 +80,17 @@ class Replier:
 
     def _nightlies(self, lookup: lookups.Nightlies) -> Reply:
         name = lookup.package or self._request.name
-        url = self._nightly_index(name, lookup.variant or self._variant)
+        variant = lookup.variant
+        url = self._nightly_index(name, variant)
         problem = None
         elsewhere = []
         if url:
             try:
-                elsewhere = simple_api.list_releases(name, _as_source(url), pip_config.load())
+                elsewhere = self._on_nightly_index(name, url, variant)
             except Unavailable as unavailable:
                 problem = str(unavailable)
 
-        releases = [*self._releases_of(name), *elsewhere]
-        nightlies = [one for one in releases if one.version.is_devrelease or commit_in(one.version)]
+        nightlies = [*of_variant(self._usable_nightlies(self._releases_of(name)), variant), *elsewhere]
         labels_elsewhere = {str(release.version) for release in elsewhere}
         candidates = []
         for candidate in self._listing(nightlies, lookup.variant).candidates:
@@ -92,6 +99,29 @@ class Replier:
             candidates.append(candidate)
         return Reply(lookup, problem, Listing(tuple(candidates), noun=Noun.NIGHTLY))
 
+    def _on_nightly_index(self, name: str, url: str, variant: str | None) -> list[Release]:
+        is_the_users = bool(self._request.commits.nightly_index)
+        try:
+            listed = simple_api.list_releases(name, _as_source(url), pip_config.load())
+        except LoginRefused:
+            if is_the_users or redact(url) != url:
+                raise
+            listed = []  # a project's public feed may say that of a package that it lacks
+
+        usable = self._usable_nightlies(listed)
+        if own := of_variant(usable, variant):
+            return own
+        # A project drops old variants from its nightlies, so the user may have chosen another.
+        if is_the_users and len({variant_in(str(one.version)) for one in usable}) == 1:
+            return usable
+        raise install_problems.index_has_no_nightlies(url, name, variant)
+
+    def _usable_nightlies(self, releases: Sequence[Release]) -> list[Release]:
+        """One index holds the wheels of every platform, under versions that differ."""
+        pythons = fitting(self._request, self._pythons)
+        nightlies = [one for one in releases if one.version.is_devrelease or commit_in(one.version)]
+        return [one for one in nightlies if recipes.installs_on_any(one, pythons)]
+
     def _nightly_index(self, name: str, variant: str | None) -> str | None:
         request = self._request
         if request.commits.nightly_index:
@@ -99,7 +129,7 @@ class Replier:
         usual = projects.known(name).nightly_index
         if usual is None or request.indexes.no_index:
             return None
-        return pip_config.as_url(usual.replace("{variant}", variant or "cpu"))
+        return pip_config.as_url(usual.replace("{variant}", variant or WITHOUT_A_GPU))
 
     def _commit(self, lookup: lookups.CommitNamed, repository: Repository) -> Reply:
         match lookup.naming:

@@ -90,6 +90,10 @@ def suitability(python: Python, releases: Sequence[Release]) -> tuple[int, int]:
     return len(with_wheels), _count_suited(python, with_wheels)
 
 
+def installs_on_any(release: Release, pythons: Sequence[Python]) -> bool:
+    return any(_wheels(python, release) or _can_build(python, release) for python in pythons)
+
+
 def check_pythons(
     releases: Sequence[Release], request: Request, installed: Sequence[Python], fetchable: Sequence[Python]
 ) -> None:

@@ -135,6 +135,16 @@ class NightliesSkipped(Finding, frozen=True):
         return Stage.NIGHTLY
 
 
+class NightliesOfAnotherVariant(Finding, frozen=True):
+    """They all behave like one side, and the other side is another build than they are."""
+
+    variant: str
+
+    @property
+    def topic(self) -> Hashable:
+        return Stage.NIGHTLY
+
+
 class CommitRange(Finding, frozen=True):
     """The commits between two releases, and the one among them that made the change, once it is known."""
 
@@ -263,6 +273,7 @@ Sequel = (
     | Fix
     | NightliesNarrowed
     | NightliesSkipped
+    | NightliesOfAnotherVariant
     | CommitRange
     | CommitDetails
     | CommitsNotSearched

@@ -8,6 +8,7 @@ from functools import partial
 from msgspec import structs
 from packaging.version import Version
 
+from bisect_core.candidates.nightlies import WITHOUT_A_GPU, variant_of
 from bisect_core.candidates.releases import commit_in
 from bisect_core.findings import sequels, stops
 from bisect_core.findings.reasons import is_a_behaviour
@@ -15,7 +16,7 @@ from bisect_core.findings.remarks import BadSideShows
 from bisect_core.findings.signs import Change
 from bisect_core.followups.commit_walk import AMONG_COMMITS, CommitStep, Stuck, Walk
 from bisect_core.judging.symptoms import AnyFailure
-from bisect_core.model.environments import PYTHON, Listing, Noun, Package, Recipe
+from bisect_core.model.environments import PYTHON, Listing, Noun, Package, Recipe, variant_in
 from bisect_core.model.lookups import CommitScript, MadeBy, Naming, Nightlies, Selection
 from bisect_core.model.purposes import Purpose, Stage
 from bisect_core.model.runs import Conditions
@@ -194,7 +195,8 @@ def _narrow_by_nightlies(story: Story) -> Sides:
     if other and story.in_surroundings is None:
         return story.sides
     versions = [Version(package.version) for package in _installed(story, story.sides)]
-    reply = search.look_up(Nightlies(other, versions[1].local) if other else Nightlies())
+    good_variant, bad_variant = (variant_of(build, search.name) for build in story.builds(AMONG_COMMITS))
+    reply = search.look_up(Nightlies(other, bad_variant))
     if reply.problem:
         story.add(sequels.NightliesSkipped(reply.problem))
     between = [one for one in reply.listing.candidates if min(versions) < Version(one.label) < max(versions)]
@@ -216,6 +218,14 @@ def _narrow_by_nightlies(story: Story) -> Sides:
     nightlies = search.over(Listing(candidates, seeks_fix, noun=Noun.NIGHTLY, name=other))
     gap = story.oracle.find(Purpose(Stage.NIGHTLY), nightlies, 0, nightlies.last)
     if gap is None:
+        return story.sides
+
+    # A step between a release and a nightly of another variant may come from the variant alone.
+    tested = variant_in(between[0].recipe.version)
+    leaves_another = gap.good == 0 and tested != (good_variant or WITHOUT_A_GPU)
+    reaches_another = gap.bad == nightlies.last and tested != (bad_variant or WITHOUT_A_GPU)
+    if tested and (leaves_another or reaches_another):
+        story.add(sequels.NightliesOfAnotherVariant(tested))
         return story.sides
     story.add(sequels.NightliesNarrowed(nightlies.exact(gap.good), nightlies.exact(gap.bad)))
     return nightlies.sides(gap)

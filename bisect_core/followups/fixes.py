@@ -10,6 +10,7 @@ from itertools import pairwise
 from packaging.version import Version
 
 from bisect_core.candidates import specifiers
+from bisect_core.candidates.nightlies import variant_of
 from bisect_core.candidates.release_lists import worth_trying
 from bisect_core.candidates.releases import commit_in
 from bisect_core.candidates.specifiers import series_of
@@ -212,7 +213,8 @@ def _all_releases(story: Story) -> dict[Version, Candidate]:
 
     listed = list(search.look_up(ReleasesOf(search.name)).listing.candidates)
     if story.in_surroundings is None:
-        listed += search.look_up(Nightlies()).listing.candidates
+        variant = variant_of(story.builds(_SEEKING_A_FIX)[1], search.name)
+        listed += search.look_up(Nightlies(variant=variant)).listing.candidates
     adapt = story.in_surroundings or partial(_like_the_step, story)
     return {version: adapt(release) for version, release in worth_trying(listed, own).items()} | own
 

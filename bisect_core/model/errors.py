@@ -18,6 +18,10 @@ class Unavailable(Problem):
     """An index or the disk let us down. It says nothing about any release, so it is never logged."""
 
 
+class LoginRefused(Unavailable):
+    """An index answered 401 or 403. Some say that of any package that they lack."""
+
+
 class MissingPython(Problem):
     """No installed interpreter suits, but one could be downloaded."""
 

@@ -13,7 +13,7 @@ from packaging.utils import canonicalize_name
 from packaging.version import Version
 
 from bisect_core.candidates.releases import File, Release
-from bisect_core.model.errors import Unavailable
+from bisect_core.model.errors import LoginRefused, Unavailable
 from bisect_core.model.request import Indexes
 from bisect_core.model.secrets import redact
 from bisect_core.telling.problems import install_problems
@@ -28,19 +28,23 @@ logger = logging.getLogger(__name__)
 _PARALLEL_LISTINGS = 8
 _LONGEST_PROJECT_LIST = 1_000_000  # bytes; a longer one is not worth loading to correct a typo
 
+_Answer = list[ListedFile] | LoginRefused
+
+# A page that each index has served. Asking for it again tells a lapsed login from a package that it lacks.
+_served_pages: dict[str, str] = {}
+
 
 def list_releases(name: str, indexes: Indexes, config: PipConfig) -> list[Release]:
     """Return the releases of a package on all the indexes together, from old to new."""
-    listings = []
-    for url in index_urls(indexes):
-        listings.append(in_background(partial(_files_of_project, _project_url(url, name), config)))
-    for url in indexes.find_links:
-        listings.append(in_background(partial(_files_at_link, url, config)))
+    pages = {url: in_background(partial(_ask, url, name, config)) for url in index_urls(indexes)}
+    links = [in_background(partial(_files_at_link, url, config)) for url in indexes.find_links]
 
-    if index_urls(indexes):
+    if pages:
         import pypi_simple  # noqa: F401 - this takes about as long as the requests, so it overlaps them
 
-    return _as_releases(name, (listed for listing in listings for listed in listing.result()))
+    answers = {url: page.result() for url, page in pages.items()}
+    linked = [listed for link in links for listed in link.result() if listed.project == name]
+    return _releases_in(name, answers, linked, config)
 
 
 def list_releases_of_each(
@@ -52,12 +56,52 @@ def list_releases_of_each(
         for listed in _files_at_link(url, config):
             linked[listed.project].append(listed)
 
-    def releases_of(name: str) -> list[Release]:
-        pages = [_files_of_project(_project_url(url, name), config) for url in index_urls(indexes)]
-        return _as_releases(name, chain(*pages, linked.get(name, ())))
+    def ask_all(name: str) -> dict[str, _Answer]:
+        return {url: _ask(url, name, config) for url in index_urls(indexes)}
+
+    def releases_of(name: str, answers: dict[str, _Answer]) -> list[Release]:
+        return _releases_in(name, answers, linked.get(name, []), config)
 
     with ThreadPoolExecutor(_PARALLEL_LISTINGS) as pool:
-        return dict(zip(names, pool.map(releases_of, names), strict=True))
+        # A refusal is judged only once every page that the index will serve has been seen.
+        answers = list(pool.map(ask_all, names))
+        return dict(zip(names, pool.map(releases_of, names, answers), strict=True))
+
+
+def _ask(index_url: str, name: str, config: PipConfig) -> _Answer:
+    url = _project_url(index_url, name)
+    try:
+        found = _files_of_project(url, config)
+    except LoginRefused as refusal:
+        return refusal
+    if found:
+        _served_pages[index_url] = url
+    return found
+
+
+def _releases_in(
+    name: str, answers: dict[str, _Answer], linked: list[ListedFile], config: PipConfig
+) -> list[Release]:
+    """Join what the indexes have said. A feed may refuse what it lacks, as Azure's do."""
+    pages = [answer for answer in answers.values() if isinstance(answer, list)]
+    for url, answer in answers.items():
+        if not isinstance(answer, LoginRefused):
+            continue
+        if not _lets_us_in(url, config):
+            raise answer
+        if not (pages or linked):
+            raise install_problems.index_withholds(url, name)
+    return _as_releases(name, chain(*pages, linked))
+
+
+def _lets_us_in(index_url: str, config: PipConfig) -> bool:
+    url = _served_pages.get(index_url)
+    try:
+        if url:
+            return get_page(url, config) is not None
+        return bool(_projects_on_index(index_url, config))
+    except (Unavailable, ValueError):
+        return False
 
 
 def _as_releases(name: str, found: Iterable[ListedFile]) -> list[Release]:

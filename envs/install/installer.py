@@ -4,7 +4,7 @@ import logging
 import os
 import sys
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import NoReturn
@@ -82,7 +82,8 @@ class Installer:
     processes: Processes
     stop: Stop = field(default_factory=Stop)
     on_output: OnOutput = ignore
-    first_index: str = ""  # of a nightly or a variant: it alone serves the packages that it has
+    first_index: str = ""  # of a nightly or a variant: it is asked before the others
+    subject: str = ""  # the package under test
     never_from_an_index: Sequence[str] = ()  # the user's own projects, whose namesakes are strangers
     own_variables: Mapping[str, str] = field(default_factory=dict)
     repairs: uv_cache.Repairs = field(default_factory=uv_cache.Repairs)
@@ -115,10 +116,14 @@ class Installer:
     def index_options(self) -> Sequence[str]:
         """The options that say how the indexes are combined."""
         if self.first_index:
-            return ["--index-strategy", "first-index"]
+            # first-index would stop at a 401, which is what some feeds say of a package that they lack.
+            return ["--index-strategy", "unsafe-first-match"]
         if self.indexes.no_index:
             return ["--no-index"]
         return ["--index-strategy", "unsafe-best-match"]  # as pip does
+
+    def on_first_index_alone(self) -> "Installer":
+        return replace(self, indexes=Indexes(self.first_index), first_index="")
 
     def variables(self) -> dict[str, str]:
         """Return the environment variables that uv runs with."""
@@ -182,9 +187,12 @@ class Installer:
                 raise install_problems.installer_has_no_network(refused.reason) from refused
         if status not in _UV_ERROR_STATUSES:
             raise install_problems.installer_was_ended(status)
-        for name in uv_messages.unknown_packages(log):
+        if unknown := uv_messages.unknown_packages(log):
             # uv says the same of an index that wants a password. Our own client raises if that is so.
-            simple_api.list_releases(name, self.indexes, self.config)
+            # An index that serves the subject has taken the password, whatever else it refuses.
+            names = sorted({self.subject, *unknown} - {""})
+            indexes = replace(self.indexes, extra_index_urls=tuple(self._index_urls()))
+            simple_api.list_releases_of_each(names, indexes, self.config)
         raise refused
 
 

@@ -11,15 +11,15 @@ from urllib.parse import unquote, urlsplit
 from packaging.utils import parse_wheel_filename
 
 from bisect_core.candidates.recipes import Python
-from bisect_core.model.environments import PYTHON, Recipe
+from bisect_core.model.environments import PYTHON, Package, Recipe
 from bisect_core.model.request import Request
 from bisect_core.telling.notes import install_notes
-from envs import projects
 from envs.install import uv_messages
 from envs.install.imported_packages import ImportedPackages, lacking_in
 from envs.install.installer import Installer, Refused
 from envs.install.pip_compile import Compiler, Cutoff, is_pin, name_in
 from envs.install.pylock import Lock
+from envs.projects import companions
 
 logger = logging.getLogger(__name__)
 
@@ -101,15 +101,32 @@ class Resolver:
         if not recipe.held:
             constraints += self._setup.constraints
         if recipe.version:
-            public_version = recipe.version.partition("+")[0]
-            is_nightly = "dev" in recipe.version
-            for line in projects.known(self._subject).companions:
-                # A line without the version is there to admit the companion's nightlies.
-                if "{version}" in line or is_nightly:
-                    constraints.append(line.replace("{version}", public_version))
+            constraints += companions.constraints_for(Package(self._subject, recipe.version))
         return constraints
 
     def _lock(self, compiler: Compiler, may_be_later: bool) -> Lock:
+        compiler = self._with_the_indexs_own_build(compiler)
+        lock = self._first_lock(compiler, may_be_later)
+        if not self._recipe.version:
+            return lock
+        held = {package.name for package in self._recipe.held}
+        free = [package for package in lock.packages if not package.url and package.name not in held]
+        pins = companions.of_another_night(Package(self._subject, self._recipe.version), free)
+        if not pins:
+            return lock
+        return self._first_lock(replace(compiler, constraints=[*compiler.constraints, *pins]), may_be_later)
+
+    def _with_the_indexs_own_build(self, compiler: Compiler) -> Compiler:
+        """Pin the build on the recipe's index, or another index's 2.5.1 could pass for 2.5.1+cu124."""
+        version = self._recipe.version
+        is_one_build = "+" in version or "dev" in version
+        if is_one_build or not (version and self._installer.first_index):
+            return compiler
+        alone = replace(compiler, installer=self._installer.on_first_index_alone())
+        pins = [_strictly(package.requirement) for package in alone.lock_exactly(self._own).packages]
+        return replace(compiler, constraints=[*compiler.constraints, *pins])
+
+    def _first_lock(self, compiler: Compiler, may_be_later: bool) -> Lock:
         recipe = self._recipe
         if recipe.held:
             return self._holding(compiler)

@@ -29,6 +29,7 @@ _UNPACKED_SOURCE = re.compile(r"uv[/\\]sdists-v\d+[/\\]")
 _CORRUPT_WHEEL = re.compile(r"(Hash|Size)mismatch|Thewheelisinvalid|RECORD`?fileisinvalid")
 _FAILED_PACKAGE = re.compile(r"Failedto.*?[`(]([\w.-]+)(?:==|@)")
 _UNKNOWN_PACKAGE = re.compile(r"([\w.-]+) was not found in the package registry")
+_UNKNOWN_VERSION = re.compile(r"there is no version of ([\w.-]+)")
 _HIDDEN_BY_CUTOFF = re.compile(r"`([\w.-]+)` was filtered by `exclude-newer")
 _WITHOUT_DATE = re.compile(r"`([\w.-]+?)-\d[^`]*` is missing an upload date")
 
@@ -80,9 +81,9 @@ def found_no_solution(log: str) -> bool:
 
 
 def unknown_packages(log: str) -> set[str]:
-    """Return the packages that uv found on no index."""
+    """Return the packages that uv found on no index, or not in the version that is wanted."""
     unwrapped = " ".join(_own_words(log).split())
-    return set(_UNKNOWN_PACKAGE.findall(unwrapped))
+    return {*_UNKNOWN_PACKAGE.findall(unwrapped), *_UNKNOWN_VERSION.findall(unwrapped)}
 
 
 def hidden_for_want_of_dates(log: str) -> set[str]:

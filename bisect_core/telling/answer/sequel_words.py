@@ -77,6 +77,10 @@ def tell_sequel(sequel: Sequel) -> list[Sentence]:
             return [f"Among the nightlies, {good} is good and {bad} is bad."]
         case sequels.NightliesSkipped(problem):
             return [f"Nightlies were passed over: {problem}."]
+        case sequels.NightliesOfAnotherVariant(variant):
+            return [
+                f"The nightlies narrow nothing: they are {variant} builds, which alone may set them apart."
+            ]
         case sequels.CommitRange():
             return [_commit_range(sequel)]
         case sequels.CommitDetails(commit):

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from bisect_core.model.errors import Problem, Unavailable
+from bisect_core.model.errors import LoginRefused, Problem, Unavailable
 from bisect_core.model.secrets import redact
 from bisect_core.telling import wording
 
@@ -19,10 +19,20 @@ def index_sent_nonsense(url: str) -> Unavailable:
     return _about_index(url, "sent something that is no list of files")
 
 
-def index_wants_login(url: str, status: int) -> Unavailable:
+def index_wants_login(url: str, status: int) -> LoginRefused:
+    wants = f"wants a valid user name and password (HTTP {status}); put them in its URL or in ~/.netrc"
+    return LoginRefused(str(_about_index(url, wants)), "index")
+
+
+def index_withholds(url: str, name: str) -> Unavailable:
     return _about_index(
-        url, f"wants a valid user name and password (HTTP {status}); put them in its URL or in ~/.netrc"
+        url, f"serves other packages, but lacks {name} or wants a login for it; add an index that has it"
     )
+
+
+def index_has_no_nightlies(url: str, name: str, variant: str | None) -> Unavailable:
+    build = f"{name} for {variant}" if variant else name
+    return _about_index(url, f"has no nightly of {build} that installs here")
 
 
 def index_is_down(url: str, status: int) -> Unavailable:
