@@ -4,6 +4,7 @@ import ast
 import logging
 import re
 import shlex
+import sys
 
 from bisect_core.editing import syntax_trees
 from bisect_core.editing.cells import script_cells
@@ -20,6 +21,13 @@ def path_in(word: str) -> str:
     return _AROUND_A_PATH.sub("", word)
 
 
+def split_command(command: str) -> list[str]:
+    """Return the words of a shell command, or raise ValueError if a quotation is left open."""
+    if sys.platform == "win32":
+        command = command.replace("\\", "\\\\")  # there, a backslash is part of a path
+    return shlex.split(command)
+
+
 def words_of(workload: Workload) -> list[str]:
     """Return every text of the workload that may be the name of a file."""
     words = [*workload.args, *workload.variables.values()]
@@ -32,7 +40,7 @@ def words_of(workload: Workload) -> list[str]:
 
 def _words_in_command(command: str) -> list[str]:
     try:
-        words = shlex.split(command)
+        words = split_command(command)
     except ValueError as error:
         logger.debug("Looking for no files in the command: %s", error)
         words = []

@@ -1,7 +1,6 @@
 """Follows a script or a command through the user's own modules, to all that they import from elsewhere."""
 
 import logging
-import shlex
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
@@ -14,7 +13,7 @@ from bisect_core.candidates.distributions import is_standard, known_providers, n
 from bisect_core.editing import syntax_trees
 from bisect_core.editing.cells import script_cells
 from bisect_core.model.request import Request, ScriptKind
-from envs.run.named_paths import path_in
+from envs.run.named_paths import path_in, split_command
 from envs.system import files
 
 logger = logging.getLogger(__name__)
@@ -76,7 +75,7 @@ class _Reader:
 
     def _read_command(self, command: str) -> None:
         try:
-            words = shlex.split(command)
+            words = split_command(command)
         except ValueError as error:
             logger.debug("Looking for no imports in the command: %s", error)
             return
