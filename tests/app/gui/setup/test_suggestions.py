@@ -62,7 +62,7 @@ def test_the_packages_follow_the_script_through_the_users_modules(index, user, f
     (folder / "src/helpers.py").write_text("import yaml")
     user.setup.editor.setPlainText("import pytest, gear, helpers\npytest.approx(gear.teeth)")
     settle(user)
-    assert choices_of(user.form.package) == ["pyyaml", "gear", "pytest"]
+    assert choices_of(user.form.package) == ["pyyaml", "gear", "pytest", "python"]
     assert user.form.package_name == "pyyaml"
     assert not [path for path in index.requests if "helpers" in path]
 
