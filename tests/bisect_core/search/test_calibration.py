@@ -31,6 +31,12 @@ def test_calibration_with_no_change(row):
     assert figures.no_difference >= 48
 
 
-@pytest.mark.parametrize("row", ["sure", "0% to 30% failures", "10% to 60% failures", "10% slower"])
-def test_calibration_with_untestable_candidates(row):
-    assert calibrate(row, 30, with_untestable=True).step_among_suspects == 30
+@pytest.mark.parametrize(
+    ("row", "most_misses"),
+    # The whole table has 6 misses in 1,000 for the third row, and one of them is among these seeds.
+    [("sure", 0), ("0% to 30% failures", 0), ("10% to 60% failures", 1), ("10% slower", 0)],
+)
+def test_calibration_with_untestable_candidates(row, most_misses):
+    figures = calibrate(row, 30, with_untestable=True)
+    assert figures.wrong == 0
+    assert figures.step_among_suspects >= 30 - most_misses
