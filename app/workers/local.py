@@ -1,5 +1,6 @@
 """Workers on this machine: one, or one for each of several cards."""
 
+import errno
 import logging
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager
@@ -17,6 +18,7 @@ from bisect_core.model.purposes import Purpose, Stage
 from bisect_core.model.request import HuntKind, Request
 from bisect_core.model.runs import Conditions, Probe
 from bisect_core.model.secrets import redact
+from bisect_core.telling.problems import install_problems
 from envs.gpus import Gpus
 from envs.gpus.selection import find_cards
 from envs.indexes import pip_config
@@ -25,6 +27,7 @@ from envs.provider import Provider
 from envs.run.mirror.outside_files import OutsideFiles
 from envs.run.mirror.private_view import InPlace, Mirror
 from envs.run.runner import Runner
+from envs.system.home import cache_folder
 from envs.system.processes import OnOutput
 from envs.system.scratch import scratch_folder
 from envs.system.stopping import Stop
@@ -51,11 +54,19 @@ class LocalWorker:
         return self._builder.ready | self._has_run
 
     def carry_out(self, task: Task, stop: Stop, emit: Emit) -> None:
-        builds = self._build(task, stop, emit)
-        if builds is None:
-            return
+        try:
+            builds = self._build(task, stop, emit)
+            if builds is not None:
+                self._run(task.probe, builds, stop, emit)
+        except OSError as error:
+            if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+                raise
+            raise install_problems.disk_is_full(str(cache_folder())) from error
 
-        probe = task.probe
+    def close(self) -> None:
+        self._builder.close()
+
+    def _run(self, probe: Probe, builds: dict[Recipe, Build], stop: Stop, emit: Emit) -> None:
         emit(Activity(probe.recipe.label, "running"))
         is_comparison = probe.reference is not None
         for recipe, _ in probe.turns:
@@ -64,9 +75,6 @@ class LocalWorker:
             self._has_run.add(recipe)
         for observation in self._runner.run(probe, builds, stop, self._relay(probe.recipe, emit)):
             emit(replace(observation, slot=self.name))
-
-    def close(self) -> None:
-        self._builder.close()
 
     def _build(self, task: Task, stop: Stop, emit: Emit) -> dict[Recipe, Build] | None:
         """Return the builds that the probe needs, or None as soon as one fails."""

@@ -43,9 +43,14 @@ def test_an_install_that_was_killed_is_not_trusted(index, firstbad):
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs ulimit")
-def test_a_full_disk_is_no_verdict(index, firstbad, monkeypatch):
+@pytest.mark.parametrize("too_large", ["a release", "a copy of the user's file"])
+def test_a_full_disk_is_no_verdict(index, firstbad, folder, monkeypatch, too_large):
     index.history(GOOD, GOOD, BAD)
-    index.publish("widget", "1.1", GOOD + "\n#" + "x" * 3_000_000)
+    monkeypatch.setenv("HOME", str(folder))
+    if too_large == "a release":
+        index.publish("widget", "1.1", GOOD + "\n#" + "x" * 3_000_000)
+    else:
+        (folder / "data.txt").write_text("x" * 1_030_000)
     with monkeypatch.context() as patch:
         patch.setattr(
             firstbad,
