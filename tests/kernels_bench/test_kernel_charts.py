@@ -8,6 +8,7 @@ from bisect_core.model.result import Kernel, KernelResult
 from kernels_bench.kernel_charts import CHARTS, Choice
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", CHARTS)
 def test_charts_hold_30_kernels_by_20_versions(kind):
     results = tuple(

@@ -68,6 +68,7 @@ def format_of(path):
         return db.execute("PRAGMA user_version").fetchone()[0]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("saved", FINISHED, ids=lambda path: f"{path.parent.name}/{path.stem}")
 def test_a_saved_hunt(saved, home, monkeypatch):
     copy_into(home, saved)

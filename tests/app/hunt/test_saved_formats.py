@@ -67,11 +67,13 @@ def test_the_strips_and_the_sides_are_kept(saved, before):
     assert snapshot.view(saved.stem) == before["view"]
 
 
+@pytest.mark.slow
 @every_hunt
 def test_the_logs_are_kept(saved, before):
     assert known_part(snapshot.logs(saved.stem), before["logs"]) == before["logs"]
 
 
+@pytest.mark.slow
 @every_hunt
 def test_the_issue_and_the_bundle_are_kept(saved, before):
     report = snapshot.report(saved.stem)
@@ -109,6 +111,7 @@ def runs(logs, candidate):
     return [(run["seconds"], run["stdout"]) for run in environment["runs"]]
 
 
+@pytest.mark.slow
 @every_format("killed-in-search")
 def test_a_hunt_killed_in_its_search_resumes_without_repeating_runs(saved, copy, before, tmp_path):
     assert before["answer"]["status"] == "interrupted"

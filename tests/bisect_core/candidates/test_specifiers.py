@@ -1,5 +1,6 @@
 """The specifier that avoids the bad releases."""
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from packaging.specifiers import SpecifierSet
@@ -11,6 +12,7 @@ from testbed.simulation import ReleaseHistory
 from tests.support.histories import backported
 
 
+@pytest.mark.slow
 @given(st.lists(st.text("gb", min_size=1, max_size=6), min_size=1, max_size=4), st.data())
 def test_the_specifier_never_admits_a_release_seen_to_be_bad(branches, data):
     truth = backported(["g" + branches[0] + "b", *branches[1:]])

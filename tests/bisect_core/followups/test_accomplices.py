@@ -1,5 +1,6 @@
 """Between two environments, all the packages to blame are named, and no other."""
 
+import pytest
 from hypothesis import Phase, example, given, settings
 from hypothesis import strategies as st
 
@@ -27,6 +28,7 @@ def test_a_package_that_refuses_an_older_culprit_is_pinned_with_it():
     assert set(result.pins) == {Pin("b", "<3"), Pin("e", "<3"), Pin("h", "<2")}
 
 
+@pytest.mark.slow
 @some
 @given(orders, starts, st.integers(2, 3))
 def test_packages_that_break_it_only_together_are_blamed_together(names, starts, size):
@@ -39,6 +41,7 @@ def test_packages_that_break_it_only_together_are_blamed_together(names, starts,
     assert all(f"{name} {start}" in result.headline for name, start in cause.items())
 
 
+@pytest.mark.slow
 @some
 @given(orders, starts, st.integers(1, 3))
 def test_packages_that_each_break_it_are_all_named(names, starts, size):
@@ -50,6 +53,7 @@ def test_packages_that_each_break_it_are_all_named(names, starts, size):
     assert set(result.pins) == {Pin(name, f"<{start}") for name, start in causes.items()}
 
 
+@pytest.mark.slow
 @some
 @given(orders, st.integers(1, NEWEST))
 def test_of_two_that_pin_each_other_the_guilty_one_is_blamed(names, start):
@@ -59,6 +63,7 @@ def test_of_two_that_pin_each_other_the_guilty_one_is_blamed(names, start):
         assert "may lie there" not in result.message
 
 
+@pytest.mark.slow
 @some
 @given(orders, st.integers(1, NEWEST))
 def test_two_that_run_only_in_step_move_together_and_share_the_doubt(names, start):
@@ -68,6 +73,7 @@ def test_two_that_run_only_in_step_move_together_and_share_the_doubt(names, star
     assert "so the cause may lie there" in result.message
 
 
+@pytest.mark.slow
 @some
 @given(
     orders,

@@ -31,6 +31,7 @@ class Torch(Stack):
 
 
 # As the real one does, this torch may refuse a cuDNN that is older than its own.
+@pytest.mark.slow
 @pytest.mark.parametrize("capped", [(), [(CUDNN, "torch")]])
 @pytest.mark.parametrize("library", [CUDNN, "triton"])
 def test_a_pinned_library_is_blamed_down_to_its_release(library, capped):

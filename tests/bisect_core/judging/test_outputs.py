@@ -25,6 +25,7 @@ NOISE = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("noise", NOISE.values(), ids=NOISE)
 def test_noise_alone_is_no_difference(noise):
     assert hunt(lambda *run: f"{noise(*run)} 0\n").status == "no-difference"
@@ -97,6 +98,7 @@ def test_nan_in_place_of_a_noisy_number_is_a_change():
     assert hunt(lambda place, *_: f"loss {'nan' if place >= 2 else rng.random()}").first_bad == "2"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("before", "after", "wrong"),
     [(0, 0.3, lambda _: 7), (0, 0.3, random.Random.random), (0.1, 0.6, lambda _: 7)],

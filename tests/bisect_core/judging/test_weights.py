@@ -29,6 +29,7 @@ def written(path, text, kind=FileKind.TABLE):
     return WrittenFile(path, kind, len(text), digest=text, rendition=text)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("old", "new"), LIGHT_CHANGES.values(), ids=LIGHT_CHANGES)
 def test_a_light_change_is_the_symptom_only_when_no_value_differs(old, new):
     assert hunt(lambda place, *_: new if place >= 2 else old).first_bad == "2"

@@ -21,6 +21,7 @@ def test_k_workers_test_k_candidates_a_round(slots, rounds):
         assert simulation.search_rounds <= rounds
 
 
+@pytest.mark.slow
 @given(st.text(".Bos", max_size=40))
 def test_the_culprit_is_always_a_bad_release_right_after_a_good_one(middle):
     text = f".{middle}B"
@@ -53,6 +54,7 @@ def test_the_neighbours_are_rerun_in_turns_before_the_answer():
     assert stages.count("confirm 3 4") == 4
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "fails", [lambda clock: clock % 2, lambda clock: clock % 3 == 1, lambda clock: clock > 0]
 )

@@ -36,6 +36,7 @@ def test_other_output_is_found_from_it_too():
     assert "41" in hunt({"stdout": "2\n"}, good=None).message
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("options", [{"installed": "50"}, {"installed": "900"}, {"untestable": [42]}])
 @pytest.mark.parametrize("good", ["0", None])
 def test_one_that_is_good_or_cannot_be_tested_is_blamed_for_nothing(good, options):

@@ -106,6 +106,7 @@ def run_searching(environment, folder, script, name):
 
 
 # The hooks adapt cv2 once it is imported, and only watch the widget.
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["widget", "cv2"])
 @pytest.mark.parametrize("habit", HABITS)
 def test_a_package_behaves_as_in_a_plain_environment(environment, tmp_path, habit, name):

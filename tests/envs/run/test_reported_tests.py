@@ -58,6 +58,7 @@ def results(seen):
     return [(name, chain(failure)) for name, failure in results_of(seen).items()]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "command",
     [
@@ -82,6 +83,7 @@ def test_a_test_that_is_not_reached_is_absent_and_an_older_run_fails_alike(run):
     assert is_same(older, failure_of(seen))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("module", "expected"),
     [
@@ -106,6 +108,7 @@ def test_a_run_that_tests_nothing_is_no_pass(run, suite):
         assert (failure.kind, failure.test) == (FailureKind.SKIPPED, None)
 
 
+@pytest.mark.slow
 @posix
 @pytest.mark.parametrize("options", [[], ["-p", "xdist.plugin", "-n", "1"]])
 def test_a_crash_belongs_to_the_test_that_was_running(run, options):

@@ -35,6 +35,7 @@ def widths(folder):
     return {path.name: Image.open(path).width for path in folder.glob("figure-*.png") if path.stat().st_size}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("first", "variables"),
     [("import matplotlib; matplotlib.use('TkAgg')\n", {}), ("", {"MPLBACKEND": "Qt5Agg"})],
@@ -45,6 +46,7 @@ def test_figures_are_saved_and_closed_as_a_person_would(run, tmp_path, first, va
     assert widths(tmp_path) == {"figure-2.png": 200, "figure-3.png": 300}
 
 
+@pytest.mark.slow
 def test_figures_stay_open_where_no_window_would_have_opened(run, tmp_path):
     assert run(PLOTS, MPLBACKEND="agg") == "[1]\n"
     assert widths(tmp_path) == {"figure-1.png": 200, "figure-2.png": 300}

@@ -99,6 +99,7 @@ REPORTED_ONLY = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ALIKE_IN_PRINT)
 def test_a_failure_is_the_same_whether_reported_or_read_from_an_older_run(run, name):
     script, expected = ALIKE_IN_PRINT[name]
@@ -107,12 +108,14 @@ def test_a_failure_is_the_same_whether_reported_or_read_from_an_older_run(run, n
     assert failure_of(as_text_alone(seen)) == failure_of(seen)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", REPORTED_ONLY)
 def test_what_the_output_does_not_show_is_reported(run, name):
     script, expected = REPORTED_ONLY[name]
     assert names(failure_of(run(script))) == expected
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["from", "checked", "forked process", "pool"])
 def test_the_script_prints_and_exits_as_it_does_unwatched(run, name):
     script = ALIKE_IN_PRINT[name][0] + "\n"

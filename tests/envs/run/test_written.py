@@ -79,6 +79,7 @@ LARGE = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", LARGE)
 def test_a_large_file_is_bounded_and_still_shows_one_change(tmp_path, name):
     values = [place / 4 for place in range(20_000)]

@@ -154,6 +154,7 @@ def test_a_device_with_events_is_flushed_before_each_sample():
     assert done == ["flush", "record", "call", "record"] * 5 + ["wait"]
 
 
+@pytest.mark.slow
 def test_the_numpy_suite_runs_clean(tmp_path):
     timings = by_harness(tmp_path, SUITES["numpy"])
     assert len(timings) == 9

@@ -170,6 +170,7 @@ def test_marks_are_given_and_taken_back(firstbad, index, qtbot):
     user.see(FOUND)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "remedy", "fact"),
     [

@@ -29,6 +29,7 @@ def plain(tmp_path):
     return with_values(Request(), {"package": "widget", "script": PASTED, "folder": str(tmp_path)})
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", [name for name in OPTIONS if name not in NOT_IN_THE_FORM])
 def test_an_option_survives_the_form_and_is_cleared_again(name, form, plain, tmp_path):
     values = {name: sample(OPTIONS[name], tmp_path.parent)}

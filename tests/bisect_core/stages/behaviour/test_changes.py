@@ -116,6 +116,7 @@ def test_a_value_that_drifts_with_every_release_is_not_followed_to_the_end():
     assert outcome.installs < 20
 
 
+@pytest.mark.slow
 @given(st.lists(st.tuples(st.sampled_from(".23_wBomis"), st.integers(1, 6)), min_size=1, max_size=3))
 def test_no_release_is_named_at_which_the_symptom_does_not_change(stretches):
     text = "." * 2 + "".join(way * length for way, length in stretches)

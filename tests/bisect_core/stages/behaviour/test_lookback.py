@@ -25,6 +25,7 @@ def test_looking_back_tells_a_missing_feature_from_the_bug():
     assert "did not exist yet in 4" in story("nnnnnBBBBB", good=None).finish().result.message
 
 
+@pytest.mark.slow
 def test_looking_back_for_a_flaky_failure():
     found = [
         answer(Simulation(failing(random.Random(seed), 20, 0, 0.3), 32, good=None)) for seed in range(10)

@@ -9,6 +9,7 @@ from bisect_core.model.runs import Timing
 from testbed.simulation import Simulation, benchmark
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("ratio", "noise", "allowed"),
     [(1, 0.3, {"unsure"}), (1, 0.01, {"same"}), (1.1, 0.03, {"slower"}), (0.9, 0.03, {"faster"})],

@@ -14,6 +14,7 @@ def test_a_slowdown_is_reported_with_its_interval():
     assert [(step.first_bad, step.share > 0.8) for step in metric.steps] == [("9", True)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("steps", [{5: 1.5, 20: 3}, {5: 3, 20: 1.5}, {4: 1.6, 12: 1.4, 25: 2.2}])
 def test_several_steps_are_listed_and_the_largest_is_named(steps):
     for seed in range(5):

@@ -61,6 +61,7 @@ def linked(work, tmp_path):
     return tmp_path / "far"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("change", PYTHON_CHANGES)
 @pytest.mark.parametrize("is_copied", [True, False], ids=["copied", "linked"])
 def test_what_python_changes_reaches_neither_the_user_nor_the_next_run(
