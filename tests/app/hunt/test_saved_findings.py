@@ -5,6 +5,7 @@ import pkgutil
 from datetime import UTC, datetime
 
 import msgspec
+import pytest
 from msgspec import inspect
 
 from app.hunt import entries
@@ -94,6 +95,7 @@ def test_every_kind_of_finding_is_read_back_as_it_was_written():
             assert msgspec.json.decode(msgspec.json.encode(finding), type=kind) == finding
 
 
+@pytest.mark.slow
 def test_conclusions_that_hold_them_are_read_back_as_they_were_saved():
     conclusions = Examples().of(inspect.type_info(Conclusion))
     assert conclusions

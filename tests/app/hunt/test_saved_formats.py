@@ -49,6 +49,7 @@ def known_part(now, before):
     return now
 
 
+@pytest.mark.slow
 @every_hunt
 def test_the_answer_is_kept(saved, before):
     assert known_part(snapshot.answer(saved.stem), before["answer"]) == before["answer"]
@@ -56,6 +57,7 @@ def test_the_answer_is_kept(saved, before):
     assert snapshot.diff(saved.stem) == before["diff"]
 
 
+@pytest.mark.slow
 @every_hunt
 def test_the_terminal_keeps_the_message_the_table_and_the_outputs(saved, before):
     kept = [line for line in before["terminal"] if line and not line.startswith(HINTS)]

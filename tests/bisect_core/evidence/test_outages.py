@@ -56,6 +56,7 @@ def stepping(step, symptom="crash"):
     return lambda place, _: SYMPTOMS[symptom] if place >= step else GOOD
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("outage", "words"),
     [

@@ -109,6 +109,7 @@ def test_noise_that_grows_with_the_number_hides_nothing():
     assert (moved.metric, moved.is_clear) == ("error {}", True)
 
 
+@pytest.mark.slow
 def test_the_last_epoch_of_a_long_output_is_found():
     epoch = printing("epoch {clock} loss {x:.4f}\n")
     moved = moved_number(*runs_of(lambda end, _: "".join(epoch(end, turn) for turn in range(1000))))
@@ -148,6 +149,7 @@ def test_drift_is_not_clear_when_the_ends_did_not_take_turns():
     assert not moved_number(good, bad).is_clear
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(4))
 def test_noise_of_any_shape_is_never_clear(seed):
     rng = random.Random(seed)

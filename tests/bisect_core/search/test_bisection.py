@@ -33,6 +33,7 @@ def test_the_culprit_is_always_a_bad_release_right_after_a_good_one(middle):
     assert result.first_bad == (str(last) if first == last else None)
 
 
+@pytest.mark.slow
 @given(st.integers(2, 300), st.data())
 def test_a_sure_symptom_takes_the_installs_of_plain_bisection(size, data):
     step = data.draw(st.integers(1, size - 1))

@@ -31,6 +31,7 @@ def test_a_bug_that_has_come_and_gone_is_found_from_it(good, ending, metric):
     assert "The newest release, 199, is good, so the search began at the installed 42" in result.message
 
 
+@pytest.mark.slow
 def test_other_output_is_found_from_it_too():
     assert hunt({"stdout": "2\n"}).first_bad == "41"
     assert "41" in hunt({"stdout": "2\n"}, good=None).message

@@ -17,6 +17,7 @@ def labels(cards):
     return [card.label for card in cards]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("order", ["FASTEST_FIRST", "PCI_BUS_ID"])
 @pytest.mark.parametrize(
     "mask",

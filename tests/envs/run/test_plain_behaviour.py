@@ -141,6 +141,7 @@ def test_the_standard_library_comes_before_a_backport(tmp_path):
     assert not RunReport(tmp_path / "report").imported
 
 
+@pytest.mark.slow
 def test_a_plug_in_that_pytest_imports_by_itself_counts_as_imported(tmp_path):
     environment = hooked_environment(tmp_path / "environment")
     install(environment, "widget", GOOD)

@@ -101,6 +101,7 @@ def test_a_broken_conftest_is_the_cause(run, tmp_path):
     assert chain(failure_of(run(SUITE)))[-1] == "OSError: no"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("suite", ["", "import pytest\ndef test_a(): pytest.skip('no')"])
 def test_a_run_that_tests_nothing_is_no_pass(run, suite):
     seen = run(suite)
@@ -124,6 +125,7 @@ def test_so_does_a_hang(run):
     assert (failure.kind, failure.test) == (FailureKind.HANG, "test_x.py::test_a")
 
 
+@pytest.mark.slow
 def test_the_tests_that_a_test_runs_are_left_out(run, tmp_path):
     (tmp_path / "inner.py").write_text("def test_inner(): assert False")
     seen = run("import pytest\ndef test_a(): assert pytest.main(['inner.py']) == 1")

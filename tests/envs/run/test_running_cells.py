@@ -97,6 +97,7 @@ def test_a_notebook_of_plain_python_is_published_as_that(run, tmp_path):
     assert "# Cell 5\n_echo({3,\n 1})  # a set" in (tmp_path / "repro.py").read_text(encoding="utf-8")
 
 
+@pytest.mark.slow
 def test_an_error_in_a_module_names_the_cell_that_called_it(run, tmp_path):
     (tmp_path / "tools.py").write_text("def divide(): 1 / 0")
     failure = failure_of(run("n.ipynb", notebook("import tools\ndef go(): tools.divide()", "go()")))

@@ -95,6 +95,7 @@ def test_events_time_only_what_is_plainly_on_the_card(tmp_path):
     }
 
 
+@pytest.mark.slow
 def test_decorated_kernels_are_timed_and_their_inputs_are_found(tmp_path):
     timings = timings_of(tmp_path, DECORATED, jax=JAX)
     assert {key: one["notes"] for key, one in timings.items()} == {

@@ -242,6 +242,7 @@ def test_many_remedies_of_one_kind_share_a_menu(open_saved, monkeypatch):
     assert chosen.args == [AddPackage("d")]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("status", [Status.INCONCLUSIVE, Status.INTERRUPTED])
 def test_a_paused_hunt_shows_its_details_and_resumes(status, open_saved):
     user, standing = open_saved("killed-in-search")

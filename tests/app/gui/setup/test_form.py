@@ -51,6 +51,7 @@ def test_a_built_in_metric_needs_nothing_typed(metric, form, plain):
     assert form.request(PASTED).criteria.metric == metric
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "name", [name for name, one in OPTIONS.items() if one.option.form] + ["index", "gpu", "machines"]
 )

@@ -23,6 +23,7 @@ def test_several_steps_are_listed_and_the_largest_is_named(steps):
         assert [step.first_bad for step in result.metric.steps] == list(map(str, steps))
 
 
+@pytest.mark.slow
 def test_a_slow_creep_has_no_culprit():
     simulation = Simulation(lambda place, _: {"stdout": f"loss={1.02**place}"}, 64, metric="loss")
     assert simulation.finish().result.status == "inconclusive"

@@ -9,6 +9,7 @@ from tests.support.histories import raising
 FAILS = raising("ValueError: no")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("behave", "options", "remedy"),
     [

@@ -133,6 +133,7 @@ def test_processes_that_write_into_one_linked_folder_lose_nothing(new_slot, link
     assert (linked / "data/deep/b.txt").read_text() == "b"
 
 
+@pytest.mark.slow
 def test_written_files_are_named_from_the_folder_or_the_home(new_slot, work):
     write(work, {"same.txt": "same", "read.txt": "", "helper.py": "", "../pyproject.toml": ""})
     make_sparse(work / "mapped.bin")
@@ -224,6 +225,7 @@ def test_git_works_on_a_repository_of_its_own(new_slot, work, users_home):
     assert state_of(users_home) == before
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("variables", "keep", "cache"),
     [
@@ -251,6 +253,7 @@ def test_downloads_are_shared_also_where_their_folder_is_new(
         slot.run("mkdir -p ~/.cache && mkdir ~/.cache/private")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("code", "is_named"),
     [
@@ -270,6 +273,7 @@ def test_a_file_elsewhere_that_passes_between_runs_is_named(new_slot, tmp_path, 
     assert new_slot(outside=outside).python(code).footprint.inherited == ((path,) if is_named else ())
 
 
+@pytest.mark.slow
 def test_a_crowded_working_folder_is_put_back(new_slot, work, users_home):
     write(work, {f"{number:04}": "" for number in range(3100)})
     before = state_of(users_home)
