@@ -33,6 +33,7 @@ class User:
 
     def click(self, button):
         assert button.isVisible()
+        self.wait(button.isEnabled)  # or the click would be lost
         self.bot.mouseClick(button, Qt.MouseButton.LeftButton)
 
     def press(self, key, modifiers=Qt.KeyboardModifier.NoModifier):
