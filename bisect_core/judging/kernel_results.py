@@ -24,3 +24,13 @@ def _sketches_differ(first: Sketch, second: Sketch) -> bool:
         return abs(one - other) > allowed
 
     return any(map(numbers_differ, first.numbers, second.numbers))
+
+
+def changed_dtype(first: Sequence[Sketch] | None, second: Sequence[Sketch] | None) -> tuple[str, str] | None:
+    """Return the two dtypes of the first part that is an array in both results, and of another dtype."""
+    if first is None or second is None or len(first) != len(second):
+        return None
+    for one, other in zip(first, second, strict=True):
+        if one.dtype and other.dtype and one.dtype != other.dtype:
+            return one.dtype, other.dtype
+    return None

@@ -62,6 +62,7 @@ class Sketch:
     form: str  # its shape, or a digest of what is not numbers
     numbers: tuple[float | None, ...] = ()  # None where one is not finite
     tolerance: float = 0
+    dtype: str = ""  # empty for what is no array
 
 
 @dataclass(frozen=True)

@@ -393,8 +393,14 @@ def tolerance_of(kind: str) -> float:
     return 0
 
 
+def dtype_of(value: "Any") -> str:
+    dtype = getattr(value, "dtype", "") if is_array(value) else ""
+    return str(dtype).replace("torch.", "")
+
+
 def sketches(result: "Any") -> "list[Fields]":
-    return [sketch(part) for part in itertools.islice(leaves(result), MOST_PARTS)]
+    parts = itertools.islice(leaves(result), MOST_PARTS)
+    return [dict(sketch(part), dtype=dtype_of(part)) for part in parts]
 
 
 def digest(value: "Any") -> object:
