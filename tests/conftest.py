@@ -14,6 +14,7 @@ from testbed import ROOT
 from testbed.index import Index
 from testbed.repository import Repository
 from tests.support.command import Firstbad
+from tests.support.forking import ForkServer
 from tests.support.widget import SCRIPT
 
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
@@ -107,9 +108,16 @@ def repo(folder):
     return Repository(folder.with_name("widget"))
 
 
+@pytest.fixture(scope="session")
+def forks():
+    return ForkServer()
+
+
 @pytest.fixture
-def firstbad(folder):
-    command = Firstbad(folder)
+def firstbad(folder, forks, request):
+    # The smoke tests start it as a user does.
+    is_smoke_test = request.node.get_closest_marker("smoke")
+    command = Firstbad(folder, None if is_smoke_test else forks)
     yield command
     command.close()
 

@@ -9,19 +9,28 @@ from pathlib import Path
 from testbed import ENTRY_POINT
 from tests.support.widget import ENDS
 
+_TIMEOUT = 180  # seconds
+
 
 class Firstbad:
     """The real command, in the user's folder."""
 
     command = (sys.executable, str(ENTRY_POINT))
 
-    def __init__(self, folder):
+    def __init__(self, folder, forks=None):
+        self._forks = forks
         self.folder, self.home = folder, Path(os.environ["FIRSTBAD_HOME"])
         self._started = []
 
     def __call__(self, *arguments, stdin=""):
-        command = [*self.command, *map(str, arguments)]
-        done = subprocess.run(command, input=stdin, capture_output=True, encoding="utf-8", timeout=180)
+        words = list(map(str, arguments))
+        if self.command == Firstbad.command and self._forks and self._forks.can_serve:
+            done = self._forks.run(words, stdin, _TIMEOUT)
+        else:
+            command = [*self.command, *words]
+            done = subprocess.run(
+                command, input=stdin, capture_output=True, encoding="utf-8", timeout=_TIMEOUT
+            )
         assert 'firstbad.py", line' not in done.stderr, done.stderr
         return done
 
