@@ -17,7 +17,8 @@ from bisect_core.telling import own_project_words
 from bisect_core.telling.notes import install_notes
 from bisect_core.telling.problems import install_problems
 from envs import projects
-from envs.cache.environment_cache import Cache, size_limit
+from envs.cache import eviction, seen_files
+from envs.cache.environment_cache import USING_UV, Cache, size_limit
 from envs.cache.manifest import Manifest
 from envs.cache.resolutions import Resolutions
 from envs.git.commit_wheels import CommitWheels
@@ -78,7 +79,7 @@ class Provider:
     def build(self, recipe: Recipe, stop: Stop, on_output: OnOutput) -> Build:
         """Make a recipe's environment, or find it in the cache. The Build says why if there can be none."""
         installer = self._installer_for(recipe, stop, on_output)
-        with self.machine.claim("install", stop):
+        with self.machine.claim("install", stop), self._cache.claim(USING_UV, stop):
             began = time.monotonic()
             try:
                 build = self._build(recipe, installer)
@@ -132,10 +133,7 @@ class Provider:
         """Let go of the environments, and bring the cache down to its limit."""
         self._claims.close()
         try:
-            if self._has_grown:
-                for key in self._claimed:
-                    self._cache.weigh(key)
-            self._cache.prune(size_limit(), self._installer)
+            eviction.keep_within(self._cache, size_limit(), has_grown=self._has_grown)
         finally:
             self.processes.close()
 
@@ -157,7 +155,6 @@ class Provider:
 
     def _install(self, recipe: Recipe, lock: Lock, installer: Installer, wheel: _OwnWheel) -> Build:
         reused = self._cache.has(self._key(lock))
-        downloaded = 0 if reused else lock.download_size(self._cache.packages())
         with self._use(recipe, lock, installer) as (environment, manifest):
             overlays = self._projects.beside(environment, self._python(lock.series), lock.packages, installer)
             return Build(
@@ -172,14 +169,14 @@ class Provider:
                 notes=(*lock.notes, *overlays.notes),
                 subject=subject_of(self.request, recipe, wheel.url),
                 metadata=manifest.metadata,
-                downloaded=downloaded,
+                downloaded=sum(installer.downloads),
                 incremental=wheel.incremental,
             )
 
     def _installer_for(self, recipe: Recipe, stop: Stop, on_output: OnOutput) -> Installer:
         """Return an installer that also knows the recipe's own index, if it has one."""
         subject = subject_of(self.request, recipe, "")
-        installer = replace(self._installer, stop=stop, on_output=on_output, subject=subject)
+        installer = replace(self._installer, stop=stop, on_output=on_output, subject=subject, downloads=[])
         if not recipe.index:
             return installer
         project = projects.known(self.request.name)
@@ -213,12 +210,17 @@ class Provider:
 
         repository = Repository(commits.repo)
         self._claim(repository.key, installer.stop)
+        self._has_grown = True
         python = self._python(recipe.pythons[0])
         built = CommitWheels(self.request, repository).get(recipe, python, installer)
         return _OwnWheel(built.path.as_uri(), built.incremental)
 
     def _resolve(self, recipe: Recipe, installer: Installer, wheel: _OwnWheel) -> Lock:
         lock = self._lock_anew(recipe, installer, wheel)
+        if changed := seen_files.changed_packages(lock, installer.sources):
+            logger.info("The index has replaced files of %s", ", ".join(sorted(changed)))
+            installer.clean_cache(changed)
+            lock = self._lock_anew(recipe, installer, wheel)
         self._resolutions.remember(recipe, lock)
         return lock
 
@@ -270,7 +272,8 @@ class Provider:
 
         def create(environment: Environment) -> None:
             self._has_grown = True
-            environment.create(python, lock, installer, recipe.cutoff)
+            with self._cache.claim(USING_UV, installer.stop):
+                environment.create(python, lock, installer, recipe.cutoff)
 
         self._claim(key, installer.stop)
         with self._cache.use(key, title, python, create, installer.stop) as opened:

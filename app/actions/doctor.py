@@ -14,7 +14,9 @@ from bisect_core.model.errors import Problem
 from bisect_core.model.request import Indexes, Machines, Request
 from bisect_core.telling.notes import gpu_notes, machine_notes
 from envs import gpus
-from envs.cache.environment_cache import Cache, Cached, size_limit, total_size
+from envs.cache import eviction
+from envs.cache.environment_cache import Cache, size_limit
+from envs.cache.eviction import Cached
 from envs.indexes import pip_config, simple_api
 from envs.indexes.pip_config import PipConfig
 from envs.install import pythons
@@ -51,17 +53,14 @@ class Usage:
 
 
 def usage() -> Usage:
-    entries = Cache().entries()
-    return Usage(
-        folder=str(cache_folder()), size=total_size(entries), limit=size_limit(), environments=entries
-    )
+    size, environments = eviction.survey(Cache())
+    return Usage(folder=str(cache_folder()), size=size, limit=size_limit(), environments=environments)
 
 
 def prune(limit: int) -> list[Cached]:
     """Shrink the cache to `limit` bytes, and return what was evicted."""
     logger.info("Pruning the cache to %d bytes", limit)
-    with closing(Processes()) as processes:
-        return Cache().prune(limit, Installer(Indexes(), pip_config.load(), processes))
+    return eviction.prune(Cache(), limit)
 
 
 def checks(given: Indexes) -> list[Check]:

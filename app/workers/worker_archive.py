@@ -26,7 +26,7 @@ logger = logging.getLogger(__name__)
 
 _WORKER_PACKAGES = """
     distlib filelock GitPython msgspec numpy nvidia-ml-py packaging pillow platformdirs psutil
-    pypi-simple python-discovery requests tomlkit truststore urllib3 uv virtualenv
+    python-discovery requests tomlkit truststore urllib3 uv virtualenv
 """.split()
 _UV_PLATFORMS = {"Linux": "unknown-linux-gnu", "Darwin": "apple-darwin"}
 

@@ -24,7 +24,6 @@ class Manifest:
     sizes: dict[str, int]  # by `name-version-size`; environments share these files through links
     modules: dict[str, list[str]]  # by package
     metadata: dict[str, Metadata]  # by package
-    own_size: int = 0  # of its bytecode and JIT caches
     hooks_version: str = ""
 
     @classmethod

@@ -1,6 +1,6 @@
 """Reads the files and the projects that a page of the simple API lists, in JSON or in HTML.
 
-pypi-simple is slow to import, so that waits until there is a page to read.
+pypi-simple would do it, but importing that takes a sixth of a small hunt.
 """
 
 import json
@@ -8,10 +8,12 @@ import logging
 from collections.abc import Iterator
 from dataclasses import replace
 from datetime import UTC, datetime
+from html.parser import HTMLParser
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
-from urllib.parse import unquote, urlsplit
+from typing import Any, NamedTuple
+from urllib.parse import unquote
 
+import msgspec
 from packaging.tags import Tag
 from packaging.utils import canonicalize_name, parse_sdist_filename, parse_wheel_filename
 from packaging.version import Version
@@ -19,12 +21,9 @@ from packaging.version import Version
 from bisect_core.candidates.releases import File
 from envs.indexes.index_client import IndexPage
 
-if TYPE_CHECKING:
-    from pypi_simple import DistributionPackage
-
 logger = logging.getLogger(__name__)
 
-_ENTRY_KEYS_IN_USE = ("filename", "url", "hashes", "requires-python", "size", "upload-time", "yanked")
+_Entry = dict[str, Any]  # of a file or a project, as the JSON form has it
 
 
 class ListedFile(NamedTuple):
@@ -35,19 +34,14 @@ class ListedFile(NamedTuple):
 
 def files_on_page(page: IndexPage) -> Iterator[ListedFile]:
     """Yield the wheels and source archives. Raise ValueError, KeyError or TypeError for no such page."""
-    links = _json_links(page.text) if page.is_json else _html_links(page.text)
-    for link in links:
-        listed = _parse_filename(link.filename)
+    for entry in _entries(page, "files"):
+        try:
+            listed = _listed_file(entry)
+        except (ValueError, KeyError, TypeError, AttributeError):
+            logger.debug("Skipping an invalid entry")  # a flaw in one costs no other release
+            continue
         if listed:
-            file = replace(
-                listed.file,
-                requires_python=link.requires_python,
-                uploaded=_with_time_zone(link.upload_time),
-                size=link.size,
-                yanked=link.is_yanked,
-                digest="".join(link.digests.values()),
-            )
-            yield listed._replace(file=file)
+            yield listed
 
 
 def files_in_folder(folder: Path) -> Iterator[ListedFile]:
@@ -62,50 +56,78 @@ def files_in_folder(folder: Path) -> Iterator[ListedFile]:
 
 def projects_on_page(page: IndexPage) -> set[str]:
     """Return the names on the root page of an index. Raise ValueError if it is no such page."""
-    import pypi_simple
-
     try:
-        if page.is_json:
-            index = pypi_simple.IndexPage.from_json_data(json.loads(page.text))
-        else:
-            index = pypi_simple.IndexPage.from_html(page.text)
-    except pypi_simple.UnsupportedRepoVersionError as error:
+        names = [entry["name"] for entry in _entries(page, "projects")]
+        return {canonicalize_name(name.strip("/ \n")) for name in names}
+    except (KeyError, TypeError, AttributeError) as error:
         raise ValueError(error) from None
-    return {canonicalize_name(name.strip("/ \n")) for name in index.projects}
 
 
-def _json_links(text: str) -> "Iterator[DistributionPackage]":
-    """Read each entry alone and in part, so that a flaw in what we do not use costs no release."""
-    from pypi_simple import DistributionPackage
-
-    for entry in json.loads(text)["files"]:
-        in_use = {key: entry[key] for key in _ENTRY_KEYS_IN_USE if key in entry and entry[key] is not None}
-        try:
-            yield DistributionPackage.from_json_data({"hashes": {}, **in_use})
-        except ValueError:
-            logger.debug("Skipping the invalid entry of %s", in_use.get("filename"))
+def _entries(page: IndexPage, key: str) -> list[_Entry]:
+    if page.is_json:
+        return list(json.loads(page.text)[key])
+    anchors = _Anchors()
+    anchors.feed(page.text)
+    anchors.close()
+    return anchors.entries
 
 
-def _html_links(text: str) -> "Iterator[DistributionPackage]":
-    from pypi_simple import DistributionPackage, RepositoryPage, UnsupportedRepoVersionError
+class _Anchors(HTMLParser):
+    """Turns the links of a page into entries."""
 
-    try:
-        anchors = RepositoryPage.from_html(text).links
-    except UnsupportedRepoVersionError as error:
-        raise ValueError(error) from None
-    for anchor in anchors:
-        try:
-            link = DistributionPackage.from_link(anchor)
-            # A web server's listing of a folder shortens the texts of its links.
-            link.filename = unquote(urlsplit(anchor.url).path).rpartition("/")[2]
-            # Some indexes put upload times in their HTML too, and uv goes by them.
-            uploaded = anchor.get_str_attrib("data-upload-time")
-            if uploaded:
-                link.upload_time = datetime.fromisoformat(uploaded)
-        except ValueError:
-            logger.debug("Skipping the invalid link to %s", anchor.text)
-            continue
-        yield link
+    def __init__(self) -> None:
+        super().__init__()
+        self.entries: list[_Entry] = []
+        self._is_in_link = False
+
+    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+        attributes = {name: value or "" for name, value in attrs}
+        if tag == "a" and "href" in attributes:
+            self.entries.append(_entry_of_link(attributes))
+            self._is_in_link = True
+        is_version = tag == "meta" and attributes.get("name") == "pypi:repository-version"
+        if is_version and attributes.get("content", "1").partition(".")[0] != "1":
+            raise ValueError(attributes["content"])  # a later version of the API
+
+    def handle_endtag(self, tag: str) -> None:
+        if tag == "a":
+            self._is_in_link = False
+
+    def handle_data(self, data: str) -> None:
+        if self._is_in_link:
+            self.entries[-1]["name"] += data
+
+
+def _entry_of_link(attributes: dict[str, str]) -> _Entry:
+    location, _, fragment = attributes["href"].partition("#")
+    algorithm, _, digest = fragment.partition("=")
+    return {
+        "name": "",
+        # A web server's listing of a folder shortens the texts of its links.
+        "filename": unquote(location.partition("?")[0]).rpartition("/")[2],
+        "hashes": {algorithm: digest},
+        "requires-python": attributes.get("data-requires-python"),
+        # Some indexes put upload times in their HTML too, and uv goes by them.
+        "upload-time": attributes.get("data-upload-time"),
+        "yanked": "data-yanked" in attributes,
+    }
+
+
+def _listed_file(entry: _Entry) -> ListedFile | None:
+    listed = _parse_filename(entry["filename"])
+    if listed is None:
+        return None
+    uploaded = entry.get("upload-time")
+    size = entry.get("size")
+    file = replace(
+        listed.file,
+        requires_python=msgspec.convert(entry.get("requires-python"), str | None),
+        uploaded=_in_utc(datetime.fromisoformat(uploaded)) if uploaded else None,
+        size=None if size is None else int(size),
+        yanked=entry.get("yanked") not in (None, False),  # it may be the reason, even an empty one
+        digest="".join((entry.get("hashes") or {}).values()),
+    )
+    return listed._replace(file=file)
 
 
 def _parse_filename(filename: str) -> ListedFile | None:
@@ -121,10 +143,7 @@ def _parse_filename(filename: str) -> ListedFile | None:
     return ListedFile(project, version, File(filename, tags))
 
 
-def _with_time_zone(moment: datetime | None) -> datetime | None:
-    if moment is None:
-        return None
+def _in_utc(moment: datetime) -> datetime:
     if moment.tzinfo is None:
         return moment.replace(tzinfo=UTC)
-    # A recipe is keyed by its repr, which must not depend on the parser's own class for time zones.
     return moment.astimezone(UTC)

@@ -39,9 +39,6 @@ def list_releases(name: str, indexes: Indexes, config: PipConfig) -> list[Releas
     pages = {url: in_background(partial(_ask, url, name, config)) for url in index_urls(indexes)}
     links = [in_background(partial(_files_at_link, url, config)) for url in indexes.find_links]
 
-    if pages:
-        import pypi_simple  # noqa: F401 - this takes about as long as the requests, so it overlaps them
-
     answers = {url: page.result() for url, page in pages.items()}
     linked = [listed for link in links for listed in link.result() if listed.project == name]
     return _releases_in(name, answers, linked, config)

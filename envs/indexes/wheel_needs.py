@@ -30,10 +30,7 @@ _WHEEL_METADATA = re.compile(r"[^/]+\.dist-info/METADATA")
 
 
 class WheelNeeds:
-    """Looks into each wheel once, and runs none.
-
-    One from an index comes through uv's cache, where the hunt's installs then find it.
-    """
+    """Looks into each wheel once, and runs none."""
 
     def __init__(self, indexes: Indexes, stop: Stop) -> None:
         self._indexes = indexes

@@ -5,7 +5,7 @@ import os
 import sys
 import threading
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
 
@@ -123,7 +123,9 @@ class Environment:
 
     def _install(self, lock: Lock, installer: Installer, options: list[str]) -> None:
         lock_file = self.folder / "pylock.toml"
-        lock_file.write_text(lock.text, encoding="utf-8")
+        text, indexes = lock.filed_by_content()
+        lock_file.write_text(text, encoding="utf-8")
+        installer = replace(installer, kept_under=indexes)
         try:
             installer.run(
                 "pip", "install", "--python", self.python, "-r", lock_file, *installer.index_options, *options

@@ -4,6 +4,7 @@ import logging
 import os
 import sys
 from collections.abc import Collection, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from pathlib import Path
@@ -16,13 +17,16 @@ from bisect_core.model.secrets import redact, secrets_in
 from bisect_core.telling import wording
 from bisect_core.telling.notes import install_notes
 from bisect_core.telling.problems import install_problems
-from envs.indexes import simple_api
-from envs.indexes.pip_config import PipConfig, index_urls
+from envs.indexes import simple_api, uv_config
+from envs.indexes.pip_config import PipConfig, index_urls, local_path
 from envs.install import uv_cache, uv_messages
 from envs.install.uv_messages import Cause
 from envs.system import certificates
+from envs.system.file_locks import locked
+from envs.system.files import name_for
 from envs.system.home import cache_folder
 from envs.system.processes import Ended, Job, OnOutput, Processes, ignore
+from envs.system.scratch import scratch_folder
 from envs.system.stopping import Stop
 
 logger = logging.getLogger(__name__)
@@ -87,15 +91,19 @@ class Installer:
     never_from_an_index: Sequence[str] = ()  # the user's own projects, whose namesakes are strangers
     own_variables: Mapping[str, str] = field(default_factory=dict)
     repairs: uv_cache.Repairs = field(default_factory=uv_cache.Repairs)
+    kept_under: Sequence[str] = ()  # indexes that are never asked, under which uv files its downloads
+    downloads: list[int] = field(default_factory=list)  # gets the bytes that each command has downloaded
 
     def run(self, *arguments: str | Path) -> str:
         """Run uv and return its standard output.
 
         Raise Refused if the packages are at fault, and Unavailable if something else is.
         """
+        self.repairs.drop_pages_of_earlier_hunts()
         while True:
             repairs_before = self.repairs.count
             ended = self._run_once(arguments)
+            self.downloads.append(uv_messages.downloaded_bytes(ended.stderr))
             if ended.status == 0:
                 return ended.stdout
 
@@ -106,8 +114,8 @@ class Installer:
             if self.repairs.count == repairs_before:
                 self._raise_failure(ended.status, log)
 
-    def clean_cache(self, packages: Collection[str] = ()) -> None:
-        """Remove these packages, or else everything, from uv's cache. uv waits until no other uv uses it."""
+    def clean_cache(self, packages: Collection[str]) -> None:
+        """Remove these packages from uv's cache. uv waits until no other uv uses it."""
         ended = self._run_once(["cache", "clean", *sorted(packages)])
         if ended.status != 0:
             logger.info("uv's cache was not cleaned: %s", _gist(redact(ended.stderr)))
@@ -122,11 +130,27 @@ class Installer:
             return ["--no-index"]
         return ["--index-strategy", "unsafe-best-match"]  # as pip does
 
+    @property
+    def sources(self) -> list[str]:
+        """The indexes and find-links that are on the network."""
+        return [url for url in (*self._index_urls(), *self.indexes.find_links) if not local_path(url)]
+
+    def taking_turns(self) -> AbstractContextManager[None]:
+        """Keep out of the block whoever else takes turns on the same servers."""
+        if not self.sources:
+            return nullcontext()
+        return locked(cache_folder() / "locks" / f"indexes-{name_for(self.sources)}", self.stop)
+
     def on_first_index_alone(self) -> "Installer":
         return replace(self, indexes=Indexes(self.first_index), first_index="")
 
     def variables(self) -> dict[str, str]:
-        """Return the environment variables that uv runs with."""
+        """Return the environment variables with which a command of the user's may run uv."""
+        urls = self._index_urls()
+        indexes = {"UV_INDEX": " ".join(urls[:-1]), "UV_DEFAULT_INDEX": " ".join(urls[-1:])}
+        return {name: value for name, value in indexes.items() if value} | self._variables_without_indexes()
+
+    def _variables_without_indexes(self) -> dict[str, str]:
         variables = {
             "UV_HTTP_TIMEOUT": str(max(round(2 * self.config.timeout), 1)),
             "UV_HTTP_RETRIES": "2",
@@ -139,15 +163,12 @@ class Installer:
         return variables
 
     def _settings(self) -> dict[str, str | None]:
-        """Return uv's settings. The indexes go by variable, since other users can read a command line."""
-        urls = self._index_urls()
+        """Return uv's settings. None is an argument, since other users can read a command line."""
         return {
             "UV_CACHE_DIR": str(uv_cache.folder()),
             "UV_NO_CONFIG": "1",
             "UV_NO_WRAP": "1",
             "UV_PREVIEW_FEATURES": "pylock",
-            "UV_INDEX": " ".join(urls[:-1]),
-            "UV_DEFAULT_INDEX": urls[-1] if urls else None,  # uv asks this one last
             "UV_FIND_LINKS": ",".join(self.indexes.find_links),
             "UV_INSECURE_HOST": " ".join(self.config.trusted_hosts),
             **certificates.settings_for_uv(self.config.cert),
@@ -169,10 +190,15 @@ class Installer:
     def _run_once(self, arguments: Sequence[str | Path]) -> Ended:
         folder = cache_folder()
         folder.mkdir(parents=True, exist_ok=True)
-        job = Job([UV, *map(str, arguments)], str(folder), self.variables())
         # What `pip compile` prints is its result, not progress for the user to watch.
         on_output = ignore if "compile" in arguments else self.on_output
-        return self.processes.run(job, self.stop, on_output)
+        with scratch_folder() as scratch:
+            config = scratch / "uv.toml"
+            settings = uv_config.text(self._index_urls(), [*self.indexes.find_links, *self.kept_under])
+            config.write_text(settings, encoding="utf-8")
+            variables = self._variables_without_indexes() | {"UV_CONFIG_FILE": str(config)}
+            job = Job([UV, *map(str, arguments)], str(folder), variables)
+            return self.processes.run(job, self.stop, on_output)
 
     def _raise_failure(self, status: int, log: str) -> NoReturn:
         refused = Refused(log)

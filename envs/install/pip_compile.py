@@ -85,7 +85,11 @@ class Compiler:
                 command += ["--overrides", _write_lines(folder / "overrides.txt", self.overrides)]
             if own_projects := [name for name in self.installer.never_from_an_index if name != self.subject]:
                 command += ["--excludes", _write_lines(folder / "own-projects.txt", own_projects)]
-            return self.installer.run(*command)
+            if not self.wheels_only or any(map(_is_located, requirements)):
+                return self.installer.run(*command)  # a build or a download may take minutes
+            # Side by side, each would ask for the same metadata, which on some indexes is the whole wheel.
+            with self.installer.taking_turns():
+                return self.installer.run(*command)
 
 
 def name_in(line: str) -> str:
@@ -102,6 +106,11 @@ def is_pin(line: str) -> bool:
     if requirement is None or requirement.url:
         return True
     return any(specifier.operator in ("==", "===") for specifier in requirement.specifier)
+
+
+def _is_located(line: str) -> bool:
+    requirement = _parse(line)
+    return requirement is None or bool(requirement.url)
 
 
 def _needs_building(line: str) -> bool:

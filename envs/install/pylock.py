@@ -1,10 +1,10 @@
 """The exact files of an environment."""
 
 import tomllib
-from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from urllib.parse import urljoin, urlsplit
 
 from packaging import pylock
 
@@ -56,14 +56,36 @@ class Lock:
         """Whether anything comes from elsewhere than an index."""
         return any(entry.is_direct for entry in self._entries)
 
-    def download_size(self, present: Collection[str]) -> int:
-        """Return the bytes of the packages that are not among these, which are given as `name-version`."""
-        total = 0
+    @property
+    def downloads(self) -> list[tuple[str, str, str]]:
+        """The package, the name and a hash of each file that is on an index's server."""
+        return [
+            (
+                entry.name,
+                urlsplit(file.url).path.rpartition("/")[2],
+                files.name_for(sorted(file.hashes.items())),
+            )
+            for entry in self._entries
+            for file in _files_of(entry)
+            if file.url and _is_remote(file.url)
+        ]
+
+    def filed_by_content(self) -> tuple[str, list[str]]:
+        """Return the text with a made-up index for each download, and these indexes. uv asks none of them.
+
+        uv files a download under its index and its name. With the hashes in the index, it can keep a file
+        for ever, and never takes it for another of the same name.
+        """
+        text = self.text
+        indexes = []
         for entry in self._entries:
-            candidates = _files_of(entry)
-            if candidates and f"{entry.name}-{entry.version}" not in present:
-                total += candidates[0].size or 0
-        return total
+            urls = [file.url for file in _files_of(entry) if file.url and _is_remote(file.url)]
+            if urls and not entry.index:
+                index = urljoin(urls[0], f"/{files.name_for(_contents(entry))}")
+                heading = f'[[packages]]\nname = "{entry.name}"\n'
+                text = text.replace(heading, f'{heading}index = "{index}"\n')
+                indexes.append(index)
+        return text, indexes
 
     def key(self, python: Python) -> str:
         """Return a name that two locks share only if they make the same environment."""
@@ -95,6 +117,10 @@ def _files_of(entry: pylock.Package) -> list[_LockedFile]:
     if entry.sdist:
         return [entry.sdist]
     return []
+
+
+def _is_remote(url: str) -> bool:
+    return url.startswith(("http:", "https:"))
 
 
 def _contents(entry: pylock.Package) -> list[object]:

@@ -8,7 +8,9 @@ tries again.
 
 import logging
 import threading
+import time
 from collections.abc import Callable, Collection
+from contextlib import suppress
 from pathlib import Path
 
 from envs.install import uv_messages
@@ -17,6 +19,7 @@ from envs.system.home import cache_folder
 
 logger = logging.getLogger(__name__)
 
+_PAGES = "simple-v*/**/*.rkyv"
 _NEVER_FROM_DAMAGE = (Cause.DISK, Cause.LOGIN, Cause.TIMEOUT)
 
 
@@ -32,13 +35,22 @@ class Repairs:
         self._lock = threading.Lock()
         self._renewed_pages: set[Path] = set()
         self._renewed_packages: set[str] = set()
+        self._began: float | None = None
+
+    def drop_pages_of_earlier_hunts(self) -> None:
+        """uv is told to keep the pages of an index, but each hunt must see what is on them now."""
+        with self._lock:
+            if self._began is None:
+                self._began = time.time()
+                for page in folder().glob(_PAGES):
+                    _drop_page(page)
 
     def attempt(self, log: str, clean: Callable[[Collection[str]], None]) -> None:
         """Drop the records that may have caused this failure. `clean` runs `uv cache clean` on packages."""
         if uv_messages.cause_of(log) in _NEVER_FROM_DAMAGE or uv_messages.is_from_a_build(log):
             return
         with self._lock:
-            pages = _suspect_pages(log) - self._renewed_pages
+            pages = (_suspect_pages(log) | _old_metadata(log, self._began or 0)) - self._renewed_pages
             self._renewed_pages |= pages
             for page in pages:
                 _drop_page(page)
@@ -56,10 +68,27 @@ class Repairs:
 
 def _suspect_pages(log: str) -> set[Path]:
     """Return the cached index pages of the packages that the error mentions, or all if it mentions none."""
-    error = uv_messages.first_error(log).lower().replace("_", "-").replace(".", "-")
-    pages = set(folder().glob("simple-v*/**/*.rkyv"))
+    error = _with_canonical_names(log)
+    pages = set(folder().glob(_PAGES))
     mentioned = {page for page in pages if page.stem in error}
     return mentioned or pages
+
+
+def _old_metadata(log: str, before: float) -> set[Path]:
+    """Return what earlier hunts read of the wheels that do not resolve. The index may have mended them."""
+    if not uv_messages.found_no_solution(log):
+        return set()
+    error = _with_canonical_names(log)
+    old = set()
+    for record in folder().glob("wheels-v*/index/*/*/*.msgpack"):
+        with suppress(OSError):  # another hunt has dropped it
+            if record.parent.name in error and record.stat().st_mtime < before:
+                old.add(record)
+    return old
+
+
+def _with_canonical_names(log: str) -> str:
+    return uv_messages.first_error(log).lower().replace("_", "-").replace(".", "-")
 
 
 def _drop_page(page: Path) -> None:

@@ -1,4 +1,4 @@
-"""Reads uv's error messages, which are all that it says of a failure.
+"""Reads uv's messages, which are all that it says of a failure or a download.
 
 Every pattern that depends on uv's wording is here. Check them before raising uv's cap in pyproject.toml.
 """
@@ -32,6 +32,8 @@ _UNKNOWN_PACKAGE = re.compile(r"([\w.-]+) was not found in the package registry"
 _UNKNOWN_VERSION = re.compile(r"there is no version of ([\w.-]+)")
 _HIDDEN_BY_CUTOFF = re.compile(r"`([\w.-]+)` was filtered by `exclude-newer")
 _WITHOUT_DATE = re.compile(r"`([\w.-]+?)-\d[^`]*` is missing an upload date")
+_DOWNLOAD = re.compile(r"^Downloading \S+ \(([\d.]+)([KMG])iB\)", re.MULTILINE)
+_BINARY_UNITS = {"K": 2**10, "M": 2**20, "G": 2**30}
 
 
 class Cause(Enum):
@@ -74,6 +76,11 @@ def first_error(log: str) -> str:
 def is_from_a_build(log: str) -> bool:
     """Return whether uv got as far as running a package's build backend."""
     return _START_OF_BUILD_OUTPUT.search(log) is not None
+
+
+def downloaded_bytes(log: str) -> int:
+    """Return the bytes that uv has really fetched. It does not mention a file of less than 1 MiB."""
+    return sum(round(float(number) * _BINARY_UNITS[unit]) for number, unit in _DOWNLOAD.findall(log))
 
 
 def found_no_solution(log: str) -> bool:

@@ -23,7 +23,6 @@ _IMPORTED = [
     "app.hunt.loop",
     "app.inputs.ranges.preparation",
     "app.workers.local",
-    "pypi_simple",
     "bisect_core.planning.planner",
     __name__,
 ]

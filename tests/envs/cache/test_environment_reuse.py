@@ -74,7 +74,7 @@ def test_the_cache_evicts_the_least_recently_used_and_never_what_is_in_use(index
     for name in ("older", "widget"):
         index.history(*(f"{code}\n#{'x' * 10**6}" for code in (GOOD, BAD)), name=name)
         firstbad.hunt("--package", name, script=SCRIPT.replace("widget", name))
-    firstbad("cache", "--limit", "2.5MB")
+    firstbad("cache", "--limit", "3MB")
     assert sorted(titles()) == ["widget 1.0", "widget 1.1"]
 
     (folder / "wait.py").write_text(

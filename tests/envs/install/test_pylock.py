@@ -18,7 +18,6 @@ def test_an_old_source_archive_that_the_standard_forbids(filename):
     """
     lock = Lock("3.11", HEADER + entry)
     assert lock.built == [Package("twisted", "1.0.post1")]
-    assert lock.download_size(present=()) == 7
 
 
 def test_a_lock_of_nothing():
