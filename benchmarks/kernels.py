@@ -1,7 +1,7 @@
 """How often `bench` is wrong, and how its clock compares: python -m benchmarks.kernels [ROUNDS]
 
-A comparison can take 120 processes, so hundreds of whole ones would take hours. Instead real processes of
-the harness are recorded once, in turns, and a comparison is started at every round of the recording and
+A comparison can take 80 processes, so hundreds of whole ones would take hours. Instead real processes of
+the harness are recorded once, side by side, and a comparison is started at every round of the recording and
 goes through the real planner. Neighbouring comparisons thus share rounds.
 """
 
@@ -14,8 +14,9 @@ from pathlib import Path
 from statistics import median
 
 from bisect_core.model.runs import Timing
-from bisect_core.stages.numbers.timings import LOOKS
+from bisect_core.stages.numbers.settling import LOOKS
 from testbed.harness_runs import by_harness
+from testbed.side_by_side import seconds_by_kernel
 from testbed.simulation import Simulation
 
 KERNEL = "def bench_sum():\n    return sum(range({}))\n"
@@ -53,14 +54,11 @@ def seconds(folder, length):
 
 
 def record(folder, lengths, rounds):
-    """Time each length once a round. The order goes ABBA, so that a drift favours none."""
-    recorded = []
-    for turn in range(rounds):
-        places = range(len(lengths))
-        if turn % 4 in (1, 2):
-            places = reversed(places)
-        recorded.append({place: seconds(folder, lengths[place]) for place in places})
-    return recorded
+    """Time each length once a round, in slices that alternate."""
+    files = [folder / f"version{place}.py" for place in range(len(lengths))]
+    for file, length in zip(files, lengths, strict=True):
+        file.write_text(KERNEL.format(length))
+    return [[timed["sum"] for timed in seconds_by_kernel(files)] for _ in range(rounds)]
 
 
 def verdict(recorded, other, start):
@@ -90,16 +88,20 @@ def beside_timeit(folder):
     seconds_per_number = median(seconds(folder, 1000) for _ in range(5)) / 1000
     length = round(10e-6 / seconds_per_number)
     ratios = []
+    sliced_ratios = []
     their_times = []
     for _ in range(40):
         ours = seconds(folder, length)
+        (sliced,) = record(folder, [length], 1)[0]
         theirs = float(subprocess.check_output([sys.executable, "-B", "-c", TIMEIT], cwd=folder))
         ratios.append(ours / theirs)
+        sliced_ratios.append(sliced / theirs)
         their_times.append(theirs)
-    return f"a kernel of {median(their_times) * 1e6:.0f} µs: our time over timeit's is {median(ratios):.3f}"
+    found = f"{median(ratios):.3f} alone, and {median(sliced_ratios):.3f} in slices"
+    return f"a kernel of {median(their_times) * 1e6:.0f} µs: our time over timeit's is {found}"
 
 
-def main(rounds=363):
+def main(rounds=343):
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         print(beside_timeit(folder), flush=True)

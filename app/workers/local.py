@@ -5,6 +5,7 @@ import logging
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from app.events import Activity, Output
@@ -24,6 +25,7 @@ from envs.gpus.selection import find_cards
 from envs.indexes import pip_config
 from envs.install import pythons
 from envs.provider import Provider
+from envs.run.groups import GroupRunner, Seat
 from envs.run.mirror.outside_files import OutsideFiles
 from envs.run.mirror.private_view import InPlace, Mirror
 from envs.run.runner import Runner
@@ -131,6 +133,11 @@ def local_workers(
         gpus = stack.enter_context(Gpus())
 
         outside = OutsideFiles()
+
+        def new_seat(choice: str | None) -> Seat:
+            view = stack.enter_context(_private_view(provider, outside))
+            return Seat(provider, gpus, stack.enter_context(scratch_folder()), HARNESS, choice, view)
+
         workers = []
         for choice in choices:
             cards = find_cards(gpus.survey(), choice) if choice else []
@@ -138,7 +145,8 @@ def local_workers(
             if not name and len(choices) > 1:
                 own_name = _name_for(cards)
             view = stack.enter_context(_private_view(provider, outside))
-            runner = Runner(provider, gpus, stack.enter_context(scratch_folder()), HARNESS, choice, view)
+            scratch = stack.enter_context(scratch_folder())
+            runner = GroupRunner(provider, gpus, scratch, HARNESS, choice, view, partial(new_seat, choice))
             worker = LocalWorker(own_name, provider, runner, gpus, warms_up=bool(name))
             workers.append(stack.enter_context(closing(worker)))
         yield workers

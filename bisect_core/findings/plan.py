@@ -222,6 +222,7 @@ class Plan(Conclusion):
     trusted_slots: tuple[str, ...]  # those whose verdicts count
     time_limit: float  # of one more run
     costs: Costs
+    seconds_left: float | None = None  # of a comparison
 
     @property
     def conclusion(self) -> Conclusion:

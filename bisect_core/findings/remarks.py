@@ -376,8 +376,9 @@ class Note(Finding, frozen=True):
 
 
 class Caveat(StrEnum):
-    """The remarks that need no detail. Those on GPUs are named as a run's notes are."""
+    """The remarks that need no detail. Those on the machine are named as a run's notes are."""
 
+    CPU_BUSY = "cpu-busy"
     GPU_BUSY = "gpu-busy"
     GPU_THROTTLED = "gpu-throttled"
     GPU_WHOLE_CARD = "gpu-whole-card"

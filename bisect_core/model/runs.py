@@ -11,6 +11,7 @@ from bisect_core.model.written_files import Footprint, WrittenFile
 
 CANNOT_TEST = 125  # the exit status by which a script declines, as with `git bisect run`
 WARM_CACHE = "warm-cache"  # the harness's note on a GPU kernel that it timed without flushing the L2 cache
+CPU_BUSY = "cpu-busy"  # the note on a run during which other programs took much of the machine
 
 
 class Verdict(StrEnum):
@@ -44,12 +45,13 @@ class Probe:
     reference: Recipe | None = None
     reference_first: bool = True
     conditions: Conditions | None = None
+    beside: tuple["Probe", ...] = ()  # the other versions of a round, which the same worker must time with it
 
     @property
     def turns(self) -> tuple[tuple[Recipe, bool], ...]:
         """The recipes in the order of their runs, each with whether it is the reference."""
         if self.reference is None:
-            return ((self.recipe, False),)
+            return tuple((probe.recipe, False) for probe in (self, *self.beside))
         if self.reference_first:
             return ((self.reference, True), (self.recipe, False))
         return ((self.recipe, False), (self.reference, True))

@@ -39,6 +39,7 @@ def freeze(shared: Pass, reached: Story | Outcome, needs: tuple[Need, ...] = ())
         trusted_slots=tuple(shared.trusted_slots),
         time_limit=first.time_limit(),
         costs=first.costs(),
+        seconds_left=shared.seconds_left if needs else None,
     )
 
 

@@ -4,10 +4,12 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
+from statistics import fmean, median
 
 _TRIMMED = 0.2  # from each side; a busy machine makes outliers
 # With fewer samples, the lost degrees of freedom would cost more than an outlier does.
 _FEWEST_TO_TRIM = 7
+_POLISHES = 3
 _HALVINGS = 50  # enough to reach the precision of a float
 
 
@@ -31,7 +33,7 @@ def estimate(samples: Sequence[float], level: float) -> Estimate:
     """Return the trimmed mean of two or more samples, with its Tukey–McLaughlin interval."""
     ordered = sorted(samples)
     total = len(ordered)
-    cut = int(total * _TRIMMED) if total >= _FEWEST_TO_TRIM else 0
+    cut = _cut(total)
     kept = ordered[cut : total - cut]
     mean = math.fsum(kept) / len(kept)
 
@@ -42,6 +44,39 @@ def estimate(samples: Sequence[float], level: float) -> Estimate:
     freedom = len(kept) - 1
     standard_error = math.sqrt(squares / (len(kept) * freedom))
     return Estimate(mean, standard_error * student_t(level, freedom))
+
+
+def margin_with(count: int, samples: Sequence[float], level: float) -> float:
+    """Return the margin that this many samples would have, if they spread as these do."""
+
+    def margin_per_spread(total: int) -> float:
+        kept = total - 2 * _cut(total)
+        return student_t(level, kept - 1) / math.sqrt(total)
+
+    return estimate(samples, level).margin * margin_per_spread(count) / margin_per_spread(len(samples))
+
+
+def _cut(total: int) -> int:
+    return int(total * _TRIMMED) if total >= _FEWEST_TO_TRIM else 0
+
+
+def without_drift(slices: Sequence[Sequence[float]]) -> list[float]:
+    """Return the typical time of each process, given its times in slices that alternated with the others'.
+
+    This is Tukey's median polish. What the slices of one pass share is the speed of the machine just then,
+    and is taken out. For two processes, the ratio of the results is the median ratio within a pass.
+    """
+    logarithms = [[math.log(seconds) for seconds in own] for own in slices]
+    levels = [fmean(own) for own in logarithms]
+    for _ in range(_POLISHES):
+        drift = [_median_excess(one_pass, levels) for one_pass in zip(*logarithms, strict=True)]
+        usual_drift = median(drift)
+        levels = [_median_excess(own, drift) + usual_drift for own in logarithms]
+    return [math.exp(level) for level in levels]
+
+
+def _median_excess(values: Sequence[float], bases: Sequence[float]) -> float:
+    return median(value - base for value, base in zip(values, bases, strict=True))
 
 
 @cache

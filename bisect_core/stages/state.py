@@ -47,6 +47,7 @@ class Pass:
     verdicts: dict[Recipe, Judgement] = field(default_factory=dict)  # reached outside any search
     differences: tuple[Difference, ...] = ()
     table: KernelTable = field(default_factory=KernelTable)
+    seconds_left: float | None = None  # of a comparison
 
     def remember(self, key: Hashable, make: Callable[[], T]) -> T:
         """Keep work from one pass to the next."""

@@ -27,12 +27,16 @@ def suspects_left(suspects: int) -> str:
     return f"{wording.count(suspects, 'suspect')} left"
 
 
-def status(runs: int, suspects: int | None = None, seconds_left: float | None = None) -> str:
+def status(
+    runs: int, suspects: int | None = None, seconds_left: float | None = None, *, is_cpu_busy: bool = False
+) -> str:
     parts = [wording.count(runs, "run")]
     if suspects is not None:
         parts.insert(0, suspects_left(suspects))
     if seconds_left:
         parts.append(f"about {wording.duration(seconds_left)} to go")
+    if is_cpu_busy:
+        parts.append("other programs keep the CPU too busy to measure well")
     return " · ".join(parts)
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from bisect_core.evidence.log import Log
 from bisect_core.findings.plan import Conclusion, Plan, SideRuns
+from bisect_core.findings.remarks import Caveat
 from bisect_core.findings.remedies import Remedy
 from bisect_core.findings.signs import Fails, Sign
 from bisect_core.model.environments import Build
@@ -119,7 +120,11 @@ class View:
     @property
     def status(self) -> str:
         is_following_up = self.result is not None and self.result.provisional and self.suspects < 2
-        if self.is_benchmark or is_following_up:
+        if self.is_benchmark:
+            findings = self.conclusion.findings
+            is_cpu_busy = not findings.is_final and Caveat.CPU_BUSY in findings.outcome.remarks
+            return progress_words.status(self.runs, None, self.seconds_left, is_cpu_busy=is_cpu_busy)
+        if is_following_up:
             return progress_words.status(self.runs)
         return progress_words.status(self.runs, self.suspects, self.seconds_left)
 
@@ -202,6 +207,8 @@ class Viewer:
         log = self._log
         if not (isinstance(conclusion, Plan) and log.spent):
             return None
+        if log.request.kind is HuntKind.BENCHMARK:
+            return conclusion.seconds_left
         # A flaky symptom takes many runs for each halving. So far it has taken this many.
         runs_per_halving = max(log.spent / max(len(log.builds), 1) / 2, 1)
         halvings = math.log2(max(suspects, 1))

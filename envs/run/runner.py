@@ -125,12 +125,15 @@ class Runner:
         )
 
     def _carry_out(self, job: Job, cards: list[Card], stop: Stop, on_output: OnOutput) -> Ended:
+        with self._watch.watching(cards):
+            return self._run_job(job, stop, on_output)
+
+    def _run_job(self, job: Job, stop: Stop, on_output: OnOutput) -> Ended:
         """Run a job, and take the mirror's paths out of all that it prints."""
         real = self._view.with_real_paths
-        with self._watch.watching(cards):
-            ended = self._provider.processes.run(
-                job, stop, lambda text: on_output(real(text)), self._watch.follow
-            )
+        ended = self._provider.processes.run(
+            job, stop, lambda text: on_output(real(text)), self._watch.follow
+        )
         return replace(ended, stdout=real(ended.stdout), stderr=real(ended.stderr))
 
     def _job(

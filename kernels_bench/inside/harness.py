@@ -14,6 +14,7 @@ ORDERS is a JSON object, all of whose fields are optional:
     summed       the times will be added up, so leave out the kernels that some version may skip
 
 It reports through the file that FIRSTBAD_REPORT names, as it goes, so that a crash loses one kernel alone.
+Where FIRSTBAD_CONDUCTOR is set, other versions' processes are alive too, and it works only when told to.
 It is one file, so that it can be handed to a maintainer as it is.
 """
 
@@ -49,6 +50,9 @@ CANNOT_TEST = 125  # the exit status
 WARM_UP_SECONDS = 0.025
 TIMED_SECONDS = 0.1
 SAMPLE_SECONDS = 0.001
+SLICE_SECONDS = 0.0005  # so that a slice is one sample
+WARM_UP_FOR_SLICES = 0.01  # seconds; each slice warms up further
+COLD_CALL_SECONDS = 0.02  # a faster kernel feels the caches that another process has emptied
 SLOW_CALL_SECONDS = 0.2  # a slower kernel gets one sample
 FEWEST_SAMPLES = 5
 MOST_GPU_SAMPLES = 1000
@@ -160,12 +164,15 @@ class Device:
         self.name = name
         self.wait = wait
 
-    def sample(self, call: "Call", estimate: float) -> "list[float]":
+    def sample(
+        self, call: "Call", estimate: float, seconds: float = TIMED_SECONDS, fewest: int = FEWEST_SAMPLES
+    ) -> "list[float]":
         """Return seconds per call. Each sample loops long enough for the clock, as timeit does."""
         calls = max(int(SAMPLE_SECONDS / estimate), 1)
-        fewest = FEWEST_SAMPLES if estimate < SLOW_CALL_SECONDS else 1
+        if estimate >= SLOW_CALL_SECONDS:
+            fewest = 1
         clock = time.perf_counter
-        deadline = clock() + TIMED_SECONDS
+        deadline = clock() + seconds
         samples: "list[float]" = []
         while len(samples) < fewest or clock() < deadline:
             loop = itertools.repeat(None, calls)
@@ -186,8 +193,10 @@ class EventDevice(Device):
         self.event = event
         self.elapsed = elapsed  # milliseconds between two events
 
-    def sample(self, call: "Call", estimate: float) -> "list[float]":
-        count = max(int(TIMED_SECONDS / estimate), FEWEST_SAMPLES)
+    def sample(
+        self, call: "Call", estimate: float, seconds: float = TIMED_SECONDS, fewest: int = FEWEST_SAMPLES
+    ) -> "list[float]":
+        count = max(int(seconds / estimate), fewest)
         count = min(count, MOST_GPU_SAMPLES)
         events = [(self.event(), self.event()) for _ in range(count)]
         for start, end in events:
@@ -458,11 +467,12 @@ def leaks(call: "Call", device: Device, estimate: float) -> bool:
     """Tell whether memory grows in each of three stretches of calls, after a first that fills any cache."""
     calls = max(int(LEAK_SECONDS / estimate), 3)
     calls = min(calls, 2000)
-    in_python = []
+    in_python: "list[int]" = []
     on_device = []
     in_process = []
+    is_growing = True
     tracemalloc.start()
-    for _ in range(4):
+    while is_growing and len(in_python) < 4:
         for _ in range(calls):
             call()
         device.wait()
@@ -470,13 +480,14 @@ def leaks(call: "Call", device: Device, estimate: float) -> bool:
         on_device.append(device_memory(device))
         in_python.append(tracemalloc.get_traced_memory()[0])
         in_process.append(process_memory("VmRSS"))
+        # The device's count is exact, and the process's is the coarsest.
+        is_growing = (
+            keeps_growing(in_python, max(24 * calls, 4096))
+            or keeps_growing(on_device, calls)
+            or keeps_growing(in_process, max(256 * calls, SMALLEST_LEAK))
+        )
     tracemalloc.stop()
-    # The device's count is exact, and the process's is the coarsest.
-    return (
-        keeps_growing(in_python, max(24 * calls, 4096))
-        or keeps_growing(on_device, calls)
-        or keeps_growing(in_process, max(256 * calls, SMALLEST_LEAK))
-    )
+    return is_growing
 
 
 def peak_memory(call: "Call", device: Device) -> int:
@@ -520,25 +531,78 @@ def waiting_for_jax(call: "Call") -> "Call":
     return lambda: loaded("jax").block_until_ready(call())
 
 
-def warm_up(call: "Call", device: Device) -> float:
+def warm_up(call: "Call", device: Device, seconds: float) -> float:
     """Call the kernel for a moment, and return an estimate of its seconds per call."""
     calls = 0
     began = time.perf_counter()
-    while calls == 0 or time.perf_counter() - began < WARM_UP_SECONDS:
+    while calls == 0 or time.perf_counter() - began < seconds:
         call()
         device.wait()
         calls += 1
     return (time.perf_counter() - began) / calls
 
 
-def median_seconds(call: "Call", device: Device, estimate: float) -> float:
+def median_seconds(samples: "list[float]") -> float:
+    # Ratios and logarithms are taken of it, so it is never 0.
+    return max(sorted(samples)[len(samples) // 2], 1e-12)
+
+
+class Alone:
+    """The pace of a process that has the machine to itself."""
+
+    warm_up_seconds = WARM_UP_SECONDS
+
+    def in_order(self, kernels: "list[tuple[Fields, Any]]") -> "Iterator[tuple[Fields, Any]]":
+        return iter(kernels)
+
+    def time(self, call: "Call", device: Device, estimate: float) -> float:
+        return median_seconds(device.sample(call, estimate))
+
+
+class Conducted(Alone):
+    """The pace of one process among those of several versions. envs/run/conductor.py is the other end."""
+
+    warm_up_seconds = WARM_UP_FOR_SLICES
+
+    def __init__(self, address: str) -> None:
+        import _socket  # importing socket would slow every start
+
+        port, token = address.split()
+        self.connection = _socket.socket()
+        self.connection.connect(("127.0.0.1", int(port)))
+        self.ask(token=token, pid=os.getpid())
+
+    def ask(self, **facts: "Any") -> "Any":
+        """Hand the machine back, and wait for the next order."""
+        self.connection.sendall(json.dumps(facts).encode() + b"\n")
+        order = b""
+        while not order.endswith(b"\n"):
+            order += self.connection.recv(4096) or sys.exit("firstbad is gone.")
+        return json.loads(order.decode())
+
+    def in_order(self, kernels: "list[tuple[Fields, Any]]") -> "Iterator[tuple[Fields, Any]]":
+        by_key = {kernel["key"]: (kernel, function) for kernel, function in kernels}
+        while by_key:
+            yield by_key.pop(self.ask(keys=list(by_key)))
+        self.ask(keys=[])
+
+    def time(self, call: "Call", device: Device, estimate: float) -> float:
+        """Time slice after slice, until the order is a number: the seconds that they come to."""
+        order = self.ask(is_warm=True)
+        while order is None:
+            if estimate < COLD_CALL_SECONDS:
+                call()
+                device.wait()
+            order = self.ask(seconds=median_seconds(device.sample(call, estimate, SLICE_SECONDS, 1)))
+        return float(order)
+
+
+def without_collection(work: "Callable[..., float]", *arguments: "Any") -> float:
     gc.disable()
     try:
-        samples = sorted(device.sample(call, estimate))
+        return work(*arguments)
     finally:
         gc.enable()
-    # Ratios and logarithms are taken of it, so it is never 0.
-    return max(samples[len(samples) // 2], 1e-12)
 
 
 def declared(function: "Any", attribute: str, size: "Any") -> "float | None":
@@ -593,8 +657,8 @@ def measure(function: "Any", setup: "Any", size: "Any", orders: "Fields") -> "Fi
         if digests(watched) != untouched:
             notes.append("mutates-input")
 
-    estimate = warm_up(call, device)
-    found["seconds"] = median_seconds(call, device, estimate)
+    estimate = warm_up(call, device, orders["pace"].warm_up_seconds)
+    found["seconds"] = without_collection(orders["pace"].time, call, device, estimate)
     found["memory"] = None
     if orders.get("memory"):
         found["memory"] = peak_memory(call, device)
@@ -729,6 +793,9 @@ def main() -> None:
     sys.path[0] = folder
     sys.argv[:5] = [original]
 
+    conductor = os.environ.pop("FIRSTBAD_CONDUCTOR", None)
+    orders["pace"] = Conducted(conductor) if conductor else Alone()
+
     names = load(copy, original)
     only = orders.get("only")
     kernels = kernels_in(names, only)
@@ -740,9 +807,10 @@ def main() -> None:
     # All are named first, so that those after a crash are known to be unreached.
     for kernel, _ in kernels:
         report(kernel)
-    for kernel, function in kernels:
-        if kernel["key"] not in orders.get("skipped", ()):
-            run_kernel(kernel, function, names.get("setup_" + kernel["name"]), orders)
+    skipped = orders.get("skipped", ())
+    wanted = [(kernel, function) for kernel, function in kernels if kernel["key"] not in skipped]
+    for kernel, function in orders["pace"].in_order(wanted):
+        run_kernel(kernel, function, names.get("setup_" + kernel["name"]), orders)
 
 
 if __name__ == "__main__":

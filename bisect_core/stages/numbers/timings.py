@@ -1,12 +1,9 @@
-"""The timings in a benchmark's log, by version, kernel and round, and the verdicts that they support.
-
-A version's ratios to the baseline, one for each round, are the evidence. They are looked at after set
-numbers of rounds, and the risk is divided among those looks and among all the comparisons.
-"""
+"""The timings in a benchmark's log, by version, kernel and round, and the table that they make."""
 
 import math
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cached_property
 from statistics import median
 
 from bisect_core.evidence.log import Run
@@ -19,16 +16,14 @@ from bisect_core.model.environments import Recipe
 from bisect_core.model.purposes import Purpose, Stage
 from bisect_core.model.result import Kernel, KernelResult, KernelVerdict
 from bisect_core.model.runs import Timing
-from bisect_core.search.samples import Estimate, estimate
-from bisect_core.stages.numbers.measuring import NEGLIGIBLE, ratio_of
+from bisect_core.stages.numbers.measuring import ratio_of
+from bisect_core.stages.numbers.settling import FEWEST_FOR_AN_INTERVAL, LOOKS, judged
 from bisect_core.stages.state import Search
 
 CHECKING = Purpose(Stage.CHECK)
-LOOKS = (5, 8, 12, 18, 27, 40, 60)
-SURE_LOOKS = 3  # these are taken however long they take
-_WIDEST_EARLY_MARGIN = 0.2  # until then, a ratio that is less precise than this is measured further
 
 _Rounds = dict[int, Run]
+_Timed = list[tuple[int, Run, Timing]]  # one kernel's timings in one version, each with its round and its run
 
 
 def round_purpose(turn: int) -> Purpose:
@@ -46,6 +41,12 @@ class Timings:
         for recipe in self.recipes:
             for run in self._log.runs(recipe, CHECKING):
                 self._add_checks(recipe, run)
+
+    @property
+    def risk(self) -> float:
+        """The share of one comparison. Each version is set against the baseline and the version before."""
+        pairs = max(2 * len(self.recipes) - 3, 1)
+        return (1 - self._search.request.limits.confidence) / (len(self.planned) * pairs)
 
     def obstacle(self, recipe: Recipe) -> Reason | None:
         """Return why none of a version's kernels can be timed."""
@@ -79,6 +80,32 @@ class Timings:
             return self._table(0)
         return self._search.shared.remember((KernelTable, count), lambda: self._table(count))
 
+    def changes(self, key: str, reference: Recipe, recipe: Recipe, count: int) -> list[float]:
+        """Return the logarithm of a version's time over another's, in each of the first rounds."""
+        own = _seconds(self._timed(recipe, key, count))
+        theirs = _seconds(self._timed(reference, key, count))
+        return [math.log(own[turn] / theirs[turn]) for turn in own if turn in theirs]
+
+    def compared(self, result: KernelResult, changes: Sequence[float]) -> KernelResult:
+        """Return the result with the ratio and the verdict that these changes give."""
+        if len(changes) < FEWEST_FOR_AN_INTERVAL:
+            return result
+        change, verdict = judged(changes, self.risk)
+        interval = ratio_of(change.low), ratio_of(change.high)
+        return replace(result, ratio=math.exp(change.value), interval=interval, verdict=verdict)
+
+    @cached_property
+    def _by_kernel(self) -> dict[tuple[Recipe, str], _Timed]:
+        found: dict[tuple[Recipe, str], _Timed] = {}
+        for recipe in self.recipes:
+            for turn, run in self.rounds(recipe, LOOKS[-1]).items():
+                for timing in run.timings:
+                    found.setdefault((recipe, timing.key), []).append((turn, run, timing))
+        return found
+
+    def _timed(self, recipe: Recipe, key: str, count: int) -> _Timed:
+        return [one for one in self._by_kernel.get((recipe, key), ()) if one[0] < count]
+
     def _add_checks(self, recipe: Recipe, run: Run) -> None:
         for timing in run.timings:
             self.planned.setdefault(timing.key, timing)
@@ -88,20 +115,19 @@ class Timings:
                 checks.append(timing)
 
     def _table(self, count: int) -> KernelTable:
-        rounds = {recipe: self.rounds(recipe, count) for recipe in self.recipes}
         kernels = []
         failures = []
         for key, planned in self.planned.items():
             results = []
             for recipe in self.recipes:
-                timed = [timing for _, _, timing in _of_kernel(rounds[recipe], key)]
+                timed = [timing for _, _, timing in self._timed(recipe, key, count)]
                 if reason := self.check_failure(recipe, key) or _first_error(timed):
                     failures.append(KernelFailure(key, recipe.label, reason))
                     is_skipped = any(timing.skipped for timing in self.checks[recipe].get(key, ()))
                     verdict = KernelVerdict.SKIPPED if is_skipped else KernelVerdict.FAILED
                     results.append(_without_figures(recipe, verdict))
                 else:
-                    results.append(self._result(recipe, key, rounds))
+                    results.append(self._result(recipe, key, count))
             kernels.append(
                 Kernel(
                     name=planned.name,
@@ -120,17 +146,18 @@ class Timings:
                     return timing.device
         return None
 
-    def _result(self, recipe: Recipe, key: str, rounds: dict[Recipe, _Rounds]) -> KernelResult:
+    def _result(self, recipe: Recipe, key: str, count: int) -> KernelResult:
         is_baseline = recipe == self.baseline
         result = _without_figures(recipe, KernelVerdict.BASELINE if is_baseline else KernelVerdict.UNSURE)
         checks = self.checks[recipe].get(key, [])
         if not checks:
             return result
 
-        own = _seconds(rounds[recipe], key)
+        timed = self._timed(recipe, key, count)
+        own = _seconds(timed)
         seconds = median(list(own.values()) or [timing.seconds or 0 for timing in checks])
-        notes = _notes(checks, self.checks[self.baseline].get(key, []))
-        notes.update(_disturbances(rounds[recipe], key))
+        notes = notes_against(checks, self.checks[self.baseline].get(key, []))
+        notes.update(_disturbances(timed))
         first = checks[0]
         result = replace(
             result,
@@ -143,26 +170,7 @@ class Timings:
         )
         if is_baseline:
             return replace(result, ratio=1.0, interval=(1.0, 1.0))
-        theirs = _seconds(rounds[self.baseline], key)
-        return self._compared(result, [math.log(own[turn] / theirs[turn]) for turn in own if turn in theirs])
-
-    def _compared(self, result: KernelResult, changes: Sequence[float]) -> KernelResult:
-        """The verdict of the first look that gives one stands, or later looks would be free tries."""
-        comparisons = len(self.planned) * (len(self.recipes) - 1)
-        risk = (1 - self._search.request.limits.confidence) / (len(LOOKS) * comparisons)
-        earlier_looks = [count for count in LOOKS if count < len(changes)]
-        for count in [*earlier_looks, len(changes)]:
-            if count < 3 or result.verdict is not KernelVerdict.UNSURE:
-                continue
-            change = estimate(changes[:count], 1 - risk)
-            is_rough = change.margin > _WIDEST_EARLY_MARGIN and count < LOOKS[SURE_LOOKS - 1]
-            result = replace(
-                result,
-                ratio=math.exp(change.value),
-                interval=(ratio_of(change.low), ratio_of(change.high)),
-                verdict=KernelVerdict.UNSURE if is_rough else _verdict(change),
-            )
-        return result
+        return self.compared(result, self.changes(key, self.baseline, recipe, count))
 
 
 def _without_figures(recipe: Recipe, verdict: KernelVerdict) -> KernelResult:
@@ -173,38 +181,22 @@ def _first_error(timings: Sequence[Timing]) -> Quoted | None:
     return next((Quoted(timing.error) for timing in timings if timing.error), None)
 
 
-def _of_kernel(rounds: _Rounds, key: str) -> list[tuple[int, str, Timing]]:
-    """Return a kernel's timings, each with its round and its slot."""
-    found = []
-    for turn, run in rounds.items():
-        found += [(turn, run.slot, timing) for timing in run.timings if timing.key == key]
-    return found
-
-
-def _seconds(rounds: _Rounds, key: str) -> dict[tuple[int, str], float]:
+def _seconds(timed: _Timed) -> dict[tuple[int, str], float]:
     """Return the times by round and slot, so that no time is ever compared with one from elsewhere."""
-    return {(turn, slot): timing.seconds for turn, slot, timing in _of_kernel(rounds, key) if timing.seconds}
+    return {(turn, run.slot): timing.seconds for turn, run, timing in timed if timing.seconds}
 
 
-def _disturbances(rounds: _Rounds, key: str) -> set[str]:
-    """Return what disturbed the card in enough of a kernel's own rounds to bear on their median."""
-    runs = [rounds[turn] for turn, _ in _seconds(rounds, key)]
-    needed = max(2, len(runs) / 3)
-    notes = (CardNote.BUSY.value, CardNote.THROTTLED.value)
-    return {note for note in notes if sum(note in run.notes for run in runs) >= needed}
+def is_common(note: str, runs: Sequence[Run]) -> bool:
+    """Return whether enough of the runs were disturbed in this way to bear on their median."""
+    return sum(note in run.notes for run in runs) >= max(2, len(runs) / 3)
 
 
-def _verdict(change: Estimate) -> KernelVerdict:
-    size = abs(change.value)
-    if size + change.margin <= NEGLIGIBLE:
-        return KernelVerdict.SAME
-    # Two copies of one environment can differ by a per cent or so, through their paths alone.
-    if size > NEGLIGIBLE and size - change.margin > NEGLIGIBLE / 3:
-        return KernelVerdict.SLOWER if change.value > 0 else KernelVerdict.FASTER
-    return KernelVerdict.UNSURE
+def _disturbances(timed: _Timed) -> set[str]:
+    runs = [run for _, run, timing in timed if timing.seconds]
+    return {note.value for note in (CardNote.BUSY, CardNote.THROTTLED) if is_common(note, runs)}
 
 
-def _notes(own: list[Timing], baseline: list[Timing]) -> set[str]:
+def notes_against(own: Sequence[Timing], baseline: Sequence[Timing]) -> set[str]:
     """Return what every check of a version agrees on."""
     notes = set.intersection(*(set(timing.notes) for timing in own))
     if own is baseline or not baseline or baseline[0].error:

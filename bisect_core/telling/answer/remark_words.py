@@ -13,6 +13,7 @@ from bisect_core.telling.answer.sharing_words import tell_sharing
 from bisect_core.telling.sentences import Sentence, Tip, some_changes
 
 _CAVEATS: dict[Caveat, Sentence] = {
+    Caveat.CPU_BUSY: "Other programs kept the CPU busy during some timed runs, so the times are less sure.",
     Caveat.GPU_BUSY: "Another process was using the GPU during some timed runs.",
     Caveat.GPU_THROTTLED: "The GPU was throttled during some timed runs.",
     Caveat.GPU_WHOLE_CARD: (
