@@ -5,7 +5,7 @@ from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 
 from benchmarks.common import print_heading, print_row
-from testbed.calibration import ROWS, calibrate
+from testbed.calibration import CULPRITS, ROWS, calibrate
 
 
 def print_figures(title, figures, has_step):
@@ -33,6 +33,10 @@ def main(hunts=1000):
             if row.has_step:
                 figures = measure(name, with_untestable=True)
                 print_figures(f"{name}, a fifth untestable", figures, row.has_step)
+        for name, row in ROWS.items():
+            if row.has_step:
+                for where, releases in CULPRITS.items():
+                    print_figures(f"{name}, {where}", measure(name, releases=releases), row.has_step)
 
 
 if __name__ == "__main__":

@@ -1,14 +1,31 @@
 """Counts how often the search is right, and at what cost, over many seeded hunts."""
 
 import random
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from statistics import median
 
-from testbed.simulation import History, Outcome, Simulation, failing, timing
+from testbed.simulation import History, Outcome, Versions, failing, timing
 
 CANDIDATES = 64
+_PER_SERIES = 8
+_IN_SERIES = [f"1.{place // _PER_SERIES}.{place % _PER_SERIES}" for place in range(CANDIDATES)]
+
+
+@dataclass(frozen=True)
+class Releases:
+    """The versions of a history, and the places at which its step may be."""
+
+    versions: Sequence[str]
+    steps: Sequence[int]
+
+
+ALL_ALIKE = Releases([str(place) for place in range(CANDIDATES)], range(1, CANDIDATES))
+CULPRITS = {
+    "in a feature release": Releases(_IN_SERIES, range(_PER_SERIES, CANDIDATES, _PER_SERIES)),
+    "in a patch release": Releases(_IN_SERIES, [place for place in range(CANDIDATES) if place % _PER_SERIES]),
+}
 
 
 @dataclass(frozen=True)
@@ -59,20 +76,20 @@ class Figures:
     cost: float
 
 
-def trial(name, with_untestable, seed):
+def trial(name, with_untestable, releases, seed):
     row = ROWS[name]
     rng = random.Random(f"{name} {seed}")
-    step = rng.randrange(1, CANDIDATES)
+    step = rng.choice(releases.steps)
     untestable = ()
     if with_untestable:
         untestable = rng.sample(range(1, CANDIDATES - 1), CANDIDATES // 5 + 1)
-    outcome = Simulation(row.history(rng, step), CANDIDATES, untestable, metric=row.metric).finish()
-    return Trial(str(step) if row.has_step else None, outcome)
+    outcome = Versions(row.history(rng, step), releases.versions, untestable, metric=row.metric).finish()
+    return Trial(releases.versions[step] if row.has_step else None, outcome)
 
 
-def calibrate(name, hunts, with_untestable=False, spread=map):
+def calibrate(name, hunts, with_untestable=False, releases=ALL_ALIKE, spread=map):
     """Simulate this many hunts of a row. `spread` is `map`, or that of a pool of processes."""
-    trials = list(spread(partial(trial, name, with_untestable), range(hunts)))
+    trials = list(spread(partial(trial, name, with_untestable, releases), range(hunts)))
     outcomes = [one.outcome for one in trials]
     return Figures(
         hunts,

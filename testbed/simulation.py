@@ -2,7 +2,7 @@
 
 import math
 import random
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
@@ -59,6 +59,7 @@ class Simulation:
         self._untestable = untestable
         self._builds = builds
         self._slots = slots
+        self.ready: set[Recipe] = set()  # what is in the cache
         self._runs = 0
         self._stages = []  # one for each round
         candidates = tuple(Candidate(Recipe(str(place), PYTHONS)) for place in range(size))
@@ -72,7 +73,7 @@ class Simulation:
     def plan(self) -> Plan:
         # A hunt with one worker does not name it.
         slots = [f"worker {slot}" for slot in range(self._slots)] if self._slots > 1 else []
-        return self._planner.plan(slots)
+        return self._planner.plan(slots, self.ready)
 
     def take_a_step(self) -> Plan:
         """Plan, and meet as many of the plan's needs as there are workers."""
@@ -91,7 +92,8 @@ class Simulation:
         plan = self.take_a_step()
         while plan.needs and not plan.findings.blocked:
             plan = self.take_a_step()
-        return Outcome(Viewer(self.log, "").result(plan), self._runs, len(self.log.builds), plan)
+        installs = sum(not build.reused for build in self.log.builds.values())
+        return Outcome(Viewer(self.log, "").result(plan), self._runs, installs, plan)
 
     @property
     def search_rounds(self) -> int:
@@ -129,6 +131,34 @@ class Simulation:
         if self.place_of(recipe) in self._untestable:
             fields["error"] = "does not install"
         return Build(recipe, RUN_SECONDS * RUNS_PER_INSTALL, **fields)
+
+
+class Versions(Simulation):
+    """A hunt as far as its first answer, among these versions.
+
+    `weights` are those of the candidates, and the places in `cached` are in the cache from the start.
+    """
+
+    def __init__(
+        self,
+        history: History,
+        versions: Sequence[str],
+        untestable: Collection[int] = (),
+        cached: Collection[int] = (),
+        weights: Sequence[float] = (),
+        slots=1,
+        **options,
+    ):
+        self._places = {version: place for place, version in enumerate(versions)}
+        recipes = [Recipe(version, PYTHONS) for version in versions]
+        super().__init__(history, 2, untestable, lambda recipe: {"reused": recipe in self.ready}, slots)
+        self.ready = {recipes[place] for place in cached}
+        weighted = zip(recipes, weights or [1.0] * len(recipes), strict=True)
+        candidates = tuple(Candidate(recipe, weight=weight) for recipe, weight in weighted)
+        self._begin(candidates, {"good": versions[0], "bad": versions[-1], "quick": True, **options})
+
+    def place_of(self, recipe: Recipe) -> int:
+        return self._places[recipe.version]
 
 
 class ReleaseHistory(Simulation):

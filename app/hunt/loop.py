@@ -129,7 +129,7 @@ class Loop:
 
     def run_once(self, probe: Probe) -> None:
         """Carry out a probe that no stage has asked for."""
-        self._carry_out([probe], replace(self.plan(), likely=()))
+        self._carry_out([probe], replace(self.plan(), likely=(), guesses=()))
         while _asks_for_a_control(self.plan()) and self.take_a_step():
             pass
 

@@ -59,18 +59,20 @@ def _task(probe: Probe, plan: Plan, log: Log) -> Task:
     would_be_delayed = is_timed and len(builds) == len(probe.turns)
     if would_be_delayed or len(plan.trusted_slots) > 1:
         return Task(probe, builds)
-    return Task(
-        probe, builds, tuple(recipe for recipe in plan.likely if _is_worth_a_guess(recipe, plan, log))
-    )
+    ahead = (*plan.likely, *plan.guesses) if _has_spare_cores() else plan.likely
+    return Task(probe, builds, tuple(recipe for recipe in ahead if _is_worth_a_guess(recipe, plan, log)))
+
+
+def _has_spare_cores() -> bool:
+    """An install keeps a core busy, so without spare ones a guess slows what is needed."""
+    return (os.cpu_count() or 1) > builder.SLOTS
 
 
 def _is_worth_a_guess(recipe: Recipe, plan: Plan, log: Log) -> bool:
     if recipe.commit and recipe.from_source:
         built = [build for build in log.builds.values() if build.recipe.commit and not build.error]
-        # A build keeps a core busy, so without spare ones a guess slows what is needed.
-        has_spare_cores = (os.cpu_count() or 1) > builder.SLOTS
         are_quick = all(not build.incremental and build.seconds < _LONGEST_GUESS for build in built)
-        return has_spare_cores and bool(built) and are_quick
+        return _has_spare_cores() and bool(built) and are_quick
     is_bad_end = recipe.label == log.listing.candidates[-1].label
     is_small = (download_size(plan, recipe.label) or 0) <= _LARGEST_GUESS
     return is_bad_end or (is_small and not recipe.from_source)

@@ -218,7 +218,8 @@ class Conclusion:
 @dataclass(frozen=True, kw_only=True)
 class Plan(Conclusion):
     needs: tuple[Need, ...]  # the first is the most pressing, and the others may be met beside it
-    likely: tuple[Recipe, ...]  # the probes after these may well need them
+    likely: tuple[Recipe, ...]  # the probes after these need them, unless the hunt ends early
+    guesses: tuple[Recipe, ...]  # those need them only after one of two verdicts
     trusted_slots: tuple[str, ...]  # those whose verdicts count
     time_limit: float  # of one more run
     costs: Costs

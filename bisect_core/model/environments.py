@@ -84,6 +84,7 @@ class Candidate:
     yanked: bool = False
     download_size: int | None = None
     title: str = ""  # where a list takes over a recipe that has another label
+    weight: float = 1.0  # how likely it is to be the first bad one, beside the others of its list
 
     @property
     def label(self) -> str:

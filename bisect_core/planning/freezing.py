@@ -5,7 +5,7 @@ from msgspec import structs
 from bisect_core.findings.answers import Outcome, Unfinished
 from bisect_core.findings.plan import Findings, Need, Plan, Question, Searched, SideRuns
 from bisect_core.judging.typical_runs import side_runs
-from bisect_core.model.environments import Noun
+from bisect_core.model.environments import Noun, Recipe
 from bisect_core.model.request import Criteria
 from bisect_core.planning.controls import blocked
 from bisect_core.stages.probe_summaries import probe_summaries
@@ -33,14 +33,17 @@ def freeze(shared: Pass, reached: Story | Outcome, needs: tuple[Need, ...] = ())
         findings=findings,
         searches=tuple(map(_searched, shared.searches)),
         needs=needs,
-        likely=tuple(
-            recipe for recipe in map(latest.recipe, latest.likely) if recipe not in shared.log.builds
-        ),
+        likely=_unbuilt(latest, latest.likely),
+        guesses=_unbuilt(latest, latest.guesses),
         trusted_slots=tuple(shared.trusted_slots),
         time_limit=first.time_limit(),
         costs=first.costs(),
         seconds_left=shared.seconds_left if needs else None,
     )
+
+
+def _unbuilt(search: Search, places: list[int]) -> tuple[Recipe, ...]:
+    return tuple(recipe for recipe in map(search.recipe, places) if recipe not in search.log.builds)
 
 
 def _of_story(story: Story) -> Findings:

@@ -7,8 +7,10 @@ from typing import NoReturn, Protocol
 
 from bisect_core.findings.stops import DeadEnd
 from bisect_core.judging.tally import Tally
+from bisect_core.model.purposes import Stage
 from bisect_core.model.runs import Verdict
-from bisect_core.search.belief import Belief, Gap
+from bisect_core.search.belief import Belief, Gap, Guide
+from bisect_core.search.prior import most_installs
 from bisect_core.stages import outcomes
 from bisect_core.stages.needs import together
 from bisect_core.stages.state import Search
@@ -38,12 +40,13 @@ def bisect(search: Search, verdicts: Verdicts, good: int, bad: int, confidence: 
     belief = _believe(tallies, marks, *narrowed_by_marks(marks, good, bad))
     search.belief = belief
     search.tally = verdicts.tally
+    search.likely = []
+    search.guesses = []
     if belief.unchanged >= confidence:
         return None
 
     gap = belief.likeliest
     if belief.is_closed(gap) and gap.chance >= min(_WORTH_CONFIRMING, confidence):
-        search.likely = []
         for skipped in range(gap.good + 1, gap.bad):
             # One odd run is not enough to leave a suspect untested.
             if skipped not in marks and tallies[skipped].runs == 1:
@@ -54,7 +57,16 @@ def bisect(search: Search, verdicts: Verdicts, good: int, bad: int, confidence: 
             return gap
 
     untestable = [place for place, tally in tallies.items() if tally.untestable]
-    _probe_next(search, verdicts, belief, list(marks), untestable)
+    guide = Guide(search.prior, _installs_left(search, good, bad, gap))
+    _probe_next(search, verdicts, belief, guide, list(marks), untestable)
+
+
+def first_install(search: Search, good: int, bad: int) -> list[int]:
+    """Return the position that a search will install first, unless it can begin without an install."""
+    at_hand = search.positions_of([*search.shared.ready, *search.log.builds])
+    if bad - good < 2 or any(good < place < bad for place in at_hand):
+        return []
+    return [search.prior.split(good, bad, most_installs(bad - good))]
 
 
 def narrowed_by_marks(marks: dict[int, Verdict], good: int, bad: int) -> tuple[int, int]:
@@ -65,12 +77,30 @@ def narrowed_by_marks(marks: dict[int, Verdict], good: int, bad: int) -> tuple[i
     return max(marked_good, default=good), bad
 
 
+def _installs_left(search: Search, good: int, bad: int, gap: Gap) -> int:
+    """Return how many more installs the search may take, by retracing its way from the ends to this gap."""
+    left = most_installs(bad - good)
+    for place in search.positions_of(search.log.builds):
+        if not good < place < bad:
+            continue
+        if place <= gap.good:
+            good = place
+        elif place >= gap.bad:
+            bad = place
+        recipe = search.recipe(place)
+        if any(run.purpose.stage is Stage.LOOK_BACK for run in search.log.every_run(recipe)[:1]):
+            left = most_installs(bad - good)  # the search begins where the look back has stopped
+        elif not search.log.builds[recipe].reused:
+            left -= 1
+    return left
+
+
 def _probe_next(
-    search: Search, verdicts: Verdicts, belief: Belief, marked: list[int], untestable: list[int]
+    search: Search, verdicts: Verdicts, belief: Belief, guide: Guide, marked: list[int], untestable: list[int]
 ) -> NoReturn:
     barred = {*marked, *untestable}
     ready = search.positions_of(search.shared.ready)
-    place = belief.best_probe(search.costs(), ready, barred)
+    place = belief.best_probe(search.costs(), guide, ready, barred)
     if place is None:
         outcomes.stop(search, DeadEnd.NOTHING_LEFT_TO_RUN)
     gap = belief.likeliest
@@ -84,27 +114,29 @@ def _probe_next(
 
     slots = len(search.shared.trusted_slots)
     if slots > 1:
-        places = belief.shared_out(slots, barred) or [place]
+        places = belief.shared_out(slots, guide, barred) or [place]
         # Shares of the belief alone could leave out the one release that would settle it.
         if belief.is_noisy:
             places[0] = place
         together(partial(verdicts.probe, one) for one in places)
-    search.likely = _next_midpoints(gap, place, untestable)
+    search.guesses = _next_splits(guide, gap, place, untestable)
     verdicts.probe(place)
 
 
-def _next_midpoints(gap: Gap, place: int, untestable: list[int]) -> list[int]:
+def _next_splits(guide: Guide, gap: Gap, place: int, untestable: list[int]) -> list[int]:
     """Return where the probe after this one will be, for either verdict."""
     edges = [gap.good, gap.bad]
+    installs_left = guide.installs_left
     if gap.good < place < gap.bad:
         edges.insert(1, place)
-    midpoints = []
+        installs_left -= 1
+    splits = []
     for low, high in pairwise(edges):
-        # Among untestable candidates the next probe is no midpoint, and a guess would likely not install.
+        # Among untestable candidates the next probe is no split, and a guess would likely not install.
         has_untestable = any(low < skipped < high for skipped in untestable)
         if high - low > 1 and not has_untestable:
-            midpoints.append((low + high) // 2)
-    return midpoints
+            splits.append(guide.prior.split(low, high, installs_left))
+    return splits
 
 
 def _believe(tallies: dict[int, Tally], marks: dict[int, Verdict], good: int, bad: int) -> Belief:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from bisect_core.candidates.distributions import WELL_KNOWN, distribution_of
-from bisect_core.evidence.log import Run
+from bisect_core.evidence.log import Log, Run
 from bisect_core.findings import remarks, stops
 from bisect_core.findings.signs import Weight
 from bisect_core.judging.comparing import Comparer, Comparison
@@ -33,6 +33,8 @@ _LOOK_AT_A_HINT = (Budget(30), Budget(200, 60))
 _LOOK_AT_A_NUMBER = (Budget(8), Budget(14, 300))
 _LOOK_AT_A_TIME = (Budget(5), Budget(10, 60))
 _LOOK_AT_A_STRAY = (Budget(5), Budget(14, 300))
+_LOOK_BESIDE_A_WARNING = (Budget(5), Budget(14, 300))
+_RUNS_OF_A_STEADY_GOOD_END = 14
 _RUNS_OF_A_FIRST_LOOK = 3
 
 
@@ -98,10 +100,8 @@ def compare(
 
     if within(bad_runs, _closer_look(comparison)):
         search.require(purpose, (good, bad), min(len(good_runs), len(bad_runs)) + 1)
-    if persist and not comparison.shared and within(bad_runs, _look_for_a_failure(comparison)):
-        # The good end runs now and then, which shows what is only noise.
-        is_good_ends_turn = 3 * len(good_runs) < len(bad_runs)
-        search.run(purpose, good if is_good_ends_turn else bad)
+    if persist and not comparison.shared and within(bad_runs, _look_for_a_failure(search, comparison)):
+        search.run(purpose, good if _is_good_ends_turn(comparison, good_runs, bad_runs) else bad)
     return comparison
 
 
@@ -131,12 +131,33 @@ def _closer_look(comparison: Comparison) -> Sequence[Budget]:
     return _LOOK_AT_A_TIME if comparison.weight == Weight.TIME else ()
 
 
-def _look_for_a_failure(comparison: Comparison) -> Sequence[Budget]:
+def _look_for_a_failure(search: Search, comparison: Comparison) -> Sequence[Budget]:
     """Return what may be spent on the bad end, in case a failure that is seldom seen outweighs the rest."""
     has_weight = comparison.weight > Weight.WARNING or (comparison.moved and comparison.moved.is_clear)
     if has_weight:
         return _LOOK_AT_A_STRAY if comparison.stray else _BRIEF_LOOK
-    return () if comparison.stray and not comparison.weight else THOROUGH_LOOK
+    if not comparison.weight:
+        return () if comparison.stray else THOROUGH_LOOK
+    # Good releases often warn, so the least sign of something weightier earns the long look.
+    is_in_doubt = comparison.hint or search.request.criteria.symptom or _fails_now_and_then(search.log)
+    return THOROUGH_LOOK if is_in_doubt else _LOOK_BESIDE_A_WARNING
+
+
+def _fails_now_and_then(log: Log) -> bool:
+    """Return whether any environment of the hunt has both passed and failed."""
+    return any(len({run.failure is None for run in log.runs(recipe)}) > 1 for recipe in log.builds)
+
+
+def _is_good_ends_turn(comparison: Comparison, good_runs: Sequence[Run], bad_runs: Sequence[Run]) -> bool:
+    """The good end runs now and then, which shows what is only noise. It rests if nothing has varied."""
+    if 3 * len(good_runs) >= len(bad_runs):
+        return False
+    output_varies = comparison.hint or comparison.moved or comparison.stdout.is_noisy
+    endings_vary = any(len({run.ending for run in runs}) > 1 for runs in (good_runs, bad_runs))
+    if output_varies or endings_vary:
+        return True
+    # With no symptom yet, the ends may be swapped, and the good one may be the one that fails at times.
+    return not comparison.symptoms and len(good_runs) < _RUNS_OF_A_STEADY_GOOD_END
 
 
 def _hold_dependencies(search: Search, purpose: Purpose, good: int) -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Hashable, Sequence
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cached_property, partial
 from statistics import median
 from typing import Any, NoReturn, TypeVar
 
@@ -13,7 +13,7 @@ from bisect_core.findings.remarks import Remark
 from bisect_core.findings.signs import Fails, Sign
 from bisect_core.judging.symptoms import Symptom
 from bisect_core.judging.tally import Judge, Tally, install_failure
-from bisect_core.model.environments import Build, Listing, Recipe
+from bisect_core.model.environments import Build, Listing, Noun, Recipe
 from bisect_core.model.failures import FailureKind
 from bisect_core.model.lookups import Lookup, Reply
 from bisect_core.model.purposes import Purpose
@@ -21,6 +21,7 @@ from bisect_core.model.request import Request
 from bisect_core.model.result import Difference, MetricChange
 from bisect_core.model.runs import Conditions, Probe, Verdict
 from bisect_core.search.belief import Belief, Costs, Gap
+from bisect_core.search.prior import Prior, release_weights
 from bisect_core.stages.needs import Pending, together
 
 T = TypeVar("T")
@@ -61,11 +62,23 @@ class Positions:
     """The places of a list's candidates, by their own labels and by those of their recipes."""
 
     def __init__(self, listing: Listing) -> None:
+        self._listing = listing
         self.by_label = {candidate.label: place for place, candidate in enumerate(listing.candidates)}
         self.by_recipe = dict(self.by_label)
         for place, candidate in enumerate(listing.candidates):
             if candidate.title:
                 self.by_recipe[candidate.recipe.label] = place
+
+    @cached_property
+    def prior(self) -> Prior:
+        """The list's own weights and, among releases, those of their versions."""
+        listing = self._listing
+        weights = [candidate.weight for candidate in listing.candidates]
+        # Patch releases are where fixes come, so only a regression is looked for in feature releases first.
+        if listing.noun is Noun.RELEASE and not listing.seeks_fix:
+            by_version = release_weights([candidate.exact(listing.name) for candidate in listing.candidates])
+            weights = [own * other for own, other in zip(weights, by_version, strict=True)]
+        return Prior(weights)
 
 
 class Search:
@@ -86,7 +99,8 @@ class Search:
         self.tally: Callable[[int], Tally] | None = None
         self.belief: Belief | None = None
         self.confirmed_sides: Sides | None = None  # given where the step was confirmed on other recipes
-        self.likely: list[int] = []  # positions that are worth building ahead
+        self.likely: list[int] = []  # positions to build ahead, which are needed unless the hunt ends early
+        self.guesses: list[int] = []  # positions that are needed only after one of two verdicts
         self.remarks: list[Remark] = []
         shared.searches.append(self)
 
@@ -119,6 +133,10 @@ class Search:
     @property
     def last(self) -> int:
         return len(self.candidates) - 1
+
+    @property
+    def prior(self) -> Prior:
+        return self._positions.prior
 
     @property
     def marks(self) -> dict[int, Verdict]:

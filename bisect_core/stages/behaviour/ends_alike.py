@@ -32,8 +32,9 @@ def try_users_release(search: Search, good: int, users: int, newest: int) -> Com
 def sample_between(search: Search, good: int, newest: int) -> tuple[int, Comparison] | None:
     """The newest release is good, but the bug may have come and gone. Return a release that has it."""
     places = spread(good, newest, MOST_SAMPLED)
+    search.likely = []
     for turn, place in enumerate(places):
-        search.likely = places[turn + 1 : turn + 3]
+        search.guesses = places[turn + 1 : turn + 3]
         purpose = Purpose(Stage.SAMPLE, search.label(place))
         comparison = compare(search, purpose, search.recipe(good), search.recipe(place), persist=False)
         if comparison.weighty:

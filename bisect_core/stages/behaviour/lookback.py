@@ -118,13 +118,13 @@ def _walk_back(search: Search, floor: int, bad: int, visit: Callable[[int], Verd
     places = strides(bad, floor)
     untestable = 0
     for turn, place in enumerate(places):
-        search.likely = places[turn + 1 : turn + 2]
+        search.guesses = places[turn + 1 : turn + 2]
         verdict = visit(place)
         untestable = untestable + 1 if verdict is Verdict.SKIP else 0
         is_before_the_feature = untestable > 1 and _missing_feature(search, place) is not None
         if verdict is Verdict.GOOD or is_before_the_feature or untestable == _UNTESTABLE_IN_A_ROW:
             break
-    search.likely = []
+    search.guesses = []
 
 
 def _missing_feature(search: Search, place: int) -> Failure | None:

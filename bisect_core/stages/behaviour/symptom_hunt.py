@@ -12,6 +12,7 @@ from bisect_core.stages.behaviour import ends_alike, lookback
 from bisect_core.stages.behaviour.by_symptom import BySymptom
 from bisect_core.stages.behaviour.telling_changes import rates, story_of
 from bisect_core.stages.behaviour.todays_dependencies import try_todays_dependencies
+from bisect_core.stages.bisection import first_install
 from bisect_core.stages.ends import AT_THE_ENDS, compare, may_be_about_an_install, usable_end
 from bisect_core.stages.state import UNKNOWN_LIMIT, Search
 from bisect_core.stages.story import Story
@@ -54,7 +55,7 @@ def _look_back(search: Search) -> tuple[int, int]:
 
 
 def _given_ends(search: Search) -> tuple[int, int]:
-    search.likely = [search.last, search.last // 2]
+    search.likely = [search.last, *first_install(search, 0, search.last)]
     good = usable_end(search, AT_THE_ENDS, 0, search.last)
     bad = usable_end(search, AT_THE_ENDS, search.last, good)
     good_end_hangs = all(run.timed_out for run in search.log.runs(search.recipe(good)))
@@ -67,7 +68,7 @@ def _given_ends(search: Search) -> tuple[int, int]:
 
 def _learn_symptoms(search: Search, good: int, bad: int) -> tuple[int, int, Comparison]:
     """Return how the ends differ. Where another release makes a better end, that one is returned."""
-    search.likely = [(good + bad) // 2]
+    search.likely = first_install(search, good, bad)
     # A bad end that does not install is symptom enough, so its stand-in gets no long look for a rare failure.
     persist = not may_be_about_an_install(search)
     comparison = compare(search, AT_THE_ENDS, search.recipe(good), search.recipe(bad), persist=persist)

@@ -15,6 +15,7 @@ from bisect_core.model.result import MetricChange, MetricStep
 from bisect_core.search.spacing import MOST_SAMPLED, spread, strides
 from bisect_core.stages import outcomes, qualify_workers, users_release
 from bisect_core.stages.behaviour import symptom_hunt
+from bisect_core.stages.bisection import first_install
 from bisect_core.stages.common_python import InterpreterSuspected
 from bisect_core.stages.ends import AT_THE_ENDS, usable_end
 from bisect_core.stages.numbers.by_number import (
@@ -38,7 +39,7 @@ _CHECKING_A_NUMBER = Purpose(Stage.ENDS, "number")
 def hunt(search: Search, metric: str) -> Story:
     good = None
     if search.request.target.good is not None:
-        search.likely = [search.last, search.last // 2]
+        search.likely = [search.last, *first_install(search, 0, search.last)]
         good = usable_end(search, WARMING_UP, 0, search.last)
     bad = usable_end(search, WARMING_UP, search.last, good or 0)
     if _fails_instead(search, good, bad):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from testbed.calibration import calibrate
+from testbed.calibration import CULPRITS, calibrate
 
 pytestmark = pytest.mark.slow
 
@@ -22,6 +22,19 @@ def test_calibration_of_a_noisy_symptom(row, cost):
     assert figures.found >= 67
     assert figures.wrong <= 1
     assert figures.cost <= cost
+
+
+@pytest.mark.parametrize(("where", "most_installs"), [("in a feature release", 6), ("in a patch release", 9)])
+def test_calibration_of_a_sure_symptom_among_series(where, most_installs):
+    figures = calibrate("sure", 20, releases=CULPRITS[where])
+    assert (figures.found, figures.wrong) == (20, 0)
+    assert figures.most_installs <= most_installs
+
+
+def test_calibration_of_a_flaky_symptom_where_the_prior_is_wrong():
+    figures = calibrate("0% to 30% failures", 20, releases=CULPRITS["in a patch release"])
+    assert (figures.found, figures.wrong) == (20, 0)
+    assert figures.cost <= 0.6 * 560
 
 
 @pytest.mark.parametrize("row", ["always 20% failures", "noise and drift"])
