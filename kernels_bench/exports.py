@@ -8,13 +8,16 @@ from typing import Any
 import msgspec
 from matplotlib.figure import Figure
 
-from bisect_core.model.result import Kernel, Result
+from bisect_core.model.result import Kernel, KernelResult, Result
 from bisect_core.telling.problems import report_problems
 from bisect_core.viewing.view import View
 from kernels_bench.charts import Look, draw_numbers
 from kernels_bench.kernel_charts import CHARTS, Choice
 
 _CSV_FIELDS = ("candidate", "seconds", "ratio", "verdict", "first_call", "tflops", "gb_per_second")
+_STEP_HEADINGS = ("step_against", "step_ratio", "step_low", "step_high", "step_verdict")
+# These stand last, so that the released columns keep their places.
+_LATER_HEADINGS = ("against", "within", *_STEP_HEADINGS)
 _PICTURE_SUFFIXES = (".png", ".svg")
 _FIGURE_INCHES = 9  # the least width
 _TITLE_INCHES = 0.5
@@ -52,13 +55,23 @@ def save(
 def _save_table(result: Result, path: Path) -> None:
     with path.open("w", newline="", encoding="utf-8") as file:
         table = csv.writer(file)
-        table.writerow(["kernel", "size", "device", *_CSV_FIELDS, "low", "high", "notes"])
+        table.writerow(["kernel", "size", "device", *_CSV_FIELDS, "low", "high", "notes", *_LATER_HEADINGS])
         for kernel in result.kernels:
             for timed in kernel.results:
                 fields = [getattr(timed, name) for name in _CSV_FIELDS]
                 interval = timed.interval or ("", "")
                 notes = " ".join(timed.notes)
-                table.writerow([kernel.name, kernel.size, kernel.device, *fields, *interval, notes])
+                table.writerow(
+                    [kernel.name, kernel.size, kernel.device, *fields, *interval, notes, *_later_cells(timed)]
+                )
+
+
+def _later_cells(timed: KernelResult) -> list[object]:
+    cells: list[object] = [timed.against, timed.within]
+    step = timed.step
+    if step is None:
+        return cells + [""] * len(_STEP_HEADINGS)
+    return [*cells, step.against, step.ratio, *(step.interval or ("", "")), step.verdict]
 
 
 def _picture(view: View, result: Result, kind: str | None, choice: Choice) -> Figure:

@@ -15,7 +15,7 @@ from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, NullFormatter
 
-from bisect_core.model.result import Kernel, KernelResult
+from bisect_core.model.result import Kernel, KernelResult, common_baseline
 from bisect_core.search.samples import estimate
 from bisect_core.telling import tables, wording
 from bisect_core.telling.notes import chart_notes
@@ -37,6 +37,7 @@ _VERSIONS_IN_NARROW_PANEL = 8
 # These are in points.
 _TALLEST_CELL = 44
 _ROOM_FOR_INTERVAL = 150
+_ROOM_FOR_STEP = 110
 _ROOM_FOR_RATIO = 60
 _LETTER_WIDTH = 6
 
@@ -54,7 +55,9 @@ class Spot:
     @property
     def text(self) -> str:
         result = self.result
-        facts = [tables.ratio(result), result.verdict, tables.rate(result), *result.notes, result.reason]
+        facts = [tables.ratio(result), tables.verdict(result), tables.rate(result), *tables.notes(result)]
+        if result.step and result.step.ratio and result.step.against != result.against:
+            facts.append(chart_notes.step_from(result.step.against, tables.step(result)))
         if result.seconds:
             facts.insert(0, wording.seconds(result.seconds))
         details = " · ".join(fact for fact in facts if fact)
@@ -101,7 +104,7 @@ def heat_map(figure: Figure, kernels: Sequence[Kernel], choice: Choice) -> list[
     axes.xaxis.tick_top()
     dress(axes, look, grid=False)
     axes.tick_params(axis="y", labelsize=min(9, cell_height * 0.8))
-    legend = chart_notes.ratio_legend(labels[0])
+    legend = chart_notes.ratio_legend(common_baseline(kernels))
     axes.set_xlabel(legend, color=look.ink, size=9, parse_math=False)
     return spots
 
@@ -127,6 +130,13 @@ def _cell_text(result: KernelResult, width: float) -> str:
     sign = _CELL_SIGNS.get(result.verdict, "")
     if result.verdict == "baseline" or not result.ratio:
         text = wording.seconds(result.seconds)
+    elif result.is_slower and result.verdict != "slower" and result.step:
+        # The baseline hides this slowdown, so it would be the one cell that matters and has no mark.
+        text = (
+            f"{result.ratio:.2f}× · step ▲{result.step.ratio:.1f}×" if width >= _ROOM_FOR_STEP else "step ▲"
+        )
+    elif result.within and width >= _ROOM_FOR_RATIO:
+        text = tables.verdict(result)
     elif width >= _ROOM_FOR_INTERVAL:
         text = sign + tables.ratio(result)
     elif width >= _ROOM_FOR_RATIO:
@@ -282,7 +292,8 @@ def _title(name: str, *kernels: Kernel) -> str:
 
 
 def _movement(kernel: Kernel) -> float:
-    return max(abs(math.log(result.ratio or 1)) for result in kernel.results)
+    compared = [*kernel.results, *(result.step for result in kernel.results)]
+    return max(abs(math.log(one.ratio or 1)) for one in compared if one)
 
 
 def _panels(figure: Figure, titles: Sequence[str], look: Look) -> list[Axes]:

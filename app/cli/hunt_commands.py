@@ -13,6 +13,7 @@ from app.cli.saved_commands import show_result
 from app.cli.showing import output, printing
 from app.cli.showing.progress import watching
 from app.hunt import credentials, loop
+from app.hunt.earlier_comparisons import with_compared_ends
 from app.hunt.saved_hunts import Hunt
 from app.inputs import demo
 from app.inputs.freezes import lock_history
@@ -21,7 +22,7 @@ from app.inputs.request_checks import parse_variables
 from bisect_core.findings.remedies import CompareLocks
 from bisect_core.model.environments import PastLock
 from bisect_core.model.errors import MissingPython, Problem, Unavailable
-from bisect_core.model.request import Request
+from bisect_core.model.request import HuntKind, Request
 from bisect_core.model.runs import Verdict
 from bisect_core.telling import lock_words, tables, wording
 from bisect_core.telling.notes import command_notes
@@ -90,7 +91,7 @@ def open_shell(arguments: Arguments) -> int:
 def _start(request: Request, arguments: Arguments) -> int:
     agree = _ask_to_trust if _is_interactive() else None
     request, listing = preparation.prepare(request, arguments.files, _offer_python, output.note, agree=agree)
-    with Hunt.create(request, listing) as hunt:
+    with Hunt.create(request, with_compared_ends(request, listing)) as hunt:
         output.note(command_notes.hunt_started(hunt.id, listing, request.project))
         if listing.past_locks and not request.target.good and not _is_interactive():
             output.note(wording.sentence(wording.capital(lock_words.how_to_compare(listing.past_locks))))
@@ -115,15 +116,23 @@ def _drive(hunt: Hunt, request: Request, arguments: Arguments, show: Show) -> in
     try:
         view = _drive_and_ask(hunt, request)
     except (KeyboardInterrupt, EOFError):
-        if arguments.json:
-            # The interruption may have left the hunt in memory half updated.
-            with Hunt.open(hunt.id) as saved:
-                printing.result(saved.view(), as_data=True)
+        if arguments.json or request.kind is HuntKind.BENCHMARK:
+            _show_so_far(hunt.id, arguments)
         output.note(command_notes.hunt_interrupted(hunt.id))
         return ExitStatus.INTERRUPTED
     except Unavailable as obstacle:
         raise command_problems.resume_later(obstacle, hunt.id) from None
     return show(view, arguments)
+
+
+def _show_so_far(hunt_id: str, arguments: Arguments) -> None:
+    # The interruption may have left the hunt in memory half updated.
+    with Hunt.open(hunt_id) as saved:
+        view = saved.view()
+    if view.kernels:
+        show_result(view, arguments)
+    elif arguments.json:
+        printing.result(view, as_data=True)
 
 
 def _drive_and_ask(hunt: Hunt, request: Request) -> View:

@@ -65,7 +65,8 @@ def show(arguments: Arguments) -> int:
             return _show_candidate(hunt, arguments)
         if arguments.diff:
             return _show_diff(hunt)
-        return show_result(hunt.view(), arguments)
+        view = hunt.view()
+        return show_result(view if arguments.against is None else view.against(arguments.against), arguments)
 
 
 def show_result(view: View, arguments: Arguments) -> int:

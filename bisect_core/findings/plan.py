@@ -6,18 +6,19 @@ from functools import cached_property
 
 import msgspec
 
-from bisect_core.findings.answers import Outcome, Step, Unfinished
+from bisect_core.findings.answers import KernelsCompared, Outcome, Step, Unfinished, WordedAnswer
 from bisect_core.findings.finding import Finding
 from bisect_core.findings.reasons import Reason
 from bisect_core.findings.remedies import CompareLocks, FindSlowKernel, Remedy, Resume, SearchSymptom, SetMark
 from bisect_core.findings.sequels import Advice, Sequel
 from bisect_core.findings.signs import MovesNumber
+from bisect_core.findings.slowdowns import ranked_slowdowns, stretches_to_search
 from bisect_core.findings.stops import Blocked
 from bisect_core.findings.what_to_pin import pins_for
 from bisect_core.model.environments import Listing, Package, Recipe
 from bisect_core.model.lookups import Lookup
 from bisect_core.model.request import Request
-from bisect_core.model.result import Blame, Difference, Kernel, KernelResult, KernelVerdict, Pin, ProbeSummary
+from bisect_core.model.result import Blame, Difference, Kernel, KernelResult, Pin, ProbeSummary
 from bisect_core.model.runs import Probe, Verdict
 from bisect_core.search.belief import Costs, Gap
 
@@ -155,6 +156,12 @@ class Findings(msgspec.Struct, frozen=True, kw_only=True):
         return pins_for(self.outcome.answer, self.blame, self.specifier, self.sequels, searched)
 
     @property
+    def next_limit(self) -> int | None:
+        """Given where the limit on runs has cut a comparison off."""
+        answer = self.outcome.answer
+        return answer.next_limit if isinstance(answer, KernelsCompared | WordedAnswer) else None
+
+    @property
     def has_answer(self) -> bool:
         return not isinstance(self.outcome.answer, Unfinished)
 
@@ -193,26 +200,28 @@ class Conclusion:
         return tuple(dict.fromkeys(found))
 
     def kernel_hunt(self, kernel: Kernel, result: KernelResult) -> FindSlowKernel | None:
-        """Return the hunt for where a kernel got slower, if there is a range between the two versions."""
-        if result.verdict is not KernelVerdict.SLOWER:
-            return None
+        """Return the hunt for where a kernel got slower, if a fast and a slow version span a range."""
+        hunts = (self._hunt_between(kernel, *pair) for pair in stretches_to_search(kernel, result))
+        return next(filter(None, hunts), None)
+
+    def _hunt_between(self, kernel: Kernel, fast: str, slow: str) -> FindSlowKernel | None:
         versions = self.searches[0]
-        good = versions.recipe(0)
-        bad = versions.recipe(versions.positions[result.candidate])
+        good = versions.recipe(versions.positions[fast])
+        bad = versions.recipe(versions.positions[slow])
         good_end = good.commit or good.version
         bad_end = bad.commit or bad.version
         if good.wheel or bad.wheel or good.index != bad.index or good_end == bad_end:
             return None
         by_commits = bool(good.commit or bad.commit)
-        return FindSlowKernel(kernel.key, good_end, bad_end, by_commits, variant=bad.index or None)
+        return FindSlowKernel(
+            kernel.key, good_end, bad_end, by_commits, bad.index or None, self.findings.next_limit
+        )
 
     def _slowest_kernel(self) -> FindSlowKernel | None:
-        hunts = {}
-        for kernel in self.findings.table.kernels:
-            for result in kernel.results:
-                if hunt := self.kernel_hunt(kernel, result):
-                    hunts[hunt] = result.ratio or 0
-        return max(hunts, key=hunts.__getitem__, default=None)
+        hunts = (
+            self.kernel_hunt(one.kernel, one.slow) for one in ranked_slowdowns(self.findings.table.kernels)
+        )
+        return next(filter(None, hunts), None)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -76,6 +76,10 @@ class Measured(Finding, frozen=True):
     shift: Shift
 
 
+class EndsReused(Finding, frozen=True):
+    comparison: str  # the ID of the hunt that measured them
+
+
 class MeasuredOverall(Finding, frozen=True):
     good: str
     bad: str
@@ -399,6 +403,7 @@ Remark = (
     | RestsOnMarks
     | Measured
     | MeasuredOverall
+    | EndsReused
     | CameInSteps
     | CauseAmong
     | TakesAlso

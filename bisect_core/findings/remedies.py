@@ -219,8 +219,11 @@ class FindSlowKernel(Restart):
     bad: str
     by_commits: bool = False
     variant: str | None = None
+    runs: int | None = None  # given where the limit on runs was too low even for the benchmark
 
     def apply(self, request: Request) -> Request:
+        if self.runs:
+            request = RaiseRunLimit(self.runs).apply(request)
         target = replace(
             request.target,
             package="" if self.by_commits else request.target.package,
@@ -228,6 +231,7 @@ class FindSlowKernel(Restart):
             bad=self.bad,
             variant=self.variant or request.target.variant,
             versions=(),
+            baseline=None,
         )
         workload = replace(request.workload, kernel=self.kernel)
         return replace(request, target=target, workload=workload, criteria=Criteria(metric="time"))

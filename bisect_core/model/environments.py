@@ -131,6 +131,27 @@ class PastLock:
 
 
 @dataclass(frozen=True)
+class ComparedEnd:
+    """The environment in which a comparison timed one end of a later hunt."""
+
+    python: str | None
+    packages: tuple[Package, ...]
+    device: str | None
+
+
+@dataclass(frozen=True)
+class ComparedEnds:
+    """What a comparison has shown of the kernel and the two ends of a later hunt."""
+
+    hunt_id: str
+    good: ComparedEnd
+    bad: ComparedEnd
+    ratio: float
+    interval: tuple[float, float]
+    changes: tuple[float, ...]  # the logarithm of the ratio, in each round
+
+
+@dataclass(frozen=True)
 class Listing:
     """The candidates, from the good side to the bad side."""
 
@@ -143,6 +164,7 @@ class Listing:
     imports: Imports = field(default_factory=Imports)
     past_locks: tuple[PastLock, ...] = ()  # to fall back on, if the hunt finds nothing
     spare_builds: tuple[Recipe, ...] = ()  # the releases in each variant, where the list mixes several
+    compared: ComparedEnds | None = None
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,7 @@ from bisect_core.model.options import Choice, Command, FormField, Keys, Option, 
 DEFAULT_CONFIDENCE = 0.99
 DEFAULT_MAX_RUNS = 1000
 KERNEL_METRICS = ("time", "memory", "gpu-memory")
+PREVIOUS = "previous"  # as a baseline, it sets each version against the one before it
 
 _STARTING = Command.RUN | Command.BENCH
 _SEARCHING = Command.RUN | Command.RESUME
@@ -124,7 +125,7 @@ class Target:
         Option(
             "--versions",
             "V",
-            "releases, variants, wheel files or revisions; the first is the baseline",
+            "releases, variants, wheel files or revisions, the oldest first",
             Command.BENCH,
             secret=Secret.IN_URL,
             travel=Travel.WITH_ITS_FILES,
@@ -132,6 +133,16 @@ class Target:
             is_required=True,
         ),
     ] = ()
+    baseline: Annotated[
+        str | None,
+        Option(
+            "--baseline",
+            "V",
+            f"the version to compare with, or `{PREVIOUS}` for the one before each (default: the first)",
+            Command.BENCH,
+            form=FormField("A comparison's baseline", f"The first version; or another, or {PREVIOUS}"),
+        ),
+    ] = None
     # Where the user named no package and several could be meant, these are the others, the likeliest first.
     alternatives: Annotated[tuple[str, ...], Option()] = ()
     is_guessed: Annotated[bool, Option()] = False  # the package is one of several, and nobody named it

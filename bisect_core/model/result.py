@@ -1,5 +1,6 @@
 """The answer of a hunt, in the shape of its JSON."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
@@ -121,6 +122,17 @@ class KernelVerdict(StrEnum):
 
 
 @dataclass(frozen=True)
+class KernelStep:
+    """A kernel's time against that in another version, as a rule the nearest earlier one that has it."""
+
+    against: str
+    verdict: KernelVerdict
+    ratio: float | None = None
+    interval: tuple[float, float] | None = None
+    within: float | None = None  # where it is unsure, the largest change that is not ruled out, as a share
+
+
+@dataclass(frozen=True)
 class KernelResult:
     """One kernel in one version. The ratio is of its time to the baseline's."""
 
@@ -135,6 +147,15 @@ class KernelResult:
     tflops: float | None = None
     gb_per_second: float | None = None
     samples: tuple[float, ...] = ()  # one for each process
+    against: str | None = None  # the baseline; with none, that is the first version
+    within: float | None = None  # as for a step
+    step: KernelStep | None = None
+    dtypes: tuple[str, str] | None = None  # the baseline's and its own, where they differ
+
+    @property
+    def is_slower(self) -> bool:
+        """Whether it is slower than the baseline, or than the version before."""
+        return KernelVerdict.SLOWER in (self.verdict, self.step and self.step.verdict)
 
     @property
     def is_warm(self) -> bool:
@@ -155,6 +176,18 @@ class Kernel:
     device: str | None
     key: str  # what --kernel takes
     results: tuple[KernelResult, ...]
+
+    def result_in(self, candidate: str) -> KernelResult:
+        return next(result for result in self.results if result.candidate == candidate)
+
+    def baseline_of(self, result: KernelResult) -> KernelResult:
+        return self.result_in(result.against) if result.against else self.results[0]
+
+
+def common_baseline(kernels: Sequence[Kernel]) -> str | None:
+    """Return the version that all results are set against, or None if each has the one before it."""
+    labels = {kernel.baseline_of(result).candidate for kernel in kernels for result in kernel.results}
+    return labels.pop() if len(labels) == 1 else None
 
 
 @dataclass(frozen=True)

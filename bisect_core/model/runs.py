@@ -12,6 +12,7 @@ from bisect_core.model.written_files import Footprint, WrittenFile
 CANNOT_TEST = 125  # the exit status by which a script declines, as with `git bisect run`
 WARM_CACHE = "warm-cache"  # the harness's note on a GPU kernel that it timed without flushing the L2 cache
 CPU_BUSY = "cpu-busy"  # the note on a run during which other programs took much of the machine
+DTYPE_CHANGED = "dtype-changed"  # a comparison's note on a result of another type than the baseline's
 
 
 class Verdict(StrEnum):

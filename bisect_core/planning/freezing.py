@@ -3,10 +3,11 @@
 from msgspec import structs
 
 from bisect_core.findings.answers import Outcome, Unfinished
-from bisect_core.findings.plan import Findings, Need, Plan, Question, Searched, SideRuns
+from bisect_core.findings.plan import Findings, KernelTable, Need, Plan, Question, Searched, SideRuns
 from bisect_core.judging.typical_runs import side_runs
 from bisect_core.model.environments import Noun, Recipe
 from bisect_core.model.request import Criteria
+from bisect_core.planning.baselines import Measurements
 from bisect_core.planning.controls import blocked
 from bisect_core.stages.probe_summaries import probe_summaries
 from bisect_core.stages.state import Pass, Search
@@ -24,7 +25,7 @@ def freeze(shared: Pass, reached: Story | Outcome, needs: tuple[Need, ...] = ())
         findings,
         probes=probe_summaries(shared),
         differences=shared.differences,
-        table=shared.table,
+        table=_with_steps(shared),
         question=question,
         blocked=blocked(first),
         is_final=not needs,
@@ -44,6 +45,12 @@ def freeze(shared: Pass, reached: Story | Outcome, needs: tuple[Need, ...] = ())
 
 def _unbuilt(search: Search, places: list[int]) -> tuple[Recipe, ...]:
     return tuple(recipe for recipe in map(search.recipe, places) if recipe not in search.log.builds)
+
+
+def _with_steps(shared: Pass) -> KernelTable:
+    if not shared.table.kernels:
+        return shared.table
+    return Measurements(shared.log).against(shared.table, shared.log.request.target.baseline)
 
 
 def _of_story(story: Story) -> Findings:

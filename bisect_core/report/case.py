@@ -7,10 +7,11 @@ from dataclasses import dataclass, field
 from bisect_core.evidence.file_differences import FileDifference
 from bisect_core.evidence.log import Log
 from bisect_core.findings.answers import Step
+from bisect_core.findings.slowdowns import Slowdown, worst_slowdown
 from bisect_core.model.environments import PYTHON, Build, Package
 from bisect_core.model.purposes import Purpose, Stage
 from bisect_core.model.request import Request
-from bisect_core.model.result import Kernel, KernelResult, Result, Status
+from bisect_core.model.result import Result, Status
 from bisect_core.report.privacy import Scrubber
 from bisect_core.report.published_script import BUNDLED_SCRIPT, PublishedScript, Surroundings
 from bisect_core.viewing.view import Side, View
@@ -22,22 +23,6 @@ _FIRST_BENCHMARK_ROUND = Purpose.of(Stage.ROUND, 0)
 # What the benchmark harness is called in the bundle.
 BUNDLED_HARNESS = "harness.py"
 LARGEST_BUNDLED_FILE = 5 * 2**20  # bytes, of a file that a side wrote
-
-
-@dataclass(frozen=True)
-class Slowdown:
-    """One kernel of a benchmark, and the version on which it did worst."""
-
-    kernel: Kernel
-    result: KernelResult
-
-    @property
-    def baseline(self) -> KernelResult:
-        return self.kernel.results[0]
-
-    @property
-    def is_confirmed(self) -> bool:
-        return self.result.verdict == "slower"
 
 
 @dataclass(kw_only=True)
@@ -105,11 +90,8 @@ class Case:
 
     @property
     def worst(self) -> Slowdown | None:
-        """The worst result of a benchmark. A confirmed slowdown outranks any that is unsure."""
-        compared = []
-        for kernel in self.result.kernels:
-            compared += [Slowdown(kernel, result) for result in kernel.results[1:] if result.ratio]
-        return max(compared, key=lambda one: (one.is_confirmed, one.result.ratio), default=None)
+        """What the headline of a benchmark names, or else its worst result."""
+        return worst_slowdown(self.view.conclusion.findings.table.kernels)
 
     @property
     def sides(self) -> tuple[Side, ...]:
@@ -119,7 +101,7 @@ class Case:
         worst = self.worst
         if worst is None:
             return ()
-        return self._benchmark_side(worst.baseline.candidate), self._benchmark_side(worst.result.candidate)
+        return self._benchmark_side(worst.fast.candidate), self._benchmark_side(worst.slow.candidate)
 
     @property
     def named_sides(self) -> dict[str, Side]:

@@ -28,8 +28,8 @@ def show(metric: str, value: float) -> str:
     return f"{figures} {template.unit}" if template and template.unit else figures
 
 
-def describe(metric: str, ratio: float, interval: tuple[float, float]) -> str:
-    """Return a ratio in words, such as "1.8× slower, 1.7–1.9"."""
+def describe(metric: str, ratio: float, interval: tuple[float, float], than: str = "") -> str:
+    """Return a ratio in words, such as "1.8× slower, 1.7–1.9" or "1.8× slower than in 2.0 (1.7–1.9)"."""
     direction, opposite = _DIRECTIONS.get(metric, ("higher", "lower"))
     low, high = interval
     if low <= 0:
@@ -41,9 +41,12 @@ def describe(metric: str, ratio: float, interval: tuple[float, float]) -> str:
 
     form = f".{_decimals(ratio)}f"
     said = f"{ratio:{form}}× {direction}"
+    if than:
+        said += f" than in {than}"
     if format(low, form) == format(high, form):
         return said
-    return f"{said}, {low:{form}}–{high:{form}}"
+    span = f"{low:{form}}–{high:{form}}"
+    return f"{said} ({span})" if than else f"{said}, {span}"
 
 
 def moved(shift: Shift) -> str:

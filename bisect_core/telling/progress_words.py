@@ -2,7 +2,7 @@
 
 from bisect_core.model.environments import Noun
 from bisect_core.model.failures import Failure
-from bisect_core.model.result import KernelVerdict, Result, Status
+from bisect_core.model.result import Result, Status
 from bisect_core.telling import behaviours, labels, wording
 
 DAMAGED = "damaged"
@@ -85,9 +85,10 @@ def in_brief(result: Result, searched: str) -> str:
         return f"changes in {wording.join([wording.short(change.candidate) for change in result.changes], 2)}"
     if result.status is Status.RANGE:
         return f"one of {wording.short(result.suspects[0])} to {wording.short(result.suspects[-1])}"
-    if result.status is Status.MEASURED:
+    if result.kernels:
         slower = 0
         for kernel in result.kernels:
-            slower += sum(one.verdict is KernelVerdict.SLOWER for one in kernel.results)
-        return f"{wording.count(len(result.kernels), 'kernel')}, {slower or 'none'} slower"
+            slower += sum(one.is_slower for one in kernel.results)
+        counted = f"{wording.count(len(result.kernels), 'kernel')}, {slower or 'none'} slower"
+        return counted if result.status is Status.MEASURED else f"{counted}, {NOT_FINISHED}"
     return result.status.replace("-", " ")

@@ -2,20 +2,65 @@
 
 from collections.abc import Sequence
 
-from bisect_core.model.result import Difference, Grid, Kernel, KernelResult, KernelVerdict, Suspicion
+from bisect_core.model.result import (
+    Difference,
+    Grid,
+    Kernel,
+    KernelResult,
+    KernelStep,
+    KernelVerdict,
+    Suspicion,
+)
+from bisect_core.model.runs import DTYPE_CHANGED
 from bisect_core.telling import wording
 
 _WIDEST_SHOWN_INTERVAL = 1000
 
 
 def kernels(measured: Sequence[Kernel], *, is_running: bool = False) -> list[list[str]]:
-    rows = [["Kernel", "Version", "Time", "Ratio (99%)", "Verdict", "Rate", "First call", "Notes"]]
+    has_steps = has_own_steps(measured)
+    steps = ["Step"] if has_steps else []
+    rows = [["Kernel", "Version", "Time", "Ratio (99%)", "Verdict", *steps, "Rate", "First call", "Notes"]]
     for kernel in measured:
         name = f"{kernel.key} ({kernel.device})" if kernel.device else kernel.key
         for result in kernel.results:
-            rows.append([name, *_kernel_cells(result, is_running)])
+            rows.append([name, *_kernel_cells(result, is_running, has_steps)])
             name = ""  # only its first row names a kernel
     return rows
+
+
+def has_own_steps(measured: Sequence[Kernel]) -> bool:
+    """Return whether the steps say anything that the ratios to the baseline do not."""
+    return any(one.step and one.step.against != one.against for kernel in measured for one in kernel.results)
+
+
+def verdict(compared: KernelResult | KernelStep) -> str:
+    return within(compared.within) if compared.within else compared.verdict
+
+
+def within(bound: float) -> str:
+    return f"within {bound:.0%}"
+
+
+def step(result: KernelResult) -> str:
+    """Return how a result compares with the version before, such as "9.02× slower"."""
+    found = result.step
+    if found is None or found.ratio is None:
+        return ""
+    if found.verdict in (KernelVerdict.SLOWER, KernelVerdict.FASTER):
+        return f"{max(found.ratio, 1 / found.ratio):.2f}× {found.verdict}"
+    return verdict(found)
+
+
+def note(result: KernelResult, name: str) -> str:
+    if name == DTYPE_CHANGED and result.dtypes:
+        return f"{name}: {' → '.join(result.dtypes)}"
+    return name
+
+
+def notes(result: KernelResult) -> list[str]:
+    found = [note(result, name) for name in result.notes]
+    return [*found, result.reason] if result.reason else found
 
 
 def ratio(result: KernelResult) -> str:
@@ -47,17 +92,18 @@ def differences(found: Sequence[Difference]) -> list[list[str]]:
     return rows
 
 
-def _kernel_cells(result: KernelResult, is_running: bool) -> list[str]:
+def _kernel_cells(result: KernelResult, is_running: bool, has_steps: bool) -> list[str]:
     is_awaited = is_running and result.verdict is KernelVerdict.UNSURE and result.ratio is None
-    notes = [*result.notes, result.reason] if result.reason else result.notes
+    steps = [step(result)] if has_steps else []
     return [
         result.candidate,
         _time(result.seconds),
         ratio(result),
-        "…" if is_awaited else result.verdict,
+        "…" if is_awaited else verdict(result),
+        *steps,
         rate(result),
         _time(result.first_call),
-        ", ".join(notes),
+        ", ".join(notes(result)),
     ]
 
 

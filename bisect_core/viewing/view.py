@@ -3,19 +3,25 @@
 import math
 from dataclasses import dataclass, replace
 
+from msgspec import structs
+
+from bisect_core.candidates.baseline_choice import baseline_named
 from bisect_core.evidence.log import Log
-from bisect_core.findings.plan import Conclusion, Plan, SideRuns
+from bisect_core.findings.answers import KernelsCompared, Outcome, WordedAnswer
+from bisect_core.findings.plan import Conclusion, Findings, Plan, SideRuns
 from bisect_core.findings.remarks import Caveat
 from bisect_core.findings.remedies import Remedy
 from bisect_core.findings.signs import Fails, Sign
 from bisect_core.model.environments import Build
 from bisect_core.model.purposes import Purpose
 from bisect_core.model.request import HuntKind, Request
-from bisect_core.model.result import Difference, Kernel, Pin, Result
+from bisect_core.model.result import Difference, Kernel, Pin, Result, Status
 from bisect_core.model.runs import Observation
+from bisect_core.planning.baselines import Measurements
 from bisect_core.telling import progress_words, run_words
 from bisect_core.telling.answer.account import Account, tell
-from bisect_core.telling.answer.results import result_of
+from bisect_core.telling.answer.results import kernels_of, result_of
+from bisect_core.telling.problems import input_problems
 from bisect_core.viewing.strips import Cell, Strip, Strips
 
 _RUNS_TO_CONFIRM = 4  # for the estimate of the time that is left
@@ -57,6 +63,32 @@ class View:
     runs: int
     suspects: int
     seconds_left: float | None
+    hunt_id: str
+    measurements: Measurements | None = None  # of a comparison
+
+    def against(self, baseline: str) -> "View":
+        """Return a comparison with another baseline. Nothing is measured or saved for it."""
+        if self.measurements is None:
+            raise input_problems.baseline_needs_a_comparison(self.hunt_id)
+        label = baseline_named(baseline, self.conclusion.searches[0].listing)
+        findings = self.conclusion.findings
+        outcome = findings.outcome
+        if isinstance(outcome.answer, WordedAnswer):
+            answer = KernelsCompared(
+                self.request.project, self.cells[0].label, next_limit=findings.next_limit
+            )
+            outcome = Outcome(answer)
+        table = self.measurements.against(findings.table, label)
+        findings = structs.replace(findings, outcome=outcome, table=table)
+        account = tell(findings, self.request.project, self.hunt_id)
+        result = result_of(findings, account, self.hunt_id)
+        return replace(
+            self,
+            conclusion=Conclusion(findings, self.conclusion.searches),
+            account=account,
+            result=result if self.result else None,
+            kernels=result.kernels,
+        )
 
     @property
     def cells(self) -> tuple[Cell, ...]:
@@ -144,6 +176,10 @@ class Viewer:
         """`saved` is the result as it was given when the hunt finished. It keeps its words."""
         findings = conclusion.findings
         result = replace(saved, id=self._id) if saved else self.result(conclusion)
+        measurements = None
+        if self._log.request.kind is HuntKind.BENCHMARK:
+            measurements = Measurements(self._log)
+            result = _with_todays_fields(result, findings, measurements)
         strip, branch = self._strips.of(conclusion)
         searched = [search for search in conclusion.searches if search.gaps]
         suspects = (searched or conclusion.searches[:1])[-1].suspects
@@ -167,6 +203,8 @@ class Viewer:
             runs=self._log.spent,
             suspects=suspects,
             seconds_left=self._seconds_left(conclusion, suspects),
+            hunt_id=self._id,
+            measurements=measurements,
         )
 
     def history(
@@ -214,3 +252,11 @@ class Viewer:
         halvings = math.log2(max(suspects, 1))
         runs = (halvings + _RUNS_TO_CONFIRM) * runs_per_halving
         return halvings * conclusion.costs.install + runs * conclusion.costs.run
+
+
+def _with_todays_fields(result: Result, findings: Findings, measurements: Measurements) -> Result:
+    """Earlier versions saved a comparison without its steps, and as finished even where it was cut off."""
+    if all(one.against for kernel in result.kernels for one in kernel.results):
+        return result
+    status = Status.INCONCLUSIVE if findings.next_limit else result.status
+    return replace(result, status=status, kernels=kernels_of(measurements.against(findings.table, None)))

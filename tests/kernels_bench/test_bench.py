@@ -117,6 +117,8 @@ def test_warm_times_and_skipped_kernels_are_shown_as_such(index, firstbad, folde
     assert [one["notes"] for one in run] == [["warm-cache"]] * 2
     assert (new[0]["verdict"], new[0]["reason"], new[0]["seconds"]) == ("skipped", "it came with 1.1", None)
     assert new[1]["seconds"]
+    shown = firstbad("show", "last", "--baseline", "previous", "--json")
+    assert (result["finished"], json.loads(shown.stdout)["finished"], shown.returncode) == (False, False, 1)
     chart = (folder / "chart.svg").read_text(encoding="utf-8")
     assert "run (warm)" in chart and "skipped" in chart
     for shown in (firstbad("show", "last").stdout, firstbad("report", "last").stdout):

@@ -64,6 +64,7 @@ class Arguments(argparse.Namespace):
     file: Path
     write: bool = False
     diff: bool = False
+    against: str | None = None
     template: Path | None = None
     plain: bool = False
     original: bool = False
@@ -202,6 +203,12 @@ def _show_arguments(parser: Parser) -> None:
         type=Path,
         metavar="DIR",
         help="save the files that the candidate wrote, or that both sides did",
+    )
+    parser.add_argument(
+        "--baseline",
+        dest="against",
+        metavar="V",
+        help="of a comparison, the version to compare with, or `previous` for the one before each",
     )
     _chart_arguments(parser)
 

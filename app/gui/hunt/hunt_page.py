@@ -42,6 +42,7 @@ class HuntPage(QWidget):
         self._collector = Collector(self, hunt_id, tasks)
         self._job = JobSlot(self, tasks, self._collector)
         self._was_marked_meanwhile = False
+        self._baseline: str | None = None  # of a comparison, once the user has chosen one here
 
         self.header = HuntHeader()
         self.banner = label(role="banner", wrap=True)
@@ -91,6 +92,7 @@ class HuntPage(QWidget):
         tabs.issue.failed.connect(self._complain)
         tabs.grid.cell_chosen.connect(self._load_grid_cell)
         tabs.kernels.remedy_chosen.connect(self._apply)
+        tabs.kernels.baseline_chosen.connect(self._choose_baseline)
         tabs.kernels.failed.connect(self._complain)
         tabs.currentChanged.connect(self._follow_tab)
 
@@ -132,6 +134,8 @@ class HuntPage(QWidget):
                 self.header.show_notice(event.text)
 
     def _show_view(self, view: View) -> None:
+        if self._baseline:
+            view = view.against(self._baseline)
         self.view = view
         self.strips.show_view(view)
         self.tabs.show_view(view)
@@ -165,7 +169,7 @@ class HuntPage(QWidget):
             return
         view = standing.view
         self._show_view(view)
-        self.header.show_result(view, standing.result)
+        self._show_answer()
         self.tabs.show_standing(standing, raise_answer=raise_answer)
         self.next_steps.show_view(view)
         self._show_collector()
@@ -178,6 +182,10 @@ class HuntPage(QWidget):
             judged = [cell for cell in view.cells if cell.verdict]
             self._select((judged or view.cells)[0].label)
         self.changed.emit()
+
+    def _show_answer(self) -> None:
+        if self.view and self.view.result and not self.is_running:
+            self.header.show_result(self.view, self.view.result)
 
     def _show_collector(self) -> None:
         if not self.is_running:
@@ -252,6 +260,13 @@ class HuntPage(QWidget):
             self.tabs.grid.log.setPlainText(details.log)
 
         self._tasks.call(partial(jobs.details, self.id, side, purpose), show, self._complain)
+
+    def _choose_baseline(self, baseline: str) -> None:
+        assert self.view
+        self._baseline = baseline
+        self._show_view(self.view)
+        self._show_answer()
+        self._show_collector()
 
     def _edit(self) -> None:
         if self.view:

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QMessageBox, QWidget
 
 from app.gui.kit.tasks import Tasks
 from app.gui.kit.widgets import button, row
+from app.hunt.earlier_comparisons import with_compared_ends
 from app.hunt.saved_hunts import Hunt
 from app.inputs.ranges import preparation
 from bisect_core.model.errors import MissingPython, Problem
@@ -45,7 +46,7 @@ class _Attempt:
             self.request, self.requirement_files, self._offer, stop=stop, agree=self._agree
         )
         stop.check()
-        with Hunt.create(request, listing) as hunt:
+        with Hunt.create(request, with_compared_ends(request, listing)) as hunt:
             return hunt.id
 
     def _offer(self, missing: MissingPython) -> bool:

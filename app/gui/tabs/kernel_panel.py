@@ -11,9 +11,10 @@ from PySide6.QtGui import QCursor
 from PySide6.QtWidgets import QComboBox, QFileDialog, QStackedWidget, QToolTip, QTreeWidgetItem, QWidget
 
 from app.gui.kit.chart import Chart
-from app.gui.kit.widgets import STRETCH, button, combo, fill_table, row, tab_column, table, tooltip
+from app.gui.kit.widgets import STRETCH, button, combo, fill_table, label, row, tab_column, table, tooltip
 from bisect_core.findings.remedies import Remedy
 from bisect_core.model.errors import Problem
+from bisect_core.model.request import PREVIOUS
 from bisect_core.model.result import Kernel, KernelResult
 from bisect_core.telling import tables
 from bisect_core.telling.notes import window_notes
@@ -55,6 +56,8 @@ class KernelPanel(QWidget):
     remedy_chosen = Signal(object)
     # It carries a Problem.
     failed = Signal(object)
+    # It carries a version's label, or PREVIOUS.
+    baseline_chosen = Signal(str)
 
     def __init__(self) -> None:
         super().__init__()
@@ -64,6 +67,10 @@ class KernelPanel(QWidget):
         self.kind.addItems(list(_Display))
         self.kernel = self._chooser("Kernel")
         self.versions = (self._chooser("Version"), self._chooser("Other version"))
+        self.baseline = combo()
+        self.baseline.setAccessibleName("Baseline")
+        self.baseline.setMinimumWidth(180)
+        self.baseline.activated.connect(lambda: self.baseline_chosen.emit(self.baseline.currentData()))
         self.export_button = button("Export…", self._export)
 
         self.chart = Chart()
@@ -75,7 +82,15 @@ class KernelPanel(QWidget):
         self._pages.addWidget(self.chart)
         self._pages.addWidget(self.table)
 
-        controls = row(self.kind, self.kernel, *self.versions, STRETCH, self.export_button)
+        controls = row(
+            self.kind,
+            self.kernel,
+            *self.versions,
+            STRETCH,
+            label("Against", "muted"),
+            self.baseline,
+            self.export_button,
+        )
         self.setLayout(tab_column(controls, self._pages))
 
     def show_view(self, view: View) -> None:
@@ -86,6 +101,8 @@ class KernelPanel(QWidget):
         _offer(self.kernel, ["All kernels", *keys], chosen=0)
         _offer(self.versions[0], labels, chosen=0)
         _offer(self.versions[1], labels, chosen=len(labels) - 1)
+        if not self.baseline.count():
+            self._offer_baselines(labels, view.request.target.baseline or labels[0])
         self.export_button.setEnabled(view.result is not None)
         if has_changed:
             self._redraw(at_once=view.result is not None)
@@ -100,6 +117,12 @@ class KernelPanel(QWidget):
         box.setMinimumWidth(160)
         box.activated.connect(lambda: self._redraw())
         return box
+
+    def _offer_baselines(self, labels: list[str], chosen: str) -> None:
+        self.baseline.addItem("the version before", PREVIOUS)
+        for version in labels:
+            self.baseline.addItem(version, version)
+        self.baseline.setCurrentIndex(self.baseline.findData(chosen))
 
     def _redraw(self, *, at_once: bool = True) -> None:
         display = self._display

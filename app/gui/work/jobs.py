@@ -7,6 +7,7 @@ from app.actions import amendments, kept_files, pinning, reporting
 from app.actions.amendments import Changes
 from app.events import Event, Listener, Notice
 from app.hunt import credentials, loop, restarting
+from app.hunt.earlier_comparisons import with_compared_ends
 from app.hunt.saved_hunts import Hunt
 from app.inputs.ranges import preparation
 from bisect_core.evidence.file_differences import FileDifference
@@ -134,7 +135,7 @@ def restart(hunt_id: str, remedy: Restart, stop: Stop, listener: Listener) -> st
     listener(Notice(window_notes.PREPARING_HUNT))
     request, listing = preparation.prepare(request, say=lambda text: listener(Notice(text)), stop=stop)
     stop.check()
-    with Hunt.create(request, listing) as hunt:
+    with Hunt.create(request, with_compared_ends(request, listing)) as hunt:
         return hunt.id
 
 

@@ -17,6 +17,7 @@ from app.inputs.variants.build_choice import for_a_comparison, variant_of
 from app.inputs.variants.catalogue import Catalogue
 from app.inputs.variants.driver_fit import DriverFit, cuda_of_driver
 from bisect_core.candidates import recipes
+from bisect_core.candidates.baseline_choice import baseline_named
 from bisect_core.candidates.recipes import Python
 from bisect_core.candidates.releases import File, Release, find
 from bisect_core.model.environments import Candidate, Listing, Noun
@@ -69,7 +70,11 @@ def listing(request: Request, interpreters: Interpreters) -> tuple[Request, List
     series = {one.recipe.pythons[0] for one in candidates if one.recipe.pythons}
     if len(series) > 1:
         notes.append(input_notes.mixed_interpreters())
-    return request, Listing(candidates, notes=tuple(notes), noun=Noun.VERSION)
+    listed = Listing(candidates, notes=tuple(notes), noun=Noun.VERSION)
+    if request.target.baseline is not None:
+        baseline = baseline_named(request.target.baseline, listed)
+        request = replace(request, target=replace(request.target, baseline=baseline))
+    return request, listed
 
 
 class _Finder:

@@ -40,7 +40,7 @@ def _typical_values(case: Case) -> tuple[float, float]:
     """Return what the good side and the bad side measured."""
     worst = case.worst
     if worst:
-        return worst.baseline.seconds or 0, worst.result.seconds or 0
+        return worst.fast.seconds or 0, worst.slow.seconds or 0
     good, bad = case.sides
     return _median(case, good), _median(case, bad)
 

@@ -43,6 +43,7 @@ class Stretch:
     bad: int
     change: Estimate
     purpose: Purpose  # of the runs that measured it
+    reused: tuple[float, ...] = ()  # the differences that a comparison measured, in place of such runs
 
     @property
     def size(self) -> float:
@@ -77,13 +78,17 @@ class Readings:
         pairs = list(log.pairs(recipe, self.purpose))
         if position == self.stretch.bad:
             pairs = [*log.pairs(recipe, self.stretch.purpose), *pairs]
+            for difference in self.stretch.reused:
+                tally.add(self._verdict(difference))
         for reference, run in pairs:
             if not self.measurer.has_number(run):
                 tally.add(_without_number(self.measurer, run))
             elif self.measurer.has_number(reference):
-                share = self.measurer.difference(reference, run) / self.stretch.change.value
-                tally.add(BAD if share > 0.5 else GOOD)
+                tally.add(self._verdict(self.measurer.difference(reference, run)))
         return tally
+
+    def _verdict(self, difference: float) -> Judgement:
+        return BAD if difference / self.stretch.change.value > 0.5 else GOOD
 
     def probe(self, position: int) -> NoReturn:
         self.measurer.read(self.purpose, self.search.recipe(self.stretch.good), self.search.recipe(position))

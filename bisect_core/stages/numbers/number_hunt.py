@@ -18,6 +18,7 @@ from bisect_core.stages.behaviour import symptom_hunt
 from bisect_core.stages.bisection import first_install
 from bisect_core.stages.common_python import InterpreterSuspected
 from bisect_core.stages.ends import AT_THE_ENDS, usable_end
+from bisect_core.stages.numbers import reused_ends
 from bisect_core.stages.numbers.by_number import (
     SMALLEST_SHARE,
     ByNumber,
@@ -51,6 +52,8 @@ def hunt(search: Search, metric: str) -> Story:
         if all(search.log.value(run, metric) is None for run in search.log.runs(search.recipe(end))):
             outcomes.stop(search, stops.NoNumberAtEnd(search.label(end), metric))
     measurer = Measurer(search, metric, ends)
+    if story := _from_a_comparison(search, measurer, ends):
+        return story
     whole = _look_back(search, measurer, bad) if good is None else _between_ends(search, measurer, good, bad)
     return _trace(search, measurer, whole)
 
@@ -75,13 +78,32 @@ def hunt_printed(search: Search, moved: MovedNumber, good: int, bad: int) -> Sto
     return _trace(search, measurer, Stretch(good, bad, change, _CHECKING_A_NUMBER))
 
 
+def _from_a_comparison(search: Search, measurer: Measurer, ends: list[int]) -> Story | None:
+    """Go by what a comparison has shown of the ends, unless the hunt's own runs do not bear it out."""
+    compared = search.listing.compared
+    if compared is None or ends != [0, search.last]:
+        return None
+    whole = reused_ends.stretch_of(search, measurer, compared)
+    if whole is None:
+        return None
+    steps, untraced = _follow(search, measurer, whole)
+    if sum(step.size for step in steps) < whole.size / 2:
+        search.belief = None
+        return None
+    search.remarks.append(remarks.EndsReused(compared.hunt_id))
+    return _conclude(search, measurer, whole, steps, untraced)
+
+
 def _trace(search: Search, measurer: Measurer, whole: Stretch) -> Story:
+    return _conclude(search, measurer, whole, *_follow(search, measurer, whole))
+
+
+def _follow(search: Search, measurer: Measurer, whole: Stretch) -> tuple[list[MeasuredStep], float]:
     sides = search.recipe(whole.good), search.recipe(whole.bad)
     search.sign = MovesNumber(measurer.shift(whole.change, sides))
 
     qualify_workers.qualify(search, ByNumber(search, measurer, sides, whole.change), sides)
-    steps, untraced = _find_steps(search, measurer, whole)
-    return _conclude(search, measurer, whole, steps, untraced)
+    return _find_steps(search, measurer, whole)
 
 
 def _fails_instead(search: Search, good: int | None, bad: int) -> bool:

@@ -51,7 +51,7 @@ def tell(findings: Findings, project: str, hunt_id: str) -> Account:
         headline, *details = tell_blocked(findings.blocked)
         return Account(headline, tuple(details), how_to_go_on=Tip(f"Once it is back, go on with: {resume}"))
 
-    first, *body = tell_outcome(findings.outcome, findings.table)
+    first, *body = tell_outcome(findings.outcome, findings.table, project)
     headline = for_terminal([first])
     answer = findings.outcome.answer
     if isinstance(answer, WordedAnswer):

@@ -6,27 +6,23 @@ from bisect_core.findings import answers
 from bisect_core.findings.answers import Answer, Outcome, Step
 from bisect_core.findings.plan import KernelTable
 from bisect_core.model.environments import Noun
-from bisect_core.model.result import Kernel, KernelResult, KernelVerdict
-from bisect_core.telling import amounts, behaviours, wording
-from bisect_core.telling.answer import change_words, format_1_words
+from bisect_core.telling import behaviours, wording
+from bisect_core.telling.answer import change_words, format_1_words, kernel_words
 from bisect_core.telling.answer.remark_words import tell_remark
 from bisect_core.telling.answer.stop_words import tell_cause
-from bisect_core.telling.sentences import Sentence, Tip, blamed_release, package_change, so_many_changes
-
-_MOST_NOTED_KERNELS = 4
-_COUNTED_VERDICTS = [verdict for verdict in KernelVerdict if verdict is not KernelVerdict.BASELINE]
+from bisect_core.telling.sentences import Sentence, blamed_release, package_change, so_many_changes
 
 
-def tell_outcome(outcome: Outcome, table: KernelTable) -> list[Sentence]:
+def tell_outcome(outcome: Outcome, table: KernelTable, project: str = "") -> list[Sentence]:
     answer = outcome.answer
     said = list(map(tell_remark, outcome.remarks))
     if isinstance(answer, Step):
         # The first remark is the evidence for the step, which the other changes come after.
         said[1:1] = change_words.tell_others(answer, outcome)
-    return [*_tell_answer(answer, table), *said]
+    return [*_tell_answer(answer, table, project), *said]
 
 
-def _tell_answer(answer: Answer, table: KernelTable) -> list[Sentence]:
+def _tell_answer(answer: Answer, table: KernelTable, project: str) -> list[Sentence]:
     match answer:
         case Step(stops_working=str()):
             return [change_words.headline_of_two_failures(answer)]
@@ -43,10 +39,12 @@ def _tell_answer(answer: Answer, table: KernelTable) -> list[Sentence]:
             return [f"{answer.name} {answer.good} and {answer.bad} behave alike."]
         case answers.Stopped(cause):
             return tell_cause(cause)
+        case answers.Unfinished() if table.kernels:
+            return kernel_words.tell_so_far(project, table)
         case answers.Unfinished():
             return ["The hunt is not finished."]
         case answers.KernelsCompared():
-            return _kernels_compared(answer, table)
+            return kernel_words.tell_comparison(answer, table)
         case answers.WordedAnswer(result):
             return format_1_words.sentences_of(result)
     assert_never(answer)
@@ -78,47 +76,3 @@ def _headline_of_python(step: Step) -> str:
     if step.instead_of:
         return f"The cause is Python {which}, not {step.instead_of}."
     return f"The cause is Python {which}."
-
-
-def _kernels_compared(answer: answers.KernelsCompared, table: KernelTable) -> list[Sentence]:
-    baseline = f"{answer.name} {answer.baseline}"
-    cells: list[tuple[Kernel, KernelResult]] = []
-    for kernel in table.kernels:
-        cells += [(kernel, result) for result in kernel.results]
-    if not any(result.seconds for _, result in cells):
-        return ["No kernel could be timed.", f"{baseline}: {_why_untimed(answer, table)}."]
-
-    compared = [(kernel, result) for kernel, result in cells if result is not kernel.results[0]]
-    said: list[Sentence] = [_worst_kernel(answer.name, baseline, compared)]
-    verdicts = [result.verdict for _, result in compared]
-    if counts := [f"{verdicts.count(one)} {one}" for one in _COUNTED_VERDICTS if one in verdicts]:
-        said.append(f"Against {answer.baseline}: {wording.join(counts)}.")
-    noted = [
-        f"{kernel.key} in {one.candidate} ({', '.join(one.warnings)})"
-        for kernel, one in cells
-        if one.warnings
-    ]
-    if noted:
-        said.append(f"Look at {wording.join(noted, _MOST_NOTED_KERNELS)}.")
-    if answer.next_limit:
-        reached = "It reached the limit on runs"
-        said.append(Tip(f"{reached}; resume with a higher --max-runs.", f"{reached}."))
-    return said
-
-
-def _worst_kernel(name: str, baseline: str, compared: list[tuple[Kernel, KernelResult]]) -> str:
-    slower = [cell for cell in compared if cell[1].verdict is KernelVerdict.SLOWER]
-    if not compared:
-        return f"{baseline} was timed."
-    if not slower:
-        return f"No kernel is shown to be slower than in {baseline}."
-    kernel, worst = max(slower, key=lambda cell: cell[1].ratio or 0)
-    change = amounts.describe("time", worst.ratio or 1, worst.interval or (1, 1))
-    return f"In {name} {worst.candidate}, {kernel.key} is {change}."
-
-
-def _why_untimed(answer: answers.KernelsCompared, table: KernelTable) -> str:
-    reasons = [failure.reason for failure in table.failures if failure.candidate == answer.baseline]
-    if reason := answer.obstacle or next(iter(reasons), None):
-        return behaviours.reason(reason)
-    return "no run is left"

@@ -54,6 +54,9 @@ def tell_remark(remark: Remark) -> Sentence:
             return f"That rests on your verdict on {wording.join(labels)}."
         case remarks.Measured(good, bad, shift):
             return f"Against {good}, {bad} {amounts.moved(shift)}."
+        case remarks.EndsReused(comparison):
+            said = f"The ends' times are those of comparison {comparison}; the step was measured afresh."
+            return Tip(said, said)
         case remarks.MeasuredOverall(good, bad, shift):
             return f"From {good} to {bad} it {amounts.moved(shift)}."
         case remarks.CameInSteps(steps, largest, is_clear_leader):

@@ -94,7 +94,7 @@ def _status(answer: Answer) -> Status:
         case answers.Unfinished():
             return Status.INTERRUPTED
         case answers.KernelsCompared():
-            return Status.MEASURED
+            return Status.INCONCLUSIVE if answer.next_limit else Status.MEASURED
         case answers.WordedAnswer(result):
             return result.status
     assert_never(answer)

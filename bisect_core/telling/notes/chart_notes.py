@@ -8,8 +8,13 @@ def dots_are_runs(metric: str) -> str:
     return f"{metric}, one dot for each run"
 
 
-def ratio_legend(baseline: str) -> str:
-    return f"Time over that of {baseline}.   ▲ slower   ▼ faster   ? unsure   ! see its notes"
+def ratio_legend(baseline: str | None) -> str:
+    signs = "▲ slower   ▼ faster   ? unsure   ! see its notes"
+    return f"Time over that of {baseline or 'the version before'}.   {signs}"
+
+
+def step_from(before: str, change: str) -> str:
+    return f"against {before}: {change}"
 
 
 def timed_as(name: str, *, is_warm: bool) -> str:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from bisect_core.model.environments import SHORT_HASH, Package
 from bisect_core.model.errors import MissingPython, Problem
+from bisect_core.model.request import PREVIOUS
 from bisect_core.model.secrets import redact
 from bisect_core.telling import wording
 
@@ -255,6 +256,15 @@ def no_such_wheel(path: str) -> Problem:
 
 def misnamed_wheel(name: str) -> Problem:
     return Problem(f"{name} is not named as a wheel is", "versions")
+
+
+def no_such_baseline(text: str, labels: Sequence[str]) -> Problem:
+    choices = wording.join([*labels, PREVIOUS], len(labels) + 1, last="or")
+    return Problem(f"the baseline cannot be “{wording.shorten(redact(text))}”: choose {choices}", "baseline")
+
+
+def baseline_needs_a_comparison(hunt_id: str) -> Problem:
+    return Problem(f"hunt {hunt_id} is no comparison of kernels, so it has no baseline", "baseline")
 
 
 def versions_need_a_package() -> Problem:

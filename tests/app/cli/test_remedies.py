@@ -3,10 +3,13 @@
 import json
 import shlex
 import signal
+from dataclasses import replace
 
 import pytest
 
+from app.hunt.earlier_comparisons import with_compared_ends
 from app.hunt.saved_hunts import Hunt
+from bisect_core.model.options import with_values
 from testbed.index import wait_until, wheel
 from tests.support.platforms import posix
 from tests.support.widget import BAD, GOOD, RUN, SCRIPT, WRONG
@@ -158,6 +161,10 @@ def test_a_benchmark_leads_to_its_worst_kernel_with_all_its_options(index, first
 
     found = follow(result, "much got slower")
     assert found["first_bad"] == "1.2"
+    with Hunt.open(found["id"]) as hunt:
+        assert hunt.log.listing.compared.hunt_id == result["id"]
+        changed = with_values(hunt.log.request, {"variables": {"MODE": "other"}})
+        assert with_compared_ends(changed, replace(hunt.log.listing, compared=None)).compared is None
     with Hunt.open(result["id"]) as benchmark, Hunt.open(found["id"]) as hunt:
         assert hunt.log.request.indexes == benchmark.log.request.indexes
 

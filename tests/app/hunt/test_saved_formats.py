@@ -49,6 +49,17 @@ def known_part(now, before):
     return now
 
 
+def without_new_data(bundle, before):
+    """Drop the fields and the columns that a comparison's data have gained since."""
+    if "kernels.json" not in before:
+        return bundle
+    now, then = (json.loads("".join(one["kernels.json"])) for one in (bundle, before))
+    assert known_part(now, then) == then
+    rows = zip(bundle["kernels.csv"], before["kernels.csv"], strict=True)
+    assert all(new.startswith(f"{old},") for new, old in rows)
+    return bundle | {name: before[name] for name in ("kernels.json", "kernels.csv")}
+
+
 @pytest.mark.slow
 @every_hunt
 def test_the_answer_is_kept(saved, before):
@@ -80,7 +91,7 @@ def test_the_logs_are_kept(saved, before):
 def test_the_issue_and_the_bundle_are_kept(saved, before):
     report = snapshot.report(saved.stem)
     assert report["issue"] == before["report"]["issue"]
-    assert report["bundle"] == before["report"]["bundle"]
+    assert without_new_data(report["bundle"], before["report"]["bundle"]) == before["report"]["bundle"]
     assert known_part(snapshot.answer(saved.stem), before["answer"]) == before["answer"]
 
 
@@ -90,6 +101,16 @@ def test_a_hunt_of_the_first_format_stays_in_place_and_a_new_one_does_not(saved,
         request = hunt.log.request
     assert request.workload.in_place
     assert not for_new_hunt(request).workload.in_place
+
+
+@every_format("benchmark")
+def test_a_saved_comparison_has_steps_and_takes_another_baseline(saved, copy):
+    _, slow = snapshot.answer(saved.stem)["kernels"][0]["results"]
+    assert (slow["step"]["verdict"], slow["step"]["ratio"]) == ("slower", slow["ratio"])
+    turned = json.loads(snapshot.printed("show", saved.stem, "--baseline", "1.1", "--json"))
+    fast, baseline = turned["kernels"][0]["results"]
+    assert (fast["verdict"], baseline["verdict"], turned["finished"]) == ("faster", "baseline", True)
+    assert fast["ratio"] == pytest.approx(1 / slow["ratio"], rel=0.01)
 
 
 def resume_here(saved, copy, before, tmp_path):

@@ -97,6 +97,10 @@ def test_a_slow_cell_of_a_comparison_leads_into_a_hunt(index, user):
     user.wait(
         lambda: user.window.tasks.is_idle and kernels.spots and kernels.spots[-1].result.verdict == "slower"
     )
+    for choice, verdicts in (("1.2", ["faster", "baseline"]), ("the version before", ["baseline", "slower"])):
+        kernels.baseline.setCurrentText(choice)
+        kernels.baseline.activated.emit(kernels.baseline.currentIndex())
+        user.wait(lambda verdicts=verdicts: [spot.result.verdict for spot in kernels.spots] == verdicts)
     canvas, spot = kernels.chart.canvas, kernels.spots[-1]
     canvas.draw()
     x, y = spot.axes.transData.transform((spot.x, spot.y))
