@@ -7,11 +7,13 @@ import uuid
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from bisect_core.candidates.recipes import Python
+from bisect_core.evidence import metrics
 from bisect_core.model.environments import Build, Package, Recipe
 from bisect_core.model.errors import Unavailable
-from bisect_core.model.request import Request
+from bisect_core.model.request import HuntKind, Request
 from bisect_core.model.secrets import HIDDEN, redact, without_logins
 from bisect_core.telling import own_project_words
 from bisect_core.telling.notes import install_notes
@@ -24,7 +26,7 @@ from envs.cache.resolutions import Resolutions
 from envs.git.commit_wheels import CommitWheels
 from envs.git.repository import Repository
 from envs.indexes.pip_config import PipConfig, as_url, local_path
-from envs.install.bytecode import Donors
+from envs.install import bytecode
 from envs.install.environment import Environment
 from envs.install.installer import Installer, Refused
 from envs.install.pip_compile import Compiler, name_in
@@ -65,7 +67,9 @@ class Provider:
         self._projects = OwnProjects(request, pythons)
         self._cache = Cache()
         self._resolutions = Resolutions(request, pythons)
-        self._donors = Donors()
+        # Timed runs wait until the machine is quiet, so nothing would be gained beside them.
+        is_timed = request.kind is HuntKind.BENCHMARK or metrics.is_timed(request.criteria.metric)
+        self._donors = bytecode.Donors(None if is_timed else self._compile_ahead)
         self._salt = uuid.uuid4().hex[:8]
         self._claims = ExitStack()
         self._claimed: set[str] = set()
@@ -131,6 +135,7 @@ class Provider:
 
     def close(self) -> None:
         """Let go of the environments, and bring the cache down to its limit."""
+        self._donors.close()
         self._claims.close()
         try:
             eviction.keep_within(self._cache, size_limit(), has_grown=self._has_grown)
@@ -157,7 +162,7 @@ class Provider:
         reused = self._cache.has(self._key(lock))
         with self._use(recipe, lock, installer) as (environment, manifest):
             overlays = self._projects.beside(environment, self._python(lock.series), lock.packages, installer)
-            return Build(
+            build = Build(
                 recipe=recipe,
                 seconds=0,
                 python=self._python(lock.series).version,
@@ -172,6 +177,12 @@ class Provider:
                 downloaded=sum(installer.downloads),
                 incremental=wheel.incremental,
             )
+        self._donors.expect(environment, build)
+        return build
+
+    def _compile_ahead(self, environment: Environment, sources: list[Path], stop: Stop) -> None:
+        with self.machine.claim("install", stop):
+            bytecode.compile_all(environment, sources, self.processes, stop)
 
     def _installer_for(self, recipe: Recipe, stop: Stop, on_output: OnOutput) -> Installer:
         """Return an installer that also knows the recipe's own index, if it has one."""
@@ -270,10 +281,11 @@ class Provider:
         python = self._python(lock.series)
         title = install_notes.environment_title(self.request.project, recipe.label, python.series)
 
-        def create(environment: Environment) -> None:
+        def create(environment: Environment) -> str:
             self._has_grown = True
+            self._donors.leave_alone(environment)
             with self._cache.claim(USING_UV, installer.stop):
-                environment.create(python, lock, installer, recipe.cutoff)
+                return environment.create(python, lock, installer, recipe.cutoff)
 
         self._claim(key, installer.stop)
         with self._cache.use(key, title, python, create, installer.stop) as opened:

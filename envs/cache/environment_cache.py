@@ -47,7 +47,7 @@ class Cache:
 
     @contextmanager
     def use(
-        self, key: str, title: str, python: Python, create: Callable[[Environment], None], stop: Stop
+        self, key: str, title: str, python: Python, create: Callable[[Environment], str], stop: Stop
     ) -> Iterator[tuple[Environment, Manifest]]:
         """Have the environment to oneself, made anew if it is missing, unfinished or changed."""
         environment = Environment(self._folder_of(key))
@@ -58,8 +58,8 @@ class Cache:
                 logger.info("Making the environment %s", title)
                 manifest_path.unlink(missing_ok=True)
                 try:
-                    create(environment)
-                    manifest = Manifest.of(environment, title, python)
+                    fingerprint = create(environment)
+                    manifest = Manifest.of(environment, title, python, fingerprint)
                     manifest.write(manifest_path)
                 except BaseException:
                     remove_folder(str(environment.folder))

@@ -27,7 +27,7 @@ class Manifest:
     hooks_version: str = ""
 
     @classmethod
-    def of(cls, environment: Environment, title: str, python: Python) -> Self:
+    def of(cls, environment: Environment, title: str, python: Python, fingerprint: str) -> Self:
         """Describe an environment that has just been made."""
         sizes = {}
         modules = {}
@@ -40,7 +40,7 @@ class Manifest:
             metadata[package.name] = package.metadata(python.version)
         return cls(
             title=title,
-            fingerprint=integrity.fingerprint(environment.prefix),
+            fingerprint=fingerprint,
             sizes=sizes,
             modules=modules,
             metadata=metadata,

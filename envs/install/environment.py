@@ -21,6 +21,7 @@ from envs.system.inside.janitor import remove_folder
 logger = logging.getLogger(__name__)
 
 _OLDEST_MINOR_FOR_VIRTUALENV = 10
+_MOST_REINSTALLS = 2  # a wheel whose record of hashes is wrong would look altered for ever
 # By default these are shared between environments, and some are not keyed by the library's version.
 _JIT_CACHES = (
     "CUDA_CACHE_PATH",
@@ -67,8 +68,11 @@ class Environment:
         cutoff: datetime | None,
         *,
         private: bool = False,
-    ) -> None:
-        """Make it anew with the lock's packages. A private one shares no file, so it is safe to change."""
+    ) -> str:
+        """Make it anew with the lock's packages, and return its fingerprint.
+
+        A private one shares no file, so it is safe to change.
+        """
         self.create_empty(python, installer)
         options = []
         if private:
@@ -87,13 +91,20 @@ class Environment:
             options += as_of(cutoff)
             self._install(lock, installer, options)
 
-        altered = integrity.altered_packages(self.site)
-        if altered:
+        hooks.install(self.site)
+
+        # A run elsewhere may write to a shared file at any time. The fingerprint comes before the check, so
+        # that one of the two notices.
+        fingerprint = integrity.fingerprint(self.prefix)
+        for _ in range(_MOST_REINSTALLS):
+            altered = integrity.altered_packages(self.site)
+            if not altered:
+                break
             logger.info("Installing again what was altered in uv's cache: %s", ", ".join(altered))
             installer.run("cache", "clean", *altered)
             self._install(lock, installer, [*options, "--reinstall"])
-
-        hooks.install(self.site)
+            fingerprint = integrity.fingerprint(self.prefix)
+        return fingerprint
 
     def create_empty(self, python: Python, installer: Installer) -> None:
         """Make it anew, without any package."""

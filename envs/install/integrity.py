@@ -3,8 +3,10 @@
 import hashlib
 import os
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
+from envs.install import uv_cache
 from envs.install.site_packages import Distribution, installed_in, record_digest
 from envs.system.inside.janitor import long_form
 
@@ -38,15 +40,28 @@ def altered_packages(site: Path) -> list[str]:
     return [package.name for package in installed_in(site) if _is_altered(site, package)]
 
 
+def _time_of_unpacking(package: Distribution) -> int:
+    """Return a time by which its wheel was being unpacked, and if possible the time when that ended."""
+    marker = package.folder / "WHEEL"
+    for index in ("pypi", "*/*"):
+        # uv makes this link last of all.
+        for link in uv_cache.folder().glob(f"wheels-v*/{index}/{package.name}/*"):
+            with suppress(OSError):  # most entries are no such link
+                if marker.samefile(link / package.folder.name / marker.name):
+                    return link.lstat().st_mtime_ns
+    return marker.stat().st_mtime_ns
+
+
 def _is_altered(site: Path, package: Distribution) -> bool:
-    unpacked = (package.folder / "WHEEL").stat().st_mtime_ns
+    unpacked = _time_of_unpacking(package)
     for file in package.files:
         is_content = file.is_in_site and ".dist-info/" not in file.path
         if not is_content or not file.digest.startswith("sha256="):
             continue
-        path = Path(long_form(str(site / file.path)))
+        path = long_form(f"{site}{os.sep}{file.path}")
         try:
-            if path.stat().st_mtime_ns > unpacked and _digest(path) != file.digest:
+            is_newer = os.stat(path).st_mtime_ns > unpacked  # noqa: PTH116 - Path would take most of the time
+            if is_newer and _digest(Path(path)) != file.digest:
                 return True
         except FileNotFoundError:
             continue  # some wheels record files that they do not have

@@ -93,7 +93,7 @@ def _with_canonical_names(log: str) -> str:
 
 def _drop_page(page: Path) -> None:
     """This is safe beside other processes, since uv reads a page whole, and fetches one that is missing."""
-    logger.debug("Dropping %s, in case of damage", page)
+    logger.debug("Dropping %s", page)
     try:
         page.unlink(missing_ok=True)
     except OSError as error:
