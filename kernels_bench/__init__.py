@@ -3,6 +3,7 @@
 from pathlib import Path
 
 HARNESS = Path(__file__).with_name("inside") / "harness.py"
+ASV_READER = HARNESS.with_name("asv_files.py")  # the harness imports it for one of asv's files
 _SUITE_FILES = sorted(Path(__file__).parent.glob("suites/*_suite.py"))
 SUITES = {path.stem.removesuffix("_suite"): path for path in _SUITE_FILES}
 SAVED_AS = (".png", ".svg", ".csv", ".json")

@@ -17,7 +17,7 @@ from kernels_bench.kernel_charts import CHARTS, Choice
 _CSV_FIELDS = ("candidate", "seconds", "ratio", "verdict", "first_call", "tflops", "gb_per_second")
 _STEP_HEADINGS = ("step_against", "step_ratio", "step_low", "step_high", "step_verdict")
 # These stand last, so that the released columns keep their places.
-_LATER_HEADINGS = ("against", "within", *_STEP_HEADINGS)
+_LATER_HEADINGS = ("against", "within", *_STEP_HEADINGS, "memory")
 _PICTURE_SUFFIXES = (".png", ".svg")
 _FIGURE_INCHES = 9  # the least width
 _TITLE_INCHES = 0.5
@@ -70,8 +70,8 @@ def _later_cells(timed: KernelResult) -> list[object]:
     cells: list[object] = [timed.against, timed.within]
     step = timed.step
     if step is None:
-        return cells + [""] * len(_STEP_HEADINGS)
-    return [*cells, step.against, step.ratio, *(step.interval or ("", "")), step.verdict]
+        return cells + [""] * len(_STEP_HEADINGS) + [timed.memory]
+    return [*cells, step.against, step.ratio, *(step.interval or ("", "")), step.verdict, timed.memory]
 
 
 def _picture(view: View, result: Result, kind: str | None, choice: Choice) -> Figure:

@@ -17,7 +17,7 @@ from matplotlib.ticker import FuncFormatter, NullFormatter
 
 from bisect_core.model.result import Kernel, KernelResult, common_baseline
 from bisect_core.search.samples import estimate
-from bisect_core.telling import tables, wording
+from bisect_core.telling import amounts, tables, wording
 from bisect_core.telling.notes import chart_notes
 from kernels_bench.charts import Look, dress
 
@@ -30,6 +30,7 @@ _SERIES_LINES = ("-", "--", ":")
 _CHANGE_STYLES = {"slower": (_SLOWER_VERMILION, "^"), "faster": (_FASTER_BLUE, "v")}
 _CELL_SIGNS = {"slower": "▲ ", "faster": "▼ ", "unsure": "? "}
 
+_LONGEST_TITLE = 64
 _MOST_PANELS = 12
 _MOST_WIDE_PANELS = 4
 _VERSIONS_IN_NARROW_PANEL = 8
@@ -55,11 +56,12 @@ class Spot:
     @property
     def text(self) -> str:
         result = self.result
-        facts = [tables.ratio(result), tables.verdict(result), tables.rate(result), *tables.notes(result)]
+        verdict = tables.in_its_terms(result, tables.verdict(result))
+        facts = [tables.ratio(result), verdict, tables.rate(result), *tables.notes(result)]
         if result.step and result.step.ratio and result.step.against != result.against:
             facts.append(chart_notes.step_from(result.step.against, tables.step(result)))
-        if result.seconds:
-            facts.insert(0, wording.seconds(result.seconds))
+        if result.figure:
+            facts.insert(0, tables.figure(result))
         details = " · ".join(fact for fact in facts if fact)
         return f"{chart_notes.kernel_in(self.kernel.key, result.candidate)}\n{details}"
 
@@ -84,7 +86,9 @@ def heat_map(figure: Figure, kernels: Sequence[Kernel], choice: Choice) -> list[
     axes.pcolormesh(*edges, strengths, cmap=shades, vmin=-1, vmax=1, edgecolors=look.paper, linewidth=1.5)
 
     figure_width, figure_height = _size_in_points(figure)
-    cell_width = 0.8 * figure_width / len(labels)
+    titles = [_title(kernel.key, kernel) for kernel in kernels]
+    titles_width = min(max(map(len, titles)) * _LETTER_WIDTH, 0.7 * figure_width)
+    cell_width = (figure_width - max(titles_width, 0.2 * figure_width)) / len(labels)
     cell_height = 0.85 * figure_height / len(kernels)
     size = min(10, cell_height * 0.75, cell_width / 4.2)
     spots = []
@@ -96,7 +100,7 @@ def heat_map(figure: Figure, kernels: Sequence[Kernel], choice: Choice) -> list[
             axes.text(column, row, text, ha="center", va="center", size=size, color=ink, parse_math=False)
             spots.append(Spot(axes, column, row, kernel, result))
 
-    axes.set_yticks(range(len(kernels)), [_title(kernel.key, kernel) for kernel in kernels], parse_math=False)
+    axes.set_yticks(range(len(kernels)), titles, parse_math=False)
     _label_versions(axes, labels, cell_width)
     # A few kernels leave room below them, where they would otherwise be stretched.
     rows = max(len(kernels), len(kernels) * cell_height / _TALLEST_CELL)
@@ -104,8 +108,9 @@ def heat_map(figure: Figure, kernels: Sequence[Kernel], choice: Choice) -> list[
     axes.xaxis.tick_top()
     dress(axes, look, grid=False)
     axes.tick_params(axis="y", labelsize=min(9, cell_height * 0.8))
-    legend = chart_notes.ratio_legend(common_baseline(kernels))
-    axes.set_xlabel(legend, color=look.ink, size=9, parse_math=False)
+    has_peaks = any(kernel.metric == "memory" for kernel in kernels)
+    legend = chart_notes.ratio_legend(common_baseline(kernels), has_peaks=has_peaks)
+    figure.supxlabel(legend, color=look.ink, size=9, parse_math=False)
     return spots
 
 
@@ -124,12 +129,12 @@ def _strengths(kernels: Sequence[Kernel]) -> Any:
 def _cell_text(result: KernelResult, width: float) -> str:
     if result.verdict in ("failed", "skipped"):
         return result.verdict
-    if not result.seconds:
+    if not result.figure:
         return "…"
 
     sign = _CELL_SIGNS.get(result.verdict, "")
     if result.verdict == "baseline" or not result.ratio:
-        text = wording.seconds(result.seconds)
+        text = tables.figure(result)
     elif result.is_slower and result.verdict != "slower" and result.step:
         # The baseline hides this slowdown, so it would be the one cell that matters and has no mark.
         text = (
@@ -155,6 +160,7 @@ def by_version(figure: Figure, kernels: Sequence[Kernel], choice: Choice) -> lis
     figure_width, _ = _size_in_points(figure)
     spots = []
     for axes, kernel in zip(panels, chosen, strict=True):
+        _show_units(axes, kernel)
         spots += _draw_versions(axes, kernel, choice.look)
         labels = [result.candidate for result in kernel.results]
         _label_versions(axes, labels, axes.get_position().width * figure_width / len(labels))
@@ -164,8 +170,8 @@ def by_version(figure: Figure, kernels: Sequence[Kernel], choice: Choice) -> lis
 def _draw_versions(axes: Axes, kernel: Kernel, look: Look) -> list[Spot]:
     spots = []
     for place, result in enumerate(kernel.results):
-        if result.seconds:
-            spots.append(Spot(axes, place, result.seconds, kernel, result))
+        if result.figure:
+            spots.append(Spot(axes, place, result.figure, kernel, result))
     places = [spot.x for spot in spots]
     times = [spot.y for spot in spots]
     axes.plot(places, times, color=look.ink, linewidth=1, alpha=0.4)
@@ -181,8 +187,8 @@ def _draw_versions(axes: Axes, kernel: Kernel, look: Look) -> list[Spot]:
 def _interval(result: KernelResult) -> tuple[float, float]:
     """Return the 99% interval of a time. With too few samples for one, it is a point."""
     if len(result.samples) < 3:
-        seconds = result.seconds or 0
-        return seconds, seconds
+        figure = result.figure or 0
+        return figure, figure
     spread = estimate([math.log(sample) for sample in result.samples], 0.99)
     return math.exp(spread.low), math.exp(spread.high)
 
@@ -222,9 +228,9 @@ def _draw_sweep(axes: Axes, sweep: Sequence[Kernel]) -> list[Spot]:
         times = []
         for place, kernel in enumerate(sweep):
             result = kernel.results[version]
-            times.append(result.seconds or math.nan)  # NaN leaves a gap in the line
-            if result.seconds:
-                spots.append(Spot(axes, place, result.seconds, kernel, result))
+            times.append(result.figure or math.nan)  # NaN leaves a gap in the line
+            if result.figure:
+                spots.append(Spot(axes, place, result.figure, kernel, result))
         # When the colours run out, they come round again with another kind of line.
         lap, series = divmod(version, len(_SERIES_COLOURS))
         axes.plot(
@@ -238,7 +244,7 @@ def _draw_sweep(axes: Axes, sweep: Sequence[Kernel]) -> list[Spot]:
     axes.set_xticks(range(len(sweep)), [str(kernel.size) for kernel in sweep], parse_math=False)
     if spots:
         axes.set_yscale("log")
-        _show_seconds(axes)
+        _show_units(axes, sweep[0])
     return spots
 
 
@@ -248,12 +254,13 @@ def distributions(figure: Figure, kernels: Sequence[Kernel], choice: Choice) -> 
     panels = _panels(figure, [_title(kernel.key, kernel) for kernel in chosen], choice.look)
     spots = []
     for axes, kernel in zip(panels, chosen, strict=True):
+        _show_units(axes, kernel)
         results = [kernel.results[version] for version in choice.versions]
         for place, result in enumerate(results):
-            if result.seconds and result.samples:
+            if result.figure and result.samples:
                 _draw_samples(axes, place, result.samples)
-                axes.hlines(result.seconds, place - 0.3, place + 0.3, color=choice.look.ink, linewidth=1.5)
-                spots.append(Spot(axes, place, result.seconds, kernel, result))
+                axes.hlines(result.figure, place - 0.3, place + 0.3, color=choice.look.ink, linewidth=1.5)
+                spots.append(Spot(axes, place, result.figure, kernel, result))
         axes.set_xticks((0, 1), [result.candidate for result in results], parse_math=False)
         axes.set_xlim(-0.6, 1.6)
     figure.supxlabel(chart_notes.DOTS_ARE_PROCESSES, color=choice.look.ink, size=9)
@@ -287,6 +294,9 @@ def _chosen(kernels: Sequence[Kernel], choice: Choice) -> list[Kernel]:
 
 
 def _title(name: str, *kernels: Kernel) -> str:
+    if len(name) > _LONGEST_TITLE:
+        # The last of its parameters is what tells a kernel from its neighbours.
+        name = f"{name[: _LONGEST_TITLE // 2]}…{name[-_LONGEST_TITLE // 2 :]}"
     is_warm = any(result.is_warm for kernel in kernels for result in kernel.results)
     return chart_notes.timed_as(name, is_warm=is_warm)
 
@@ -305,7 +315,6 @@ def _panels(figure: Figure, titles: Sequence[str], look: Look) -> list[Axes]:
         axes = figure.add_subplot(math.ceil(count / columns), columns, place)
         axes.set_title(title, color=look.ink, size=10, loc="left", parse_math=False)
         dress(axes, look)
-        _show_seconds(axes)
         panels.append(axes)
     return panels
 
@@ -315,8 +324,8 @@ def _size_in_points(figure: Figure) -> tuple[float, float]:
     return figure.bbox.width * 72 / figure.dpi, figure.bbox.height * 72 / figure.dpi
 
 
-def _show_seconds(axes: Axes) -> None:
-    axes.yaxis.set_major_formatter(FuncFormatter(lambda value, _: wording.seconds(value)))
+def _show_units(axes: Axes, kernel: Kernel) -> None:
+    axes.yaxis.set_major_formatter(FuncFormatter(lambda value, _: amounts.show(kernel.metric, value)))
     axes.yaxis.set_minor_formatter(NullFormatter())
 
 

@@ -12,6 +12,7 @@ from pathlib import Path
 from app.actions import kept_files, templates
 from app.hunt import credentials, loop
 from app.hunt.saved_hunts import Hunt
+from app.inputs import scripts
 from app.inputs.variants.catalogue import with_variant
 from app.workers.file_transfer import needed_files
 from bisect_core.candidates import links
@@ -36,7 +37,7 @@ from envs.indexes import pip_config
 from envs.run.pytest_setup import PytestSetup
 from envs.system.files import write_atomically
 from envs.system.stopping import Stop
-from kernels_bench import HARNESS
+from kernels_bench import ASV_READER, HARNESS
 
 logger = logging.getLogger(__name__)
 
@@ -113,6 +114,8 @@ def save_bundle(hunt: Hunt, folder: Path, text: str, *, shrunk: bool = True) -> 
         (folder / bundle.REPRODUCER).chmod(0o755)
     if case.uses_harness:
         shutil.copyfile(HARNESS, folder / BUNDLED_HARNESS)
+    if case.is_asv_file:
+        shutil.copyfile(ASV_READER, folder / ASV_READER.name)
     _save_numbers(case, folder)
 
 
@@ -130,6 +133,7 @@ def _case(hunt: Hunt, *, shrunk: bool = True) -> Case:
         index_options=_index_options(_indexes_of_the_sides(view)),
         needed_files=_files_beside_script(request),
         surroundings=_surroundings(request),
+        is_asv_file=_is_asv_file(request),
         file_difference=next(iter(kept_files.differences(hunt, view, only_the_symptom=True)), None),
     )
 
@@ -208,6 +212,11 @@ def _save_numbers(case: Case, folder: Path) -> None:
         names += ["kernels.csv", "kernels.json"]
     for name in names:
         exports.save(case.view, folder / name, scrub=case.scrub)
+
+
+def _is_asv_file(request: Request) -> bool:
+    workload = request.workload
+    return bool(workload.kernel is not None and workload.script and not scripts.kernels(workload.script))
 
 
 def _pytest_setup(request: Request) -> PytestSetup | None:

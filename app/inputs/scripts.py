@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from app.inputs.script_kinds import notebooks, pytest_needs, script_limits
+from app.inputs.script_kinds import asv_outline, notebooks, pytest_needs, script_limits
 from bisect_core.editing import defined_tests, syntax_trees
 from bisect_core.editing.cells import magics, runnable, script_cells
 from bisect_core.model.errors import Problem
@@ -25,7 +25,7 @@ from kernels_bench import SUITES, suite_text
 _HEADER_BLOCK = re.compile(
     r"^# /// script[ \t]*\n(?P<lines>(?:(?!# /// script)#(?: .*)?\n)*?)# ///[ \t]*$", re.MULTILINE
 )
-_KERNEL_DEFINITION = re.compile(r"^(?:[ \t]*def[ \t]+)?bench_(\w+)[ \t]*[(=]", re.MULTILINE)
+_KERNEL_DEFINITION = re.compile(r"^(?:[ \t]*def[ \t]+)?bench_(\w+)[ \t]*[(=](?!self\b)", re.MULTILINE)
 
 # The minor version of Python 3 that brought each feature.
 _NEWER_MODULES = {"dataclasses": 7, "importlib.metadata": 8, "graphlib": 9, "zoneinfo": 9, "tomllib": 11}
@@ -148,6 +148,11 @@ def oldest_minor(script: Script) -> int:
 def kernels(script: Script) -> list[str]:
     """Return the names of the script's bench_* functions, without that prefix."""
     return list(dict.fromkeys(_KERNEL_DEFINITION.findall(script_cells.as_python(script))))
+
+
+def is_of_kernels(script: Script) -> bool:
+    """Return whether the script is plainly a benchmark file, of our kind or of asv's."""
+    return bool(kernels(script)) or asv_outline.is_suite(script)
 
 
 def _file_and_test(given: str) -> tuple[Path, str]:

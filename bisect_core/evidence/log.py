@@ -3,12 +3,13 @@
 import math
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from bisect_core.evidence import metrics
 from bisect_core.evidence.endings import Ending, ending_of
 from bisect_core.evidence.footprint_totals import FootprintTotals
 from bisect_core.evidence.outages import OutageWatch
+from bisect_core.evidence.summed_kernels import SummedKernels
 from bisect_core.evidence.tracebacks import failure_of, tests_of
 from bisect_core.model.environments import Build, Candidate, Listing, Recipe
 from bisect_core.model.failures import Failure, FailureKind
@@ -68,6 +69,7 @@ class Log:
         self._latest: dict[Recipe, Run] = {}
         self._run_seconds = 0.0
         self._values: dict[tuple[Run, str], float | None] = {}
+        self._summed = SummedKernels()
 
     def add(self, entry: Evidence, load: Callable[[], Observation] | None = None) -> None:
         """Take in an entry. `load` fetches an observation again; without it, the log holds the output."""
@@ -166,9 +168,12 @@ class Log:
     def _gist_of(self, seen: Observation, load: Callable[[], Observation]) -> Run:
         build = self.builds[seen.recipe]
         metric = self.request.criteria.metric
-        value = metrics.read(metric, seen, build) if metric else None
         tests = tests_of(seen)
         failure = failure_of(seen, tests)
+        if metric and seen.timings and not (failure or seen.has_conditions):
+            failure = self._summed.lack_in(seen.timings)
+            seen = replace(seen, timings=self._summed.among(seen.timings))
+        value = metrics.read(metric, seen, build) if metric else None
         if failure is None and value is not None and not math.isfinite(value):
             failure = Failure(FailureKind.METRIC, f"{metric}: {value}")
         run = Run(

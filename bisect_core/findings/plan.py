@@ -214,7 +214,13 @@ class Conclusion:
             return None
         by_commits = bool(good.commit or bad.commit)
         return FindSlowKernel(
-            kernel.key, good_end, bad_end, by_commits, bad.index or None, self.findings.next_limit
+            kernel.key,
+            good_end,
+            bad_end,
+            by_commits,
+            bad.index or None,
+            self.findings.next_limit,
+            kernel.metric,
         )
 
     def _slowest_kernel(self) -> FindSlowKernel | None:

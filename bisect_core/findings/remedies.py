@@ -220,6 +220,7 @@ class FindSlowKernel(Restart):
     by_commits: bool = False
     variant: str | None = None
     runs: int | None = None  # given where the limit on runs was too low even for the benchmark
+    metric: str = "time"
 
     def apply(self, request: Request) -> Request:
         if self.runs:
@@ -234,7 +235,7 @@ class FindSlowKernel(Restart):
             baseline=None,
         )
         workload = replace(request.workload, kernel=self.kernel)
-        return replace(request, target=target, workload=workload, criteria=Criteria(metric="time"))
+        return replace(request, target=target, workload=workload, criteria=Criteria(metric=self.metric))
 
 
 @dataclass(frozen=True)

@@ -201,16 +201,17 @@ class Workload:
             form=FormField("Environment variables (--env)", "NAME=value OTHER=value", row=4),
         ),
     ] = field(default_factory=dict)
-    # In a file of bench_* functions, an empty name stands for all of them. Any other script has None.
+    # In a benchmark file, an empty name stands for all of them. Any other script has None.
     kernel: Annotated[
         str | None,
         Option(
             "--kernel",
             "NAME",
-            "of a file of bench_* functions, the one to measure (default: their sum)",
+            "of a benchmark file, the one to measure; of asv's, also a class or a pattern with * "
+            "(default: their sum)",
             _STARTING,
-            help_in={Command.BENCH: "this kernel alone"},
-            form=FormField("One kernel of a file of bench_* functions", "All of the file's", row=3),
+            help_in={Command.BENCH: "this kernel alone; of an asv file, also a class or a pattern with *"},
+            form=FormField("One kernel or class of a benchmark file", "All of the file's", row=3),
         ),
     ] = None
     keep: Annotated[

@@ -151,6 +151,12 @@ class KernelResult:
     within: float | None = None  # as for a step
     step: KernelStep | None = None
     dtypes: tuple[str, str] | None = None  # the baseline's and its own, where they differ
+    memory: float | None = None  # the peak in bytes, which one of asv's peakmem_* has in place of seconds
+
+    @property
+    def figure(self) -> float | None:
+        """What the ratios and the samples are of."""
+        return self.seconds or self.memory
 
     @property
     def is_slower(self) -> bool:
@@ -176,6 +182,10 @@ class Kernel:
     device: str | None
     key: str  # what --kernel takes
     results: tuple[KernelResult, ...]
+
+    @property
+    def metric(self) -> str:
+        return "memory" if any(result.memory for result in self.results) else "time"
 
     def result_in(self, candidate: str) -> KernelResult:
         return next(result for result in self.results if result.candidate == candidate)

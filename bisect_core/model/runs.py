@@ -86,6 +86,11 @@ class Timing:
     result: tuple[Sketch, ...] | None = None
     skipped: bool = False  # it said that it cannot run here, and `error` is its reason
 
+    @property
+    def figure(self) -> float | None:
+        """What versions are compared by: its seconds, or else the bytes of one of asv's peakmem_*."""
+        return self.seconds or self.memory
+
 
 @dataclass(frozen=True)
 class Observation:

@@ -1,5 +1,6 @@
 """The facts from which a report is written."""
 
+import json
 import re
 import shlex
 from dataclasses import dataclass, field
@@ -40,6 +41,7 @@ class Case:
     index_options: list[str] = field(default_factory=list)
     needed_files: list[str] = field(default_factory=list)
     surroundings: Surroundings = field(default_factory=Surroundings)
+    is_asv_file: bool = False
     # Set when the symptom is a written file.
     file_difference: FileDifference | None = None
 
@@ -68,7 +70,7 @@ class Case:
 
     @property
     def uses_harness(self) -> bool:
-        """Whether the script is a file of bench_* functions, which cannot run alone."""
+        """Whether the script is a benchmark file, which cannot run alone."""
         return self.request.workload.kernel is not None
 
     @property
@@ -149,12 +151,38 @@ class Case:
         return line[1].strip() if line else ""
 
     @property
+    def metric(self) -> str | None:
+        """What the report's numbers are of."""
+        return self.worst.kernel.metric if self.worst else self.view.metric
+
+    @property
+    def harness_arguments(self) -> list[str]:
+        """What follows `python` in the bundle's folder, to measure the kernels that the report is about."""
+        worst = self.worst
+        settings = {
+            "strict": True,
+            "only": worst.kernel.key if worst else self.request.workload.kernel,
+            "memory": self.metric == "memory",
+        }
+        if not settings["only"]:
+            settings["summed"] = True
+        return [
+            BUNDLED_HARNESS,
+            BUNDLED_SCRIPT,
+            BUNDLED_SCRIPT,
+            ".",
+            json.dumps(settings, ensure_ascii=False),
+        ]
+
+    @property
     def command(self) -> str:
         """The line that runs the workload in a POSIX shell, in the bundle's folder."""
         workload = self.request.workload
         settings = [f"{name}={shlex.quote(value)}" for name, value in workload.variables.items()]
         if self.published is None:
             program = workload.command or ""
+        elif self.is_asv_file:
+            program = shlex.join(["python", *self.harness_arguments])  # the whole file could take hours
         elif self.uses_harness:
             program = shlex.join(["python", BUNDLED_HARNESS, BUNDLED_SCRIPT])
         else:

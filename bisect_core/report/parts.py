@@ -87,7 +87,8 @@ def _script(case: Case, room: int) -> Part:
                 folded(BUNDLED_SETTINGS, fenced(settings, "ini")),
             ]
         if case.uses_harness:
-            notes.append(f"{BUNDLED_HARNESS}, which times its bench_* functions, is in the bundle.")
+            work = "runs its benchmarks as asv does" if case.is_asv_file else "times its bench_* functions"
+            notes.append(f"{BUNDLED_HARNESS}, which {work}, is in the bundle.")
     blocks += [_prose(case, note) for note in notes]
     return Part("To reproduce", paragraphs(*blocks), code)
 

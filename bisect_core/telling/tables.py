@@ -15,12 +15,14 @@ from bisect_core.model.runs import DTYPE_CHANGED
 from bisect_core.telling import wording
 
 _WIDEST_SHOWN_INTERVAL = 1000
+_OF_MEMORY: dict[str, str] = {KernelVerdict.SLOWER: "higher", KernelVerdict.FASTER: "lower"}
 
 
 def kernels(measured: Sequence[Kernel], *, is_running: bool = False) -> list[list[str]]:
     has_steps = has_own_steps(measured)
     steps = ["Step"] if has_steps else []
-    rows = [["Kernel", "Version", "Time", "Ratio (99%)", "Verdict", *steps, "Rate", "First call", "Notes"]]
+    measure = "Time or peak" if any(kernel.metric == "memory" for kernel in measured) else "Time"
+    rows = [["Kernel", "Version", measure, "Ratio (99%)", "Verdict", *steps, "Rate", "First call", "Notes"]]
     for kernel in measured:
         name = f"{kernel.key} ({kernel.device})" if kernel.device else kernel.key
         for result in kernel.results:
@@ -38,6 +40,15 @@ def verdict(compared: KernelResult | KernelStep) -> str:
     return within(compared.within) if compared.within else compared.verdict
 
 
+def in_its_terms(result: KernelResult, word: str) -> str:
+    """Return a verdict as it suits what was measured."""
+    return _OF_MEMORY.get(word, word) if result.memory else word
+
+
+def figure(result: KernelResult) -> str:
+    return wording.size(result.memory) if result.memory else _time(result.seconds)
+
+
 def within(bound: float) -> str:
     return f"within {bound:.0%}"
 
@@ -48,7 +59,7 @@ def step(result: KernelResult) -> str:
     if found is None or found.ratio is None:
         return ""
     if found.verdict in (KernelVerdict.SLOWER, KernelVerdict.FASTER):
-        return f"{max(found.ratio, 1 / found.ratio):.2f}× {found.verdict}"
+        return f"{max(found.ratio, 1 / found.ratio):.2f}× {in_its_terms(result, found.verdict)}"
     return verdict(found)
 
 
@@ -97,9 +108,9 @@ def _kernel_cells(result: KernelResult, is_running: bool, has_steps: bool) -> li
     steps = [step(result)] if has_steps else []
     return [
         result.candidate,
-        _time(result.seconds),
+        figure(result),
         ratio(result),
-        "…" if is_awaited else verdict(result),
+        "…" if is_awaited else in_its_terms(result, verdict(result)),
         *steps,
         rate(result),
         _time(result.first_call),

@@ -15,7 +15,8 @@ ORDERS is a JSON object, all of whose fields are optional:
 
 It reports through the file that FIRSTBAD_REPORT names, as it goes, so that a crash loses one kernel alone.
 Where FIRSTBAD_CONDUCTOR is set, other versions' processes are alive too, and it works only when told to.
-It is one file, so that it can be handed to a maintainer as it is.
+It is one file, so that it can be handed to a maintainer as it is. Only asv's benchmark files need
+asv_files.py beside it.
 """
 
 import builtins
@@ -44,6 +45,8 @@ if TYPE_CHECKING:
     Fields = dict[str, Any]
 
 KERNEL_PREFIX = "bench_"
+# A file in which this finds nothing is one of asv's.
+OUR_KERNEL = re.compile(r"^(?:[ \t]*def[ \t]+)?bench_\w+[ \t]*[(=](?!self\b)", re.MULTILINE)
 MODULE_NAME = "firstbad_kernels"
 CANNOT_TEST = 125  # the exit status
 
@@ -764,7 +767,10 @@ def run_kernel(kernel: "Fields", function: "Any", setup: "Any", orders: "Fields"
         if reason:
             skip(kernel, reason, orders)
             return
-        found = measure(function, setup, kernel["size"], orders)
+        if library_of(function) == "asv_files":
+            found = function.measured_by(sys.modules[__name__], orders)
+        else:
+            found = measure(function, setup, kernel["size"], orders)
     except Exception as error:
         last_line = traceback.format_exception_only(type(error), error)[-1]
         report(kernel, error=last_line.strip()[:300])
@@ -773,10 +779,21 @@ def run_kernel(kernel: "Fields", function: "Any", setup: "Any", orders: "Fields"
         traceback.print_exc()
         return
     report(kernel, **found)
-    line = "%s: %.4g s on %s" % (kernel["key"], found["seconds"], found["device"])
-    if found["memory"]:
+    print(summary(kernel["key"], found))
+
+
+def summary(key: str, found: "Fields") -> str:
+    if found.get("skipped"):
+        return "%s is skipped: %s" % (key, found["error"])
+    line = "%s: %.4g s on %s" % (key, found["seconds"], found["device"]) if "seconds" in found else key
+    if found.get("memory"):
         line += ", %d bytes" % found["memory"]
-    print(line)
+    return line
+
+
+def is_asv_file(copy: str) -> bool:
+    with open(copy, encoding="utf-8-sig") as source:
+        return not OUR_KERNEL.search(source.read())
 
 
 def main() -> None:
@@ -789,16 +806,20 @@ def main() -> None:
         original = copy
         folder = os.path.dirname(os.path.abspath(copy))
         orders = {"strict": True}
-    # The file gets the path and the arguments that it would have as a script.
-    sys.path[0] = folder
+    # The file gets the arguments that it would have as a script.
     sys.argv[:5] = [original]
 
     conductor = os.environ.pop("FIRSTBAD_CONDUCTOR", None)
     orders["pace"] = Conducted(conductor) if conductor else Alone()
 
-    names = load(copy, original)
     only = orders.get("only")
-    kernels = kernels_in(names, only)
+    if is_asv_file(copy):
+        names = {}
+        kernels = __import__("asv_files").kernels_in(copy, original, folder, orders)
+    else:
+        sys.path[0] = folder
+        names = load(copy, original)
+        kernels = kernels_in(names, only)
     if orders.get("summed"):
         never_skipped = [(kernel, function) for kernel, function in kernels if not hasattr(function, "skip")]
         kernels = never_skipped or kernels

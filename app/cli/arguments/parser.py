@@ -150,7 +150,7 @@ def _run_arguments(parser: Parser) -> None:
 
 
 def _bench_arguments(parser: Parser) -> None:
-    _script_arguments(parser, "FILE", "a file of bench_* functions")
+    _script_arguments(parser, "FILE", "a file of bench_* functions, or one of asv's")
     parser.add_argument(
         "--suite",
         metavar="NAME",

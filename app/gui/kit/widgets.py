@@ -141,8 +141,8 @@ def fill_table(target: QTreeWidget, rows: Sequence[Sequence[str]]) -> None:
 def _verdict_colours() -> dict[str, str]:
     colours = theme.colours()
     return {
-        **dict.fromkeys(("bad", "slower", "culprit", "failed", "lost"), colours.bad_text),
-        **dict.fromkeys(("good", "faster"), colours.good_text),
+        **dict.fromkeys(("bad", "slower", "higher", "culprit", "failed", "lost"), colours.bad_text),
+        **dict.fromkeys(("good", "faster", "lower"), colours.good_text),
         "cleared": colours.muted,
     }
 

@@ -48,7 +48,7 @@ _LABELS_OF_MODE = {
     ),
     Mode.KERNELS: _Labels(
         "Did the upgrade slow anything down?",
-        "Paste bench_* functions. torch, numpy, jax and onnxruntime need none.",
+        "Open bench_* functions or an asv file. torch, numpy, jax and onnxruntime need none.",
         start="Compare",
     ),
 }
@@ -112,7 +112,7 @@ class SetupPage(QWidget):
     def show_script(self, script: Script) -> None:
         self._source = script
         is_untouched = self.form.mode is Mode.RELEASES and self.form.criteria.is_automatic
-        if is_untouched and scripts.kernels(script):
+        if is_untouched and scripts.is_of_kernels(script):
             self.form.mode = Mode.KERNELS
         self.editor.setPlainText(script.text)
         self.heading.test.setEditText(script.test)

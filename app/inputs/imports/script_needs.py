@@ -9,12 +9,14 @@ from pathlib import Path
 
 from app.inputs.imports.import_statements import Import, folders_added_to_path, imports_in, outline_of
 from app.inputs.imports.local_modules import LocalModules, files_under, walk_sources
+from app.inputs.script_kinds import asv_outline
 from bisect_core.candidates.distributions import is_standard, known_providers, namesake_of
 from bisect_core.editing import syntax_trees
 from bisect_core.editing.cells import script_cells
 from bisect_core.model.request import Request, ScriptKind
 from envs.run.named_paths import path_in, split_command
 from envs.system import files
+from kernels_bench.inside import asv_files
 
 logger = logging.getLogger(__name__)
 
@@ -119,7 +121,7 @@ class _Reader:
         if found.level:
             package = source.path.parents[min(found.level, len(source.path.parents)) - 1]
             paths = files_under(package, found.module or "__init__")
-        elif is_standard(found.module):
+        elif is_standard(found.module) or self._is_stood_in_for(found.module):
             return
         elif (root := self._own.root_of(found.module)) is None:
             self._survey.imports.append(found)
@@ -137,6 +139,11 @@ class _Reader:
             self._waiting.append(source)
         else:
             self._waiting.appendleft(source)
+
+    def _is_stood_in_for(self, module: str) -> bool:
+        """Return whether the harness provides a module."""
+        script = self._request.workload.script
+        return bool(module.startswith(asv_files.MARKS) and script and asv_outline.benchmarks(script))
 
     def _is_under_test(self, module: str, path: Path) -> bool:
         """Return whether a module is a checkout of what is searched, which declares its own needs."""

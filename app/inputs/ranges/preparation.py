@@ -18,12 +18,12 @@ from app.inputs.ranges import (
     release_range,
 )
 from app.inputs.request_checks import check_request
-from app.inputs.script_kinds import runners
+from app.inputs.script_kinds import kernel_choice, runners
 from app.inputs.variants import dependency_builds
 from app.inputs.variants.catalogue import with_variant
 from bisect_core.model.cards import Card
 from bisect_core.model.environments import PYTHON, Listing
-from bisect_core.model.request import KERNEL_METRICS, HuntKind, Request
+from bisect_core.model.request import HuntKind, Request
 from bisect_core.telling.notes import input_notes
 from bisect_core.telling.problems import input_problems
 from envs import projects
@@ -52,7 +52,8 @@ def prepare(
     check_request(request)
     past_locks = tuple(lock_history.to_fall_back_on(request))
     header = scripts.header(request.workload.script)
-    request = _with_kind_of_ends(_with_kernel(request))
+    request, of_kernels = kernel_choice.with_kernel(request)
+    request = _with_kind_of_ends(request)
     needs_package = _needs_package(request, requirement_files)
     request, requirement_files, of_project = adoption.with_project(request, requirement_files, say, stop)
     request, files_of_cells = runners.with_needs(request)
@@ -74,7 +75,7 @@ def prepare(
     request, listing = _list_candidates(request, interpreters, say)
     request, listing = completion.with_imports(request, listing)
     request, of_builds = dependency_builds.with_their_variants(request, interpreters)
-    notes += of_builds
+    notes += [*of_builds, *of_kernels]
     stop.check()
     logger.info("Listed %d candidates of the kind %s", len(listing.candidates), listing.noun)
     return request, replace(listing, notes=(*listing.notes, *of_project, *notes), past_locks=past_locks)
@@ -118,40 +119,6 @@ def _list_candidates(request: Request, interpreters: Interpreters, say: Say) -> 
             return request, commit_range.listing(request, interpreters)
         case HuntKind.BENCHMARK:
             return benchmark_versions.listing(request, interpreters)
-
-
-def _with_kernel(request: Request) -> Request:
-    """Mark a file of bench_* functions as such, so that the harness runs it."""
-    script = request.workload.script
-    kernels = scripts.kernels(script) if script else []
-    is_benchmark = request.kind is HuntKind.BENCHMARK
-    measures_kernels = bool(kernels) and request.criteria.metric in KERNEL_METRICS
-    if not (is_benchmark or request.workload.kernel or measures_kernels):
-        return request
-
-    _check_kernel(request, kernels)
-    kernel = (request.workload.kernel or "").removeprefix("bench_")
-    metric = None
-    if not is_benchmark:
-        metric = request.criteria.metric or "time"
-    return replace(
-        request,
-        workload=replace(request.workload, kernel=kernel),
-        criteria=replace(request.criteria, metric=metric),
-    )
-
-
-def _check_kernel(request: Request, kernels: Sequence[str]) -> None:
-    script = request.workload.script
-    if not kernels:
-        if script and (error := scripts.syntax_error(script)):
-            raise error
-        raise input_problems.no_kernels(request.subject)
-    if chosen := request.workload.kernel:
-        # A size may follow the name, as in matmul[1024].
-        name = chosen.removeprefix("bench_").partition("[")[0]
-        if name not in kernels:
-            raise input_problems.no_such_kernel(chosen, kernels)
 
 
 def _with_indexes(request: Request) -> Request:

@@ -40,7 +40,7 @@ def _typical_values(case: Case) -> tuple[float, float]:
     """Return what the good side and the bad side measured."""
     worst = case.worst
     if worst:
-        return worst.fast.seconds or 0, worst.slow.seconds or 0
+        return worst.fast.figure or 0, worst.slow.figure or 0
     good, bad = case.sides
     return _median(case, good), _median(case, bad)
 
@@ -59,7 +59,7 @@ def _midway(good: float, bad: float) -> float:
 
 
 def _measure(case: Case) -> list[str]:
-    metric = case.view.metric or "time"
+    metric = case.metric or "time"
     if case.uses_harness and metric != "gpu-memory":
         return _measure_kernel(metric)
     if metric == "size":

@@ -1,12 +1,10 @@
 """Writes the bundle's test, which passes on the good side and fails on the bad one."""
 
-import json
 import re
 
 from bisect_core.report.bundling import number_checks, symptom_checks
 from bisect_core.report.bundling.checks import Check
-from bisect_core.report.case import BUNDLED_HARNESS, Case
-from bisect_core.report.published_script import BUNDLED_SCRIPT
+from bisect_core.report.case import Case
 
 _TEST_FILE = '''"""Passes on {good} and fails on {bad}. Run it with pytest, or with plain Python."""
 
@@ -126,18 +124,6 @@ def _command(case: Case) -> str:
         return repr(workload.command)
     arguments = case.published.arguments
     if case.uses_harness:
-        arguments = [BUNDLED_HARNESS, BUNDLED_SCRIPT, BUNDLED_SCRIPT, ".", _harness_settings(case)]
+        arguments = case.harness_arguments
     literals = [repr(argument) for argument in [*arguments, *workload.args]]
     return f"[sys.executable, {', '.join(literals)}]"
-
-
-def _harness_settings(case: Case) -> str:
-    worst = case.worst
-    settings = {
-        "strict": True,
-        "only": worst.kernel.key if worst else case.request.workload.kernel,
-        "memory": case.request.criteria.metric == "memory",
-    }
-    if not settings["only"]:
-        settings["summed"] = True
-    return json.dumps(settings, ensure_ascii=False)

@@ -82,8 +82,8 @@ class Timings:
 
     def changes(self, key: str, reference: Recipe, recipe: Recipe, count: int) -> list[float]:
         """Return the logarithm of a version's time over another's, in each of the first rounds."""
-        own = _seconds(self._timed(recipe, key, count))
-        theirs = _seconds(self._timed(reference, key, count))
+        own = _figures(self._timed(recipe, key, count))
+        theirs = _figures(self._timed(reference, key, count))
         return [math.log(own[turn] / theirs[turn]) for turn in own if turn in theirs]
 
     def compared(self, result: KernelResult, changes: Sequence[float]) -> KernelResult:
@@ -110,7 +110,7 @@ class Timings:
         for timing in run.timings:
             self.planned.setdefault(timing.key, timing)
             checks = self.checks[recipe].setdefault(timing.key, [])
-            was_reached = timing.seconds or timing.error
+            was_reached = timing.figure or timing.error
             if was_reached:
                 checks.append(timing)
 
@@ -154,18 +154,19 @@ class Timings:
             return result
 
         timed = self._timed(recipe, key, count)
-        own = _seconds(timed)
-        seconds = median(list(own.values()) or [timing.seconds or 0 for timing in checks])
+        own = _figures(timed)
+        figure = median(list(own.values()) or [timing.figure or 0 for timing in checks])
         notes = notes_against(checks, self.checks[self.baseline].get(key, []))
         notes.update(_disturbances(timed))
         first = checks[0]
         result = replace(
             result,
-            seconds=seconds,
+            seconds=figure if first.seconds else None,
+            memory=None if first.seconds else figure,
             notes=tuple(sorted(notes)),
             first_call=first.first_call,
-            tflops=first.flops / seconds / 1e12 if first.flops else None,
-            gb_per_second=first.bytes / seconds / 1e9 if first.bytes else None,
+            tflops=first.flops / figure / 1e12 if first.flops else None,
+            gb_per_second=first.bytes / figure / 1e9 if first.bytes else None,
             samples=tuple(own.values()),
         )
         if is_baseline:
@@ -181,9 +182,9 @@ def _first_error(timings: Sequence[Timing]) -> Quoted | None:
     return next((Quoted(timing.error) for timing in timings if timing.error), None)
 
 
-def _seconds(timed: _Timed) -> dict[tuple[int, str], float]:
+def _figures(timed: _Timed) -> dict[tuple[int, str], float]:
     """Return the times by round and slot, so that no time is ever compared with one from elsewhere."""
-    return {(turn, run.slot): timing.seconds for turn, run, timing in timed if timing.seconds}
+    return {(turn, run.slot): timing.figure for turn, run, timing in timed if timing.figure}
 
 
 def is_common(note: str, runs: Sequence[Run]) -> bool:

@@ -37,7 +37,7 @@ def tell_so_far(name: str, table: KernelTable) -> list[Sentence]:
 
 
 def _has_times(table: KernelTable) -> bool:
-    return any(result.seconds for kernel in table.kernels for result in kernel.results)
+    return any(result.figure for kernel in table.kernels for result in kernel.results)
 
 
 def _headline(name: str, kernels: Sequence[Kernel]) -> str:
@@ -58,8 +58,9 @@ def _headline(name: str, kernels: Sequence[Kernel]) -> str:
 def _slowdown(found: Slowdown) -> str:
     is_plain_against_which = [found.fast, found.slow] == list(found.kernel.results)
     than = "" if is_plain_against_which else found.fast.candidate
-    change = amounts.describe("time", found.ratio, found.interval, than)
-    return f"{found.slow.candidate}, {found.kernel.key} is {change}"
+    change = amounts.describe(found.kernel.metric, found.ratio, found.interval, than)
+    verb = "is" if found.kernel.metric == "time" else "peaks in memory"
+    return f"{found.slow.candidate}, {found.kernel.key} {verb} {change}"
 
 
 def _summary(kernels: Sequence[Kernel]) -> list[Sentence]:

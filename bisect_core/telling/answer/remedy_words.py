@@ -59,6 +59,8 @@ def tell_remedy(remedy: Remedy) -> str:
             return "Find where it got slower"
         case remedies.Measure():
             return f"Find where “{remedy.metric}” moved"
+        case remedies.FindSlowKernel(kernel, metric="memory"):
+            return f"Find where {kernel} took more memory"
         case remedies.FindSlowKernel(kernel):
             return f"Find where {kernel} got slower"
         case remedies.SetMark(label, Verdict.SKIP):

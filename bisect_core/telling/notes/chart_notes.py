@@ -8,9 +8,10 @@ def dots_are_runs(metric: str) -> str:
     return f"{metric}, one dot for each run"
 
 
-def ratio_legend(baseline: str | None) -> str:
+def ratio_legend(baseline: str | None, *, has_peaks: bool) -> str:
     signs = "▲ slower   ▼ faster   ? unsure   ! see its notes"
-    return f"Time over that of {baseline or 'the version before'}.   {signs}"
+    measure = "Time or peak memory" if has_peaks else "Time"
+    return f"{measure} over that of {baseline or 'the version before'}.   {signs}"
 
 
 def step_from(before: str, change: str) -> str:

@@ -23,6 +23,10 @@ def no_release_dates() -> str:
     return "The index gives no release dates, so today's dependencies were used."
 
 
+def benchmarks_left_out(names: Sequence[str], metric: str) -> str:
+    return f"The hunt by {metric} leaves out {wording.join(names, 4)}."
+
+
 def cards_left_out(labels: Sequence[str], first: str) -> str:
     cards = wording.join([f"GPU {label}" for label in labels])
     return f"{cards} was left out, being another model than GPU {first}."

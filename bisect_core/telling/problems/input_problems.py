@@ -68,11 +68,21 @@ def no_suite(suites: Sequence[str]) -> Problem:
 
 
 def no_kernels(subject: str) -> Problem:
-    return Problem(f"{subject} has no bench_* function", "script")
+    return Problem(f"{subject} has no bench_* function, and none of asv's time_* or peakmem_*", "script")
 
 
 def no_such_kernel(kernel: str, kernels: Sequence[str]) -> Problem:
     return Problem(f"there is no kernel {kernel}; there are {wording.join(kernels, 12)}", "metric")
+
+
+def only_left_out(benchmarks: Sequence[str]) -> Problem:
+    return Problem(f"track_* and mem_* benchmarks are not run: {wording.join(benchmarks, 4)}", "script")
+
+
+def unfit_for_metric(benchmarks: Sequence[str], metric: str) -> Problem:
+    return Problem(
+        f"{wording.join(benchmarks, 4)} cannot be measured by {metric}; leave out --metric", "metric"
+    )
 
 
 # Requirements. A `source` is the name of a file, or one of these three.
