@@ -7,13 +7,14 @@ then waits for an order:
     it sends                            the order
     {"token": …, "pid": …}              null: load the file
     {"keys": […]}, the kernels left     a key: set that kernel up and warm it. With none left, null: exit.
-    {"is_warm": true}, {"seconds": …}   null: time a slice. A number: report that as the kernel's time.
+    {"is_warm": true}, {"seconds": …}   {"core": …}: time a slice there. {"seconds": …}: report that time.
 """
 
 import json
 import random
 import secrets
 import socket
+import sys
 import time
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, suppress
@@ -76,7 +77,7 @@ class Player:
             raise Disbanded(Setback.WRONG_TOKEN)
         self.process = psutil.Process(json.loads(line)["pid"])
 
-    def tell(self, order: str | float | None) -> None:
+    def tell(self, order: object) -> None:
         self.process.resume()
         self._connection.sendall(json.dumps(order).encode() + b"\n")
 
@@ -88,7 +89,7 @@ class Player:
         self.process.suspend()
         self.said = json.loads(line)
 
-    def ask(self, order: str | float | None) -> None:
+    def ask(self, order: object) -> None:
         self.tell(order)
         self.listen()
 
@@ -123,17 +124,19 @@ def time_kernels(players: Sequence[Player], check_room: Callable[[], None]) -> N
 
 def _time_in_slices(players: Sequence[Player]) -> None:
     slices: dict[Player, list[float]] = {player: [] for player in players}
+    # Cores differ in speed, and a process would keep to its own. Only Linux lets it be moved and left free.
+    core = random.choice(players).process.cpu_num() if sys.platform == "linux" else None
     began = time.perf_counter()
     passes = 0
     while not _is_enough(passes, (time.perf_counter() - began) / len(players)):
         for player in _shuffled(players):
-            player.ask(None)
+            player.ask({"core": core})
             if "seconds" not in player.said:
                 raise Disbanded(Setback.KERNEL_FAILED)
             slices[player].append(player.said["seconds"])
         passes += 1
     for player, seconds in zip(players, without_drift(list(slices.values())), strict=True):
-        player.ask(seconds)
+        player.ask({"seconds": seconds})
 
 
 def _is_enough(passes: int, seconds_each: float) -> bool:

@@ -54,7 +54,7 @@ WARM_UP_SECONDS = 0.025
 TIMED_SECONDS = 0.1
 SAMPLE_SECONDS = 0.001
 SLICE_SECONDS = 0.0005  # so that a slice is one sample
-WARM_UP_FOR_SLICES = 0.01  # seconds; each slice warms up further
+BRIEF_WARM_UP_SECONDS = 0.01  # before slices, each of which warms up further
 COLD_CALL_SECONDS = 0.02  # a faster kernel feels the caches that another process has emptied
 SLOW_CALL_SECONDS = 0.2  # a slower kernel gets one sample
 FEWEST_SAMPLES = 5
@@ -466,15 +466,16 @@ def keeps_growing(levels: "list[int]", least: int) -> bool:
     return all(levels[turn] - levels[turn - 1] >= least for turn in range(1, len(levels)))
 
 
-def leaks(call: "Call", device: Device, estimate: float) -> bool:
+def leaks(call: "Call", device: Device) -> bool:
     """Tell whether memory grows in each of three stretches of calls, after a first that fills any cache."""
-    calls = max(int(LEAK_SECONDS / estimate), 3)
-    calls = min(calls, 2000)
     in_python: "list[int]" = []
     on_device = []
     in_process = []
     is_growing = True
     tracemalloc.start()
+    # Tracing slows plain Python down many times over, so the kernel's usual time is no guide.
+    calls = max(int(LEAK_SECONDS / warm_up(call, device, BRIEF_WARM_UP_SECONDS)), 3)
+    calls = min(calls, 2000)
     while is_growing and len(in_python) < 4:
         for _ in range(calls):
             call()
@@ -565,7 +566,7 @@ class Alone:
 class Conducted(Alone):
     """The pace of one process among those of several versions. envs/run/conductor.py is the other end."""
 
-    warm_up_seconds = WARM_UP_FOR_SLICES
+    warm_up_seconds = BRIEF_WARM_UP_SECONDS
 
     def __init__(self, address: str) -> None:
         import _socket  # importing socket would slow every start
@@ -590,14 +591,23 @@ class Conducted(Alone):
         self.ask(keys=[])
 
     def time(self, call: "Call", device: Device, estimate: float) -> float:
-        """Time slice after slice, until the order is a number: the seconds that they come to."""
+        """Time slice after slice, until the order gives the seconds that they come to."""
         order = self.ask(is_warm=True)
-        while order is None:
+        while "seconds" not in order:
+            attempt(move_to, order["core"])
             if estimate < COLD_CALL_SECONDS:
                 call()
                 device.wait()
             order = self.ask(seconds=median_seconds(device.sample(call, estimate, SLICE_SECONDS, 1)))
-        return float(order)
+        return float(order["seconds"])
+
+
+def move_to(core: int) -> None:
+    """Put this thread on a core, but leave it and any thread that it starts free to move."""
+    if sys.platform == "linux":
+        allowed = os.sched_getaffinity(0)
+        os.sched_setaffinity(0, allowed & {core} or allowed)
+        os.sched_setaffinity(0, allowed)
 
 
 def without_collection(work: "Callable[..., float]", *arguments: "Any") -> float:
@@ -665,7 +675,7 @@ def measure(function: "Any", setup: "Any", size: "Any", orders: "Fields") -> "Fi
     found["memory"] = None
     if orders.get("memory"):
         found["memory"] = peak_memory(call, device)
-    if checks and leaks(call, device, estimate):
+    if checks and leaks(call, device):
         notes.append("leaks")
     if checks and falls_back(values, orders.get("expects_gpu", False)):
         notes.append("cpu-fallback")
