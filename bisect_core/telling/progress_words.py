@@ -36,7 +36,7 @@ def status(
     if seconds_left:
         parts.append(f"about {wording.duration(seconds_left)} to go")
     if is_cpu_busy:
-        parts.append("other programs keep the CPU too busy to measure well")
+        parts.append("the CPU is too busy to measure well")
     return " · ".join(parts)
 
 

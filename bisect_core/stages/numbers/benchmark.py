@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import pairwise
+from itertools import combinations, pairwise
 
 from bisect_core.evidence.log import Run
 from bisect_core.findings.answers import KernelsCompared, Outcome
@@ -40,7 +40,7 @@ def compare_versions(search: Search) -> Outcome:
     try:
         together(partial(_check, search, timings, recipe) for recipe in timings.recipes)
         for look in LOOKS:
-            agenda = search.shared.remember((_Agenda, played), partial(_agenda, timings, played))
+            agenda = search.shared.remember((_Agenda, played), partial(_agenda, search, timings, played))
             if not agenda.kernels or (played >= SURE_ROUNDS and _seconds_to_spare(timings, played) < 0):
                 break
             while played < look and _is_played(search, played, agenda):
@@ -88,8 +88,9 @@ def _is_checked(timings: Timings, recipe: Recipe, key: str) -> bool:
     return not has_notes and not any(differ(seen[0].result, other.result) for other in others)
 
 
-def _agenda(timings: Timings, played: int) -> _Agenda:
+def _agenda(search: Search, timings: Timings, played: int) -> _Agenda:
     """Each version is to be settled against the baseline, and against the version before it."""
+    baseline = search.request.target.baseline or timings.baseline.label
     table = timings.table(played)
     timed = {}  # the versions of each kernel
     for kernel in table.kernels:
@@ -104,7 +105,7 @@ def _agenda(timings: Timings, played: int) -> _Agenda:
             keys.add(key)
             versions.update(recipes)
             last_round = SURE_ROUNDS
-        for pair in _pairs(recipes, timings.baseline):
+        for pair in _pairs(recipes, baseline):
             if rounds := rounds_to_settle(timings.changes(key, *pair, played), timings.risk):
                 keys.add(key)
                 versions.update(pair)
@@ -117,11 +118,11 @@ def _agenda(timings: Timings, played: int) -> _Agenda:
     return _Agenda(kernels, last_round)
 
 
-def _pairs(recipes: list[Recipe], baseline: Recipe) -> set[tuple[Recipe, Recipe]]:
-    pairs = set(pairwise(recipes))
-    if baseline in recipes:
-        pairs.update((baseline, recipe) for recipe in recipes if recipe != baseline)
-    return pairs
+def _pairs(recipes: list[Recipe], baseline: str) -> list[tuple[Recipe, Recipe]]:
+    with_baseline = [
+        (one, other) for one, other in combinations(recipes, 2) if baseline in (one.label, other.label)
+    ]
+    return [*pairwise(recipes), *with_baseline]
 
 
 def _runs(timings: Timings, turns: range) -> list[Run]:

@@ -71,6 +71,13 @@ def test_a_step_is_settled_too():
     assert baseline < others[0] == others[1]
 
 
+def test_the_chosen_baseline_is_the_one_that_is_settled():
+    kernels = {"kernel": ([9, 1, 3, 1], 0.015)}
+    assert len(set(rounds_of(comparison(kernels)))) == 1
+    first, second, third, fourth = rounds_of(comparison(kernels, baseline="1"))
+    assert first == third < second == fourth
+
+
 def test_a_round_that_was_stopped_halfway_is_made_again_as_a_whole():
     simulation = comparison({"kernel": ([1, 2], 0.001)})
     simulation.take_a_step()
