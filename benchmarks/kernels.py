@@ -101,7 +101,7 @@ def beside_timeit(folder):
     return f"a kernel of {median(their_times) * 1e6:.0f} µs: our time over timeit's is {found}"
 
 
-def main(rounds=343):
+def main(rounds=293):
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         print(beside_timeit(folder), flush=True)
