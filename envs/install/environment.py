@@ -80,17 +80,8 @@ class Environment:
         if lock.has_folders:
             options.append("--refresh")
 
-        try:
-            self._install(lock, installer, options)
-        except Refused as refused:
-            if not (lock.built and cutoff):
-                raise
-            logger.info(
-                "Trying the build tools of its day, which an old setup.py may need: %s", refused.reason
-            )
-            options += as_of(cutoff)
-            self._install(lock, installer, options)
-
+        if not self._install_from_outside(python, lock, installer, options):
+            options += self._install_from_inside(lock, installer, options, cutoff)
         hooks.install(self.site)
 
         # A run elsewhere may write to a shared file at any time. The fingerprint comes before the check, so
@@ -102,7 +93,7 @@ class Environment:
                 break
             logger.info("Installing again what was altered in uv's cache: %s", ", ".join(altered))
             installer.run("cache", "clean", *altered)
-            self._install(lock, installer, [*options, "--reinstall"])
+            self._install(lock, installer, ["--python", self.python, *options, "--reinstall"])
             fingerprint = integrity.fingerprint(self.prefix)
         return fingerprint
 
@@ -132,15 +123,47 @@ class Environment:
         variables["PATH"] = os.pathsep.join([str(self.programs), variables.get("PATH", os.defpath)])
         return variables
 
-    def _install(self, lock: Lock, installer: Installer, options: list[str]) -> None:
+    def _install_from_outside(
+        self, python: Python, lock: Lock, installer: Installer, options: list[str]
+    ) -> bool:
+        """Install small packages the quick way, and return whether that will do.
+
+        uv takes longer to inspect each new environment's interpreter than to install them, and it knows the
+        base one already. Scripts would start that one, though.
+        """
+        if not lock.is_pure_python or installer.has_met_scripts.is_set():
+            return False
+        programs = set(self.programs.iterdir())
+        self._install(lock, installer, ["--python", python.path, "--prefix", self.prefix, *options])
+        if set(self.programs.iterdir()) == programs:
+            return True
+        installer.has_met_scripts.set()
+        self.create_empty(python, installer)
+        return False
+
+    def _install_from_inside(
+        self, lock: Lock, installer: Installer, options: list[str], cutoff: datetime | None
+    ) -> list[str]:
+        """Return the further options that it took."""
+        try:
+            self._install(lock, installer, ["--python", self.python, *options])
+            return []
+        except Refused as refused:
+            if not (lock.built and cutoff):
+                raise
+            logger.info(
+                "Trying the build tools of its day, which an old setup.py may need: %s", refused.reason
+            )
+            self._install(lock, installer, ["--python", self.python, *options, *as_of(cutoff)])
+            return as_of(cutoff)
+
+    def _install(self, lock: Lock, installer: Installer, options: list[str | Path]) -> None:
         lock_file = self.folder / "pylock.toml"
         text, indexes = lock.filed_by_content()
         lock_file.write_text(text, encoding="utf-8")
         installer = replace(installer, kept_under=indexes)
         try:
-            installer.run(
-                "pip", "install", "--python", self.python, "-r", lock_file, *installer.index_options, *options
-            )
+            installer.run("pip", "install", "-r", lock_file, *installer.index_options, *options)
         finally:
             lock_file.unlink()  # its URLs may hold tokens
 

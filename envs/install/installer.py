@@ -3,6 +3,7 @@
 import logging
 import os
 import sys
+import threading
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field, replace
@@ -18,7 +19,7 @@ from bisect_core.telling import wording
 from bisect_core.telling.notes import install_notes
 from bisect_core.telling.problems import install_problems
 from envs.indexes import simple_api, uv_config
-from envs.indexes.pip_config import PipConfig, index_urls, local_path
+from envs.indexes.pip_config import PipConfig, index_urls, local_path, public_index
 from envs.install import uv_cache, uv_messages
 from envs.install.uv_messages import Cause
 from envs.system import certificates
@@ -91,6 +92,7 @@ class Installer:
     never_from_an_index: Sequence[str] = ()  # the user's own projects, whose namesakes are strangers
     own_variables: Mapping[str, str] = field(default_factory=dict)
     repairs: uv_cache.Repairs = field(default_factory=uv_cache.Repairs)
+    has_met_scripts: threading.Event = field(default_factory=threading.Event)  # in a package of this hunt
     kept_under: Sequence[str] = ()  # indexes that are never asked, under which uv files its downloads
     downloads: list[int] = field(default_factory=list)  # gets the bytes that each command has downloaded
 
@@ -137,7 +139,7 @@ class Installer:
 
     def taking_turns(self) -> AbstractContextManager[None]:
         """Keep out of the block whoever else takes turns on the same servers."""
-        if not self.sources:
+        if all(url.rstrip("/") == public_index() for url in self.sources):  # it serves metadata apart
             return nullcontext()
         return locked(cache_folder() / "locks" / f"indexes-{name_for(self.sources)}", self.stop)
 

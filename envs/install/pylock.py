@@ -47,6 +47,14 @@ class Lock:
         return [_package(entry) for entry in self._entries if entry.sdist and not entry.wheels]
 
     @property
+    def is_pure_python(self) -> bool:
+        """Whether all is in wheels that suit any platform."""
+        return all(
+            entry.wheels and all(wheel.filename.endswith("-any.whl") for wheel in entry.wheels)
+            for entry in self._entries
+        )
+
+    @property
     def has_folders(self) -> bool:
         """Whether anything comes from a folder of sources, which can change under the same name."""
         return any(entry.directory for entry in self._entries)
