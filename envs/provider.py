@@ -153,6 +153,7 @@ class Provider:
                 raise
             # uv's cache may have been damaged, and the lock may have got a wrong URL or hash from it.
             self._resolutions.forget(recipe)
+            installer.locked_before.clear()
             renewed = self._resolve(recipe, installer, wheel)
             if renewed.text == lock.text:
                 raise

@@ -159,7 +159,7 @@ class Environment:
 
     def _install(self, lock: Lock, installer: Installer, options: list[str | Path]) -> None:
         lock_file = self.folder / "pylock.toml"
-        text, indexes = lock.filed_by_content()
+        text, indexes = lock.filed_by_content(installer.sources)
         lock_file.write_text(text, encoding="utf-8")
         installer = replace(installer, kept_under=indexes)
         try:

@@ -93,6 +93,7 @@ class Installer:
     own_variables: Mapping[str, str] = field(default_factory=dict)
     repairs: uv_cache.Repairs = field(default_factory=uv_cache.Repairs)
     has_met_scripts: threading.Event = field(default_factory=threading.Event)  # in a package of this hunt
+    locked_before: dict[str, dict[str, str]] = field(default_factory=dict)  # `Compiler` keeps tables here
     kept_under: Sequence[str] = ()  # indexes that are never asked, under which uv files its downloads
     downloads: list[int] = field(default_factory=list)  # gets the bytes that each command has downloaded
 

@@ -1,6 +1,7 @@
 """Runs `uv pip compile`, once for each question that the resolver has."""
 
 from collections.abc import Collection, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -56,15 +57,31 @@ class Compiler:
         self, requirements: Sequence[str], preferred: Sequence[str], cutoff: Cutoff | None = None
     ) -> dict[str, str]:
         """Return a pin for each package that the requirements bring, keeping to `preferred` where it fits."""
-        with scratch_folder() as folder:
+        with scratch_folder() as folder, self._turn(requirements):
             # uv keeps to what its output file held before, where it can.
             output = _write_lines(folder / "output.txt", preferred)
             text = self._run(requirements, ["--output-file", output, "--no-annotate", *self._dating(cutoff)])
         return {name_in(line): line for line in text.splitlines() if name_in(line)}
 
     def _lock(self, requirements: Sequence[str], options: Sequence[str]) -> Lock:
-        text = self._run(requirements, [*options, "--format", "pylock.toml"])
-        return Lock(self.python.series, without_logins(text))
+        """uv downloads a file that has no hash for every lock, so its table is taken from an earlier one."""
+        circumstances = repr(
+            (self.python.path, self.wheels_only, self.installer.indexes, self.installer.first_index)
+        )
+        known = self.installer.locked_before.setdefault(circumstances, {})
+        with self._turn(requirements):
+            pins = self._run(requirements, [*options, "--no-annotate"]).splitlines() if known else []
+            reused = [pin for pin in pins if pin in known]
+            left_out = [f"--no-emit-package={name_in(pin)}" for pin in reused]
+            text = self._run(requirements, [*options, *left_out, "--format", "pylock.toml"])
+            lock = Lock(self.python.series, without_logins(text)).with_tables([known[pin] for pin in reused])
+            known.update(lock.costly_tables())
+        return lock
+
+    def _turn(self, requirements: Sequence[str]) -> AbstractContextManager[None]:
+        """Resolves side by side would all read the same metadata, which may take the whole wheel."""
+        may_take_minutes = not self.wheels_only or any(map(_is_located, requirements))
+        return nullcontext() if may_take_minutes else self.installer.taking_turns()
 
     def _dating(self, cutoff: Cutoff | None) -> list[str]:
         if cutoff is None:
@@ -85,11 +102,7 @@ class Compiler:
                 command += ["--overrides", _write_lines(folder / "overrides.txt", self.overrides)]
             if own_projects := [name for name in self.installer.never_from_an_index if name != self.subject]:
                 command += ["--excludes", _write_lines(folder / "own-projects.txt", own_projects)]
-            if not self.wheels_only or any(map(_is_located, requirements)):
-                return self.installer.run(*command)  # a build or a download may take minutes
-            # Side by side, each would ask for the same metadata, which on some indexes is the whole wheel.
-            with self.installer.taking_turns():
-                return self.installer.run(*command)
+            return self.installer.run(*command)
 
 
 def name_in(line: str) -> str:

@@ -1,7 +1,9 @@
 """The exact files of an environment."""
 
+import json
 import tomllib
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from urllib.parse import urljoin, urlsplit
@@ -10,8 +12,10 @@ from packaging import pylock
 
 from bisect_core.candidates.recipes import Python
 from bisect_core.model.environments import Package
+from bisect_core.model.secrets import without_logins
 from envs.system import files
 
+_HEADING = "[[packages]]\n"
 _LockedFile = pylock.PackageWheel | pylock.PackageSdist
 
 
@@ -78,7 +82,7 @@ class Lock:
             if file.url and _is_remote(file.url)
         ]
 
-    def filed_by_content(self) -> tuple[str, list[str]]:
+    def filed_by_content(self, sources: Sequence[str]) -> tuple[str, list[str]]:
         """Return the text with a made-up index for each download, and these indexes. uv asks none of them.
 
         uv files a download under its index and its name. With the hashes in the index, it can keep a file
@@ -88,12 +92,33 @@ class Lock:
         indexes = []
         for entry in self._entries:
             urls = [file.url for file in _files_of(entry) if file.url and _is_remote(file.url)]
-            if urls and not entry.index:
+            if entry.index or not urls:
+                continue
+            if _may_lack_hashes(entry) and len(sources) == 1:
+                index = without_logins(sources[0])  # the resolver may have unpacked it there
+            else:
                 index = urljoin(urls[0], f"/{files.name_for(_contents(entry))}")
-                heading = f'[[packages]]\nname = "{entry.name}"\n'
-                text = text.replace(heading, f'{heading}index = "{index}"\n')
                 indexes.append(index)
+            heading = f'{_HEADING}name = "{entry.name}"\n'
+            text = text.replace(heading, f"{heading}index = {json.dumps(index, ensure_ascii=False)}\n")
         return text, indexes
+
+    def costly_tables(self) -> dict[str, str]:
+        """Return the tables whose files uv may have downloaded just to hash them, by `name==version`."""
+        _, *tables = self.text.split(_HEADING)
+        return {
+            f"{entry.name}=={entry.version}": table
+            for entry, table in zip(self._entries, tables, strict=True)
+            if _may_lack_hashes(entry)
+        }
+
+    def with_tables(self, more: Collection[str]) -> "Lock":
+        """Add packages from another lock, each in its place."""
+        if not more:
+            return self
+        header, *tables = self.text.split(_HEADING)
+        ordered = sorted(f"{_HEADING}{table.strip()}\n" for table in [*tables, *more])
+        return replace(self, text="\n".join([header.replace("packages = []", "").rstrip() + "\n", *ordered]))
 
     def key(self, python: Python) -> str:
         """Return a name that two locks share only if they make the same environment."""
@@ -129,6 +154,11 @@ def _files_of(entry: pylock.Package) -> list[_LockedFile]:
 
 def _is_remote(url: str) -> bool:
     return url.startswith(("http:", "https:"))
+
+
+def _may_lack_hashes(entry: pylock.Package) -> bool:
+    """Return whether it may be from a bare page of links. A server that dates its files also hashes them."""
+    return any(_is_remote(file.url or "") and file.upload_time is None for file in _files_of(entry))
 
 
 def _contents(entry: pylock.Package) -> list[object]:

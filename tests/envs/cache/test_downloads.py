@@ -52,6 +52,22 @@ def test_workers_and_later_hunts_share_one_download(index, fetched, home, source
     assert later.downloaded == 0
 
 
+def test_a_file_without_a_hash_is_read_once_in_each_hunt_to_see_whether_it_has_changed(index, fetched, home):
+    index.pages["/links.html"] = "".join(f'<a href="/files/{name}">{name}</a>' for name in index.files)
+    indexes = {"no_index": True, "find_links": (f"http://{index.address}/links.html",)}
+    with provider_of_widget(**indexes) as provider:
+        builds = build_all(provider, "1.0", "1.1", "1.2")
+        assert provider.try_resolving(["gear"], *provider.pythons) == {"gear": "1.0"}
+    assert [package.name for build in builds for package in build.packages] == ["gear", "widget"] * 3
+    assert fetched[GEAR] == 3  # to unpack it, to hash it, and to read what it requires
+    assert unpacked(home, "gear") == 1
+
+    index.publish("gear", "1.0", "second = 1")
+    with provider_of_widget(**indexes) as provider:
+        (build,) = build_all(provider, "1.0")
+        assert "second" in source_in(provider, build, "gear")
+
+
 @pytest.mark.parametrize("needed_before", [[], ["nonexistent"]])
 def test_a_file_that_was_replaced_is_fetched_again_with_its_new_needs(index, fetched, needed_before):
     index.publish("gear", "1.0", "first = 1", requires=needed_before)
