@@ -4,8 +4,7 @@ A hypothesis is a step, with a failure rate on each side of it, or "nothing chan
 The runs cannot tell apart the steps between two neighbouring tested candidates, so the belief is kept
 for each such gap: its cost depends on how many candidates were tested, not on how many there are.
 
-The chance of a gap rests on the runs alone. A `Prior` shares it out among the gap's candidates, and so
-guides the next probe.
+The chance of a gap rests on the runs alone. A `Prior` says where in a gap to look.
 """
 
 import math
@@ -16,7 +15,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from bisect_core.search.prior import Floats, Prior, halvings
+from bisect_core.search.prior import Prior, halvings
+
+Floats = NDArray[np.float64]
 
 # The failure rates that a side may have. They are clipped so that no single run rules out a hypothesis.
 _RATES = np.array([0, 0.02, 0.05, 0.1, 0.15, 0.22, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.96, 1])
@@ -95,10 +96,10 @@ class Guide:
     def split(self, gap: Gap) -> int:
         return self.prior.split(gap.good, gap.bad, self.installs_left)
 
-    def prior_for(self, gap: Gap) -> Prior:
-        """Return the prior for as long as an install can be spared, and then an even one."""
+    def favoured(self, gap: Gap) -> list[int]:
+        """Return all the positions beside the gap's favourites, for as long as an install can be spared."""
         has_a_spare = self.installs_left > halvings(gap.bad - gap.good)
-        return self.prior if has_a_spare else self.prior.evened
+        return self.prior.beside_favourites(gap.good, gap.bad) if has_a_spare else []
 
 
 class Belief:
@@ -192,61 +193,63 @@ class Belief:
         """Return the position that teaches most about the step per second. `ready` ones need no install."""
         built = {*self._tested, *filter(self.spans, ready)}
         ruled_out = {*self._untestable, *barred}
-        options = sorted((built | self._untested_options(guide)) - ruled_out)
+        split = self._guided_split(guide)
+        options = sorted((built | self._untested_options(split)) - ruled_out)
         if not options:
             return None
 
         installs = np.array([0.0 if spot in built else costs.install for spot in options])
         seconds = installs[:, None] + costs.run * np.array(_BATCHES)
-        per_second = (self._lessons(options, guide) / seconds).max(axis=1)
+        # The guide's choice is worth as much as a halving, however near to an edge of the gap it is.
+        gap = self.likeliest
+        valued_as = [(gap.good + gap.bad) // 2 if spot == split else spot for spot in options]
+        per_second = (self._information(np.array(valued_as)) / seconds).max(axis=1)
         worth = per_second * [self._chance_testable(spot) for spot in options]
         return options[int(worth.argmax())]
 
     def shared_out(self, slots: int, guide: Guide, barred: Collection[int] = ()) -> list[int]:
         """Return positions for several slots at once, which split the belief into equal parts."""
         shares = np.arange(1, slots + 1) / (slots + 1)
-        gap = self.likeliest
-        prior = guide.prior_for(gap)
         if self.is_noisy:
-            spots = self._positions_at(shares, prior).round().astype(int).tolist()
+            spots = self._positions_at(shares).round().astype(int).tolist()
             return [spot for spot in spots if spot not in barred]
 
-        favoured = [spot for spot in prior.beside_favourites(gap.good, gap.bad) if spot not in barred]
+        gap = self.likeliest
+        favoured = [spot for spot in guide.favoured(gap) if spot not in barred]
         chosen = _evenly(favoured, slots)
         others = [spot for spot in range(gap.good + 1, gap.bad) if spot not in barred and spot not in chosen]
         return sorted(chosen | _evenly(others, slots - len(chosen)))
 
-    def _positions_at(self, shares: Floats, prior: Prior) -> Floats:
+    def _positions_at(self, shares: Floats) -> Floats:
         """Return the fractional positions before which these shares of the belief lie."""
-        edges = prior.masses(self._edges)
-        return prior.positions(np.interp(shares * self._cumulative[-1], self._cumulative, edges))
+        positions: Floats = np.interp(shares * self._cumulative[-1], self._cumulative, self._edges)
+        return positions
 
     def _untestable_between(self, start: int, end: int) -> list[int]:
         return self._untestable[bisect_left(self._untestable, start) : bisect_left(self._untestable, end)]
 
-    @property
-    def _is_plain(self) -> bool:
-        """Whether every candidate so far could be tested, and has kept to one verdict."""
-        return not self.is_noisy and not self._untestable
-
-    def _lessons(self, options: list[int], guide: Guide) -> Floats:
-        """Return what each option would teach, by size of batch."""
+    def _guided_split(self, guide: Guide) -> int | None:
+        """Return the guide's choice in the likeliest gap, unless the belief knows better where to look."""
         gap = self.likeliest
-        if not self._is_plain:
-            return self._information(np.array(options), guide.prior_for(gap))
-        # The guide's choice is worth a halving, even where the prior all but knows its verdict already.
-        split = guide.split(gap)
-        spots = [(gap.good + gap.bad) // 2 if spot == split else spot for spot in options]
-        return self._information(np.array(spots), guide.prior.evened)
+        is_plain = not self.is_noisy and not self._untestable
+        has_favourites = bool(guide.prior.beside_favourites(gap.good, gap.bad))
+        if is_plain or (has_favourites and not self._untestable_between(gap.good, gap.bad)):
+            return guide.split(gap)
+        return None
 
-    def _untested_options(self, guide: Guide) -> set[int]:
-        """Return positions that are spread by the belief, each moved off any untestable candidate."""
-        gap = self.likeliest
-        if self._is_plain:
+    def _untested_options(self, split: int | None) -> set[int]:
+        """Return where an install may pay. A guided split is the only such place in its gap."""
+        if split is None:
+            return self._spread_options()
+        if not self.is_noisy:
             # This choice keeps to the limit on installs. It can also be foreseen, and so be built ahead.
-            return {guide.split(gap)}
+            return {split}
+        gap = self.likeliest
+        return {split, *(spot for spot in self._spread_options() if not gap.good < spot < gap.bad)}
 
-        spots = self._positions_at(_QUANTILES, guide.prior_for(gap))
+    def _spread_options(self) -> set[int]:
+        """Return positions that are spread by the belief, each moved off any untestable candidate."""
+        spots = self._positions_at(_QUANTILES)
         below = np.floor(spots).astype(int).tolist()
         above = np.ceil(spots).astype(int).tolist()
         untestable = set(self._untestable)
@@ -276,14 +279,13 @@ class Belief:
             return (broken[0] - position) / (broken[0] - start)
         return (position - broken[-1]) / (end - broken[-1])
 
-    def _information(self, positions: NDArray[np.int64], prior: Prior) -> Floats:
+    def _information(self, positions: NDArray[np.int64]) -> Floats:
         """Return the mutual information between the step and the outcome, by position and size of batch."""
         if_good = self._good_side @ _OUTCOMES
         if_bad = self._bad_side @ _OUTCOMES
         if_unchanged = self._unchanged @ _OUTCOMES
         # A position is bad when the step is in a gap before it. Inside a gap it is partly so.
-        edges = prior.masses(self._edges)
-        bad = np.clip((prior.masses(positions)[:, None] - edges[:-1]) / np.diff(edges), 0, 1)
+        bad = np.clip((positions[:, None] - self._edges[:-1]) / np.diff(self._edges), 0, 1)
         good = 1 - bad
         entropy = _entropy(bad @ if_bad + good @ if_good + if_unchanged)
         given_step = bad @ _entropy(if_bad) + good @ _entropy(if_good) + _entropy(if_unchanged[None])

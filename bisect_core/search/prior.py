@@ -5,13 +5,10 @@ A prior says where to look. It is no evidence, so it has no part in the chance t
 
 import re
 from collections.abc import Sequence
-from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
-
-Floats = NDArray[np.float64]
+from numpy.typing import ArrayLike
 
 # Of 219 pandas regressions, 203 began in the 6 feature releases, and 16 in the 27 patch releases.
 _FEATURE_WEIGHT = 50.0
@@ -46,23 +43,8 @@ class Prior:
         given = np.asarray(weights, dtype=float)
         # The first position is good, so its weight says nothing.
         heaviest = given[1:].max(initial=0) or 1
-        self._weights: Floats = np.clip(given / heaviest, _LEAST_WEIGHT, 1)
-        self._masses: Floats = np.cumsum(self._weights) - self._weights[:1]
-        self._positions: Floats = np.arange(len(given), dtype=float)
-
-    @cached_property
-    def evened(self) -> "Prior":
-        """A prior over as many positions, which favours none."""
-        return Prior(np.ones_like(self._weights))
-
-    def masses(self, positions: NDArray[np.int64]) -> Floats:
-        """Return the weight of all the candidates up to each position."""
-        return self._masses[positions]
-
-    def positions(self, masses: Floats) -> Floats:
-        """Return the fractional positions up to which these weights lie."""
-        found: Floats = np.interp(masses, self._masses, self._positions)
-        return found
+        self._weights = np.clip(given / heaviest, _LEAST_WEIGHT, 1)
+        self._masses = np.cumsum(self._weights)
 
     def beside_favourites(self, good: int, bad: int) -> list[int]:
         """Return the positions to test in order to name a favourite: its own, and the one before it.
