@@ -15,6 +15,7 @@ _FEATURE_WEIGHT = 50.0
 _SERIES = re.compile(r"(?P<major>(\d+!)?\d+)(\.(?P<minor>\d+))?")
 _LEAST_WEIGHT = 1e-6  # beside the heaviest, so that no candidate is ruled out
 _SPARE_INSTALLS = 2
+_NEARLY_ALL = 0.85
 
 
 def release_weights(versions: Sequence[str]) -> list[float]:
@@ -57,6 +58,14 @@ class Prior:
             return []
         favourites = (good + 1 + np.flatnonzero(is_favourite)).tolist()
         return sorted({*favourites, *(place - 1 for place in favourites)} - {good, bad})
+
+    def beside_the_favourite(self, good: int, bad: int) -> list[int]:
+        """Return the same for one position alone, if that has nearly all the weight of the gap."""
+        weights = self._weights[good + 1 : bad + 1]
+        if weights.max() < _NEARLY_ALL * weights.sum():
+            return []
+        favourite = good + 1 + int(weights.argmax())
+        return sorted({favourite - 1, favourite} - {good, bad})
 
     def split(self, good: int, bad: int, installs_left: int) -> int:
         """Return the position that best halves the weight of a gap, or `good` if nothing is inside it.

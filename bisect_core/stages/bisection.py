@@ -119,6 +119,10 @@ def _probe_next(
         if belief.is_noisy:
             places[0] = place
         together(partial(verdicts.probe, one) for one in places)
+    # It takes both of these to name the favourite, so their installs can overlap.
+    both_sides = search.prior.beside_the_favourite(gap.good, gap.bad)
+    if place in both_sides:
+        search.likely = [side for side in both_sides if side != place]
     search.guesses = _next_splits(guide, gap, place, untestable)
     verdicts.probe(place)
 

@@ -2,7 +2,7 @@
 
 Compiling is most of a first `import pandas`, and neighbouring releases share most of their files. Their
 bytecode is copied, and Python corrects the paths in it as it loads it. The rest is compiled in the
-background.
+background. That begins while the hunt's very first run is still importing, when the other cores are idle.
 """
 
 import os
@@ -30,6 +30,8 @@ _STAMP_START = 4
 _STAMP_END = 16
 _MOST_DONORS = 2
 _FEWEST_WORTH_A_PROCESS = 20
+_LOOKS_AT_A_RUNNING_DONOR = 20  # imports come first, so a long run need not be followed to its end
+_PAUSE_BETWEEN_LOOKS = 0.3  # seconds
 
 
 @dataclass
@@ -39,8 +41,9 @@ class _Newcomer:
     build: Build
     stop: Stop = field(default_factory=Stop)
     borrowing: threading.Lock = field(default_factory=threading.Lock)
-    donors: set[Environment] = field(default_factory=set)  # that it has borrowed from
+    donors: set[Environment] = field(default_factory=set)  # that have nothing more to lend it
     sources: list[Path] = field(default_factory=list)  # that they have compiled in another form
+    is_large: bool = False  # enough to be worth a process that compiles
     preparing: Future[None] | None = None
 
 
@@ -52,6 +55,7 @@ class Donors:
         self._compile_ahead = compile_ahead
         self._lock = threading.Lock()
         self._builds: dict[Environment, Build] = {}
+        self._pioneer: Environment | None = None  # the first donor, while its first run lasts
         self._newcomers: dict[Environment, _Newcomer] = {}
 
     def expect(self, environment: Environment, build: Build) -> None:
@@ -67,11 +71,17 @@ class Donors:
         if newcomer := self._newcomers.get(environment):
             self._borrow(environment, newcomer)
             _has_run(environment).touch()
+        with self._lock:
+            if newcomer and not self._builds:
+                self._pioneer = environment
+                self._builds[environment] = build
+                self._start_preparing()
 
     def add(self, environment: Environment, build: Build) -> None:
         """Take note that an environment has run."""
         self.leave_alone(environment)
         with self._lock:
+            self._pioneer = None
             self._builds[environment] = build
             self._start_preparing()
 
@@ -91,24 +101,37 @@ class Donors:
         if self._compile_ahead is None:
             return
         for environment, newcomer in self._newcomers.items():
-            if newcomer.preparing is None and self._best_donors(newcomer.build):
+            is_idle = newcomer.preparing is None or newcomer.preparing.done()
+            if is_idle and self._untapped_donors(environment, newcomer):
                 newcomer.preparing = in_background(partial(self._prepare, environment, newcomer))
 
     def _prepare(self, environment: Environment, newcomer: _Newcomer) -> None:
         """A failure here costs only time, since the run compiles what is missing."""
-        self._borrow(environment, newcomer)
-        if self._compile_ahead and len(newcomer.sources) >= _FEWEST_WORTH_A_PROCESS:
-            # A run that begins meanwhile works from the other end.
-            self._compile_ahead(environment, newcomer.sources[::-1], newcomer.stop)
+        for _ in range(_LOOKS_AT_A_RUNNING_DONOR):
+            self._borrow(environment, newcomer)
+            with newcomer.borrowing:
+                sources = newcomer.sources
+                newcomer.sources = []
+            newcomer.is_large |= len(sources) >= _FEWEST_WORTH_A_PROCESS
+            if self._compile_ahead and sources and newcomer.is_large:
+                # A run that begins meanwhile works from the other end.
+                self._compile_ahead(environment, sources[::-1], newcomer.stop)
+            if not self._untapped_donors(environment, newcomer):
+                return
+            newcomer.stop.check(after=_PAUSE_BETWEEN_LOOKS if self._pioneer else 0)
 
     def _borrow(self, environment: Environment, newcomer: _Newcomer) -> None:
         minor = int(newcomer.build.python_series.removeprefix("3."))
         with newcomer.borrowing:
-            for donor in self._best_donors(newcomer.build):
-                if donor not in newcomer.donors:
+            for donor in self._untapped_donors(environment, newcomer):
+                if donor != self._pioneer:
                     newcomer.donors.add(donor)
-                    with suppress(StopIteration):  # it has no site-packages while it is being made again
-                        newcomer.sources += borrow(environment.site, donor.site, minor)
+                with suppress(StopIteration):  # it has no site-packages while it is being made again
+                    newcomer.sources += borrow(environment.site, donor.site, minor)
+
+    def _untapped_donors(self, environment: Environment, newcomer: _Newcomer) -> list[Environment]:
+        donors = self._best_donors(newcomer.build)
+        return [donor for donor in donors if donor != environment and donor not in newcomer.donors]
 
     def _best_donors(self, build: Build) -> list[Environment]:
         builds = self._builds.copy()  # other slots add to it meanwhile

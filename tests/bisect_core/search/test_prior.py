@@ -179,3 +179,11 @@ def test_the_first_install_is_foreseen_and_later_ones_are_guesses():
     assert {recipe.version for plan in plans for recipe in plan.likely} == set(ahead)
     assert set(probed(simulation)[3:]) <= {recipe.version for plan in plans for recipe in plan.guesses}
     assert sure(SIX_BY_SIX, 12, cached=[9]).plan().likely == (simulation.log.listing.candidates[-1].recipe,)
+
+
+def test_both_sides_of_a_lone_favourite_are_installed_together():
+    simulation = sure(["1.0.0", "1.0.1", "1.0.2", "1.0.3", "1.1.0", "1.1.1", "1.1.2"], 4)
+    plans = [simulation.take_a_step() for _ in range(30)]
+    first, second = probed(simulation)[2:]
+    at_the_first = next(plan for plan in plans if plan.needs and plan.needs[0].recipe.version == first)
+    assert [recipe.version for recipe in at_the_first.likely] == [second]
