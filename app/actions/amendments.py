@@ -11,10 +11,12 @@ from app.inputs.variants import grid_indexes
 from bisect_core.candidates import links
 from bisect_core.editing.cells import runnable, standalone
 from bisect_core.findings.remedies import Amendment
+from bisect_core.model.errors import Problem
 from bisect_core.model.options import options_of, with_values
 from bisect_core.model.request import DEFAULT_MAX_RUNS, HuntKind, Request
 from bisect_core.model.secrets import is_secret
 from bisect_core.telling.problems import hunt_problems
+from bisect_core.telling.why import why_problems
 from bisect_core.viewing import possible_steps
 from bisect_core.viewing.view import View
 from envs import projects
@@ -24,8 +26,9 @@ from envs.system.stopping import Stop
 
 Changes = Mapping[str, object]  # new values for a request, by the names of their options
 
-_ADDING_WORK = {"grid", "shrink", "repo", "find_fix", "thorough", "quick"}
+_ADDING_WORK = {"why", "grid", "shrink", "repo", "find_fix", "thorough", "quick"}
 _REFUSALS = {
+    "why": possible_steps.why_refusal,
     "grid": possible_steps.grid_refusal,
     "shrink": possible_steps.shrink_refusal,
     "repo": possible_steps.repository_refusal,
@@ -39,6 +42,9 @@ def amend(hunt: Hunt, changes: Changes, say: Say, stop: Stop) -> None:
     with hunt.exclusively():
         _check_that_they_apply(changes, hunt)
         request = with_values(hunt.log.request, changes)
+        for switch in request.followups.switches:
+            if fault := why_problems.fault_of(switch):
+                raise Problem(fault, "switches")
         if "keep" in changes:
             keep = tuple(dict.fromkeys([*hunt.log.request.workload.keep, *request.workload.keep]))
             request = replace(request, workload=replace(request.workload, keep=keep))

@@ -23,6 +23,7 @@ from bisect_core.findings.remedies import CompareLocks
 from bisect_core.model.environments import PastLock
 from bisect_core.model.errors import MissingPython, Problem, Unavailable
 from bisect_core.model.request import HuntKind, Request
+from bisect_core.model.result import Status
 from bisect_core.model.runs import Verdict
 from bisect_core.telling import lock_words, tables, wording
 from bisect_core.telling.notes import command_notes
@@ -62,6 +63,12 @@ def resume(arguments: Arguments) -> int:
     changes = option_flags.given_values(arguments)
     with Hunt.open(arguments.id) as hunt:
         return _go_on(hunt, changes, arguments, show_result)
+
+
+def why(arguments: Arguments) -> int:
+    changes = {**option_flags.given_values(arguments), "why": True}
+    with Hunt.open(arguments.id) as hunt:
+        return _go_on(hunt, changes, arguments, _show_why)
 
 
 def grid(arguments: Arguments) -> int:
@@ -155,6 +162,16 @@ def _rerun(hunt: Hunt, candidate: str, request: Request) -> View:
         return loop.rerun(hunt, candidate, request, Stop(), listener)
 
 
+def _show_why(view: View, arguments: Arguments) -> int:
+    result = view.result
+    assert result
+    if arguments.json or view.is_paused:
+        return show_result(view, arguments)
+    output.say(result.headline)
+    printing.explanation(view)
+    return ExitStatus.SUCCESS if result.status is Status.FOUND else ExitStatus.NO_ANSWER
+
+
 def _show_grid(view: View, arguments: Arguments) -> int:
     result = view.result
     assert result
@@ -244,6 +261,7 @@ HUNT_COMMANDS: dict[str, Callable[[Arguments], int]] = {
     "bench": bench,
     "demo": run_demo,
     "resume": resume,
+    "why": why,
     "grid": grid,
     "shrink": shrink,
     "rerun": rerun,

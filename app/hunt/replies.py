@@ -48,6 +48,9 @@ class Replier:
                 return self._nightlies(lookup)
             case lookups.CommitScript(name):
                 return Reply(lookup, script=projects.known(name).commit)
+            case lookups.SwitchesOf(packages):
+                switches = [switch for name in packages for switch in projects.known(name).switches]
+                return Reply(lookup, switches=tuple(switches))
 
         repository = Repository(self._request.commits.repo or "")
         repository.open(self._stop)

@@ -23,7 +23,7 @@ _OUTPUTS_TO_BE_STEADY = 2
 
 _INSPECTIONS = (Stage.ENVIRONMENT, Stage.RECORDED_COMMIT)
 # These are meant to end in other ways than usual.
-_EXPERIMENTS = (Stage.QUALIFY, Stage.CHECK, Stage.WARNINGS, Stage.GRID, Stage.SHRINK)
+_EXPERIMENTS = (Stage.QUALIFY, Stage.CHECK, Stage.WARNINGS, Stage.WHY, Stage.GRID, Stage.SHRINK)
 # These learn the symptom. It may be a rare one, so a failure that does not come again is no stray there.
 _FIRST_LOOKS = (Stage.ENDS, Stage.LOOK_BACK, Stage.SAMPLE, Stage.TODAY, Stage.TODAYS_ENDS, Stage.WARM_UP)
 

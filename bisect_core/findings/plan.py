@@ -20,6 +20,7 @@ from bisect_core.model.lookups import Lookup
 from bisect_core.model.request import Request
 from bisect_core.model.result import Blame, Difference, Kernel, KernelResult, Pin, ProbeSummary
 from bisect_core.model.runs import Probe, Verdict
+from bisect_core.model.why.explanation import Why
 from bisect_core.search.belief import Costs, Gap
 
 
@@ -140,6 +141,7 @@ class Findings(msgspec.Struct, frozen=True, kw_only=True):
     specifier: str | None = None  # admits the releases that are not bad
     sequels: tuple[Sequel, ...] = ()
     advice: Advice | None = None
+    why: Why | None = None
     probes: tuple[Probed, ...] = ()
     sides: tuple[SideRuns, SideRuns] | None = None
     first_failure: SideRuns | None = None  # where the script stops working, if that is before the bad side

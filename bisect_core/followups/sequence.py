@@ -13,6 +13,7 @@ from bisect_core.findings.sequels import (
 )
 from bisect_core.findings.signs import DoesNotInstall
 from bisect_core.followups import advice, commits, culprits, deprecation, fixes, grid, shrinking
+from bisect_core.followups.why.explaining import explain
 from bisect_core.model.environments import Noun
 from bisect_core.model.request import HuntKind
 from bisect_core.model.runs import Probe
@@ -38,6 +39,7 @@ def follow_up(story: Story) -> None:
             if has_run:
                 _within_limit(story, OpenQuestion.ANNOUNCED, deprecation.look)
             _within_limit(story, OpenQuestion.FIXED, fixes.trace)
+    explain(story)
 
     has_a_source = request.commits.repo or request.commits.nightly_index
     goes_on_to_commits = has_a_source and request.kind is not HuntKind.COMMITS

@@ -41,6 +41,13 @@ class CommitScript(msgspec.Struct, frozen=True, tag=True):
     name: str
 
 
+class SwitchesOf(msgspec.Struct, frozen=True, tag=True):
+    """Which switches are known of these packages?"""
+
+    packages: tuple[str, ...]
+    is_asked: bool = False  # `firstbad why` reads the projects' files again, since they may have grown
+
+
 class Naming(StrEnum):
     """How a commit is named."""
 
@@ -83,7 +90,7 @@ class CommitsBetween(msgspec.Struct, frozen=True, tag=True):
     selection: Selection
 
 
-Lookup = ReleasesOf | Nightlies | CommitScript | CommitNamed | CommitsBetween | MadeBy
+Lookup = ReleasesOf | Nightlies | CommitScript | SwitchesOf | CommitNamed | CommitsBetween | MadeBy
 
 
 @dataclass(frozen=True)
@@ -95,4 +102,5 @@ class Reply:
     diff: str = ""  # of the commit that was named
     link: str = ""  # to a page that shows the range
     script: str = ""
+    switches: tuple[str, ...] = ()
     names: tuple[str, ...] = ()  # of packages, the likeliest first

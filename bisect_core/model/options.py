@@ -25,6 +25,7 @@ class Command(Flag):
     RUN = auto()
     BENCH = auto()
     RESUME = auto()
+    WHY = auto()
     DEMO = auto()
     DOCTOR = auto()
 

@@ -37,13 +37,14 @@ class Stage(StrEnum):
     COMMIT = "commit"
     RECORDED_COMMIT = "recorded-commit"
     CLEAN = "clean"
+    WHY = "why"  # a run that is watched from inside or has a switch on, so it judges no candidate
     GRID = "grid"
     SHRINK = "shrink"
     ENVIRONMENT = "environment"
 
     @property
     def runs_the_users_script(self) -> bool:
-        return self not in (Stage.SHRINK, Stage.ENVIRONMENT, Stage.RECORDED_COMMIT)
+        return self not in (Stage.WHY, Stage.SHRINK, Stage.ENVIRONMENT, Stage.RECORDED_COMMIT)
 
 
 @dataclass(frozen=True, slots=True)

@@ -496,6 +496,17 @@ class Followups:
         dict[str, tuple[str, ...]], Option(secret=Secret.IN_URL, travel=Travel.WITH_ITS_FILES)
     ] = field(default_factory=dict)
     shrink: Annotated[bool, Option()] = False
+    why: Annotated[bool, Option()] = False  # all of the explanation is wanted, whatever it costs
+    switches: Annotated[
+        tuple[str, ...],
+        Option(
+            "--switch",
+            "NAME=VALUE",
+            "also try this variable, or line of Python, as a workaround",
+            Command.WHY,
+            section=Section.RUN,
+        ),
+    ] = ()
 
 
 @dataclass(frozen=True)

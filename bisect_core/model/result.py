@@ -7,6 +7,7 @@ from typing import Any
 
 from bisect_core.model.lookups import Commit
 from bisect_core.model.runs import WARM_CACHE, Verdict
+from bisect_core.model.why.explanation import Why
 
 
 class Status(StrEnum):
@@ -276,6 +277,7 @@ class Result:
     commit_range: tuple[str, str] | None = None
     compare_link: str | None = None
     differences: tuple[Difference, ...] = ()
+    why: Why | None = None
     grid: Grid | None = None
     shrunk_script: str | None = None
     kernels: tuple[Kernel, ...] = ()

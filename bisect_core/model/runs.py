@@ -28,6 +28,8 @@ class Conditions:
     """How a run departs from the request. Such a run counts for its own stage alone."""
 
     variables: tuple[tuple[str, str], ...] = ()
+    switches: tuple[str, ...] = ()  # on for the candidate, and never for its reference
+    watcher: str = ""  # the module of our hooks whose `start` is called as the script's interpreter begins
     gpu: str | None = None
     script: str | None = None  # in place of the user's
     inspection: str | None = None  # a script of our own, which asks the environment for a fact

@@ -72,6 +72,7 @@ def _of_story(story: Story) -> Findings:
         specifier=story.specifier,
         sequels=tuple(story.sequels.values()),
         advice=story.advice,
+        why=story.why,
         sides=side_runs(first.log, first.judge, story.sides, labels),
         first_failure=_first_failure(story),
         main_search=searches.index(search) if has_its_own_strip else 0,

@@ -19,6 +19,7 @@ class Topic(Enum):
     EXPECTED = auto()
     ACTUAL = auto()
     FILE = auto()
+    WHY = auto()
     COMMANDS = auto()
     CONDITIONS = auto()
     EVIDENCE = auto()

@@ -51,6 +51,7 @@ def write(case: Case, room: int) -> Parts:
     if case.sides and not case.result.kernels:
         parts.update(_outputs(case, room))
     parts[Topic.FILE] = _written_file(case, room)
+    parts[Topic.WHY] = _why(case, room)
     if case.sides:
         parts[Topic.COMMANDS] = _commands(case, room)
     parts[Topic.CONDITIONS] = _conditions(case)
@@ -179,6 +180,19 @@ def _written_file(case: Case, room: int) -> Part:
     )
     text = cut(case.scrub(text), room)
     return Part("The file that differs", fenced(text), text)
+
+
+def _why(case: Case, room: int) -> Part:
+    blocks = []
+    for section in case.view.why_sections:
+        if not section.is_finding:
+            continue
+        blocks.append(f"**{section.title}.** {_prose(case, section.text)}")
+        if section.code:
+            blocks.append(fenced(cut(case.scrub(section.code), room)))
+        if section.rows:
+            blocks.append(_table(case, list(map(list, section.rows)), room))
+    return Part("Why", paragraphs(*blocks))
 
 
 def _numbers(case: Case, room: int) -> Part:

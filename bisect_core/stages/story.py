@@ -15,6 +15,7 @@ from bisect_core.model.environments import Build, Candidate, Recipe
 from bisect_core.model.purposes import Purpose
 from bisect_core.model.result import Blame
 from bisect_core.model.runs import Conditions, Verdict
+from bisect_core.model.why.explanation import Why
 from bisect_core.search.belief import Gap
 from bisect_core.stages.state import Search, Sides
 
@@ -52,6 +53,7 @@ class Story:
     specifier: str | None = None
     also_barred: tuple[Version, ...] = ()  # releases that lack this symptom, and are broken by another step
     advice: Advice | None = None
+    why: Why | None = None
     timeline: Timeline | None = None
     changes: tuple[Change, ...] = ()  # the step among them, where the hunt has followed a behaviour
     earlier_changes: Callable[[], tuple[Change, ...]] | None = None  # searches for those before the step
@@ -72,6 +74,10 @@ class Story:
     @property
     def changes_again(self) -> bool:
         return any(change.candidate == self.step.bad for change in self.changes[:-1])
+
+    @property
+    def why_so_far(self) -> Why:
+        return self.why or Why()
 
     def add(self, sequel: Sequel) -> None:
         self.sequels[sequel.topic] = sequel

@@ -6,6 +6,7 @@ from bisect_core.model.errors import Problem
 from bisect_core.model.request import HuntKind
 from bisect_core.model.result import Result, Status
 from bisect_core.telling.problems import hunt_problems
+from bisect_core.telling.why import why_problems
 from bisect_core.viewing.view import View
 
 
@@ -35,6 +36,17 @@ def shrink_refusal(view: View) -> Problem | None:
     if view.request.workload.script is None:
         return hunt_problems.no_script_to_shrink(_result_of(view).id)
     return None
+
+
+def why_refusal(view: View) -> Problem | None:
+    """Return why the step cannot be explained, or None if it can."""
+    if view.is_benchmark:
+        return why_problems.is_a_comparison(_result_of(view).id)
+    return grid_refusal(view)
+
+
+def has_more_to_explain(view: View) -> bool:
+    return why_refusal(view) is None and not view.request.followups.why
 
 
 def repository_refusal(view: View) -> Problem | None:

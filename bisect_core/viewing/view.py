@@ -22,6 +22,8 @@ from bisect_core.telling import progress_words, run_words
 from bisect_core.telling.answer.account import Account, tell
 from bisect_core.telling.answer.results import kernels_of, result_of
 from bisect_core.telling.problems import input_problems
+from bisect_core.telling.why import why_words
+from bisect_core.telling.why.section import SideLabels, WhySection
 from bisect_core.viewing.strips import Cell, Strip, Strips
 
 _RUNS_TO_CONFIRM = 4  # for the estimate of the time that is left
@@ -135,6 +137,13 @@ class View:
     @property
     def remedies(self) -> tuple[Remedy, ...]:
         return self.conclusion.remedies
+
+    @property
+    def why_sections(self) -> tuple[WhySection, ...]:
+        if self.sides is None:
+            return ()
+        labels = SideLabels(self.sides[0].label, self.sides[1].label)
+        return why_words.sections(self.conclusion.findings.why, labels, is_asked=self.request.followups.why)
 
     @property
     def is_paused(self) -> bool:

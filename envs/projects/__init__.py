@@ -7,6 +7,7 @@ from pathlib import Path
 import msgspec
 
 from bisect_core.telling.problems import system_problems
+from bisect_core.telling.why import why_problems
 from envs.system import files
 from envs.system.home import data_folder
 
@@ -34,6 +35,12 @@ class Project:
     variants: tuple[str, ...] = ()  # those worth asking for; there may be others, or fewer
     companions: tuple[str, ...] = ()  # constraints, which may hold {version}
     suite: str | None = None
+    switches: tuple[str, ...] = ()  # each a NAME=VALUE, or a line of Python
+
+    def __post_init__(self) -> None:
+        for switch in self.switches:
+            if fault := why_problems.fault_of(switch):
+                raise ValueError(fault)
 
     def index_of(self, variant: str) -> str:
         """Return the index of a variant such as cu124. A URL or a path stands for itself."""

@@ -14,6 +14,7 @@ from bisect_core.model.cards import Card
 from bisect_core.model.environments import Build, Recipe
 from bisect_core.model.runs import Conditions, Observation, Probe
 from bisect_core.model.secrets import redact, secrets_in
+from bisect_core.model.why.switches import as_variables
 from bisect_core.telling.notes import gpu_notes, run_notes
 from bisect_core.telling.problems import system_problems
 from envs.gpus import Gpus
@@ -67,7 +68,8 @@ class Runner:
         is_timed = self._is_timed(probe)
         with self._machine(cards, stop, alone=is_timed):
             for recipe, is_reference in probe.turns:
-                seen = self._run_once(probe, builds[recipe], cards, stop, on_output)
+                turn = _without_switches(probe) if is_reference else probe
+                seen = self._run_once(turn, builds[recipe], cards, stop, on_output)
                 notes = self._watch.notes(cards, is_timed=is_timed)
                 yield replace(seen, notes=notes, pair=pair, is_reference=is_reference)
 
@@ -175,6 +177,9 @@ class Runner:
         if self._request.criteria.metric == "gpu-memory":
             variables.update(_NO_PREALLOCATION)
         variables.update(usual)
+        variables.update(as_variables(conditions.switches))
+        if conditions.watcher:
+            variables["FIRSTBAD_WATCHER"] = conditions.watcher
         for name, value in conditions.variables:
             if value:
                 variables[name] = value
@@ -228,3 +233,9 @@ class Runner:
         is_our_script = probe.conditions and probe.conditions.inspection
         cards = self._watch.cards if is_our_script else list(self._watch.used) or pinned_cards
         return tuple(map(gpu_notes.title, cards))
+
+
+def _without_switches(probe: Probe) -> Probe:
+    if probe.conditions is None:
+        return probe
+    return replace(probe, conditions=replace(probe.conditions, switches=()))

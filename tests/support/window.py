@@ -27,9 +27,10 @@ class User:
         try:
             self.bot.waitUntil(lambda: bool(condition()), timeout=40_000)
         except self.bot.TimeoutError:
-            pytest.fail(
-                f"the window says {[one.text() for one in self.page.findChildren(QLabel) if one.isVisible()]}"
-            )
+            pytest.fail(f"the window says {self.labels()}")
+
+    def labels(self):
+        return [one.text() for one in self.page.findChildren(QLabel) if one.isVisible()]
 
     def click(self, button):
         assert button.isVisible()

@@ -20,6 +20,7 @@ _EXAMPLES = """examples:
   firstbad run repro.py --package torch --good 1.9.0 --bad 1.12.0
   firstbad run repro.py --good old-freeze.txt --bad new-freeze.txt
   firstbad bench --package numpy --versions 1.26.4 2.0.0 --chart numpy.png
+  firstbad why last           explain what the last hunt found
   firstbad report last        print the issue
 
 An ID may be a unique prefix, or `last`. Every command takes --verbose, and so does the window.
@@ -252,6 +253,11 @@ _SUBCOMMANDS = {
     "bench": _Subcommand("compare kernels across versions", _bench_arguments),
     "demo": _Subcommand("a real hunt in a small public package, with a bundled script"),
     "resume": _Subcommand("go on with a hunt", positionals=_HUNT, needs_credentials=True),
+    "why": _Subcommand(
+        "explain a finished hunt: the function, the value, the switch, the likely commits",
+        positionals=_HUNT,
+        needs_credentials=True,
+    ),
     "grid": _Subcommand(
         "rerun both sides under other conditions", _grid_arguments, positionals=_HUNT, needs_credentials=True
     ),

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Sequence
 from datetime import datetime
+from textwrap import indent
 from typing import TYPE_CHECKING
 
 import msgspec
@@ -22,6 +23,8 @@ from bisect_core.model.written_files import ListedFile
 from bisect_core.telling import file_words, run_words, tables, wording
 from bisect_core.telling.notes import terminal_notes
 from bisect_core.telling.run_words import History
+from bisect_core.telling.why import why_words
+from bisect_core.viewing import possible_steps
 from bisect_core.viewing.view import View
 
 if TYPE_CHECKING:
@@ -54,10 +57,25 @@ def result(view: View, as_data: bool, *, brief: bool = False, files: Sequence[Fi
         _files(files, (view.sides[0].label, view.sides[1].label), found.id)
     if found.commit:
         _commit(found.commit, found.id)
+    explanation(view)
     for command in remedy_commands(view):
         say(f"\n{command.text}\n  {command.line.text}")
     if found.has_step:
         say(f"\n{terminal_notes.how_to_report(found.id)}")
+    if possible_steps.has_more_to_explain(view):
+        say(why_words.how_to_explain(found.id))
+
+
+def explanation(view: View) -> None:
+    sections = view.why_sections
+    for section in sections:
+        say(f"\n{section.title}")
+        say(indent(section.text, "  "))
+        if section.code:
+            say(indent(section.code, "    "))
+        table([("  ", *row) for row in section.rows])
+    if view.request.followups.why and not sections and not view.is_paused:
+        say(f"\n{why_words.NOTHING_EXPLAINED}")
 
 
 def issue(made: "Issue", *, with_links: bool) -> None:

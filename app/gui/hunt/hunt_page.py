@@ -98,6 +98,7 @@ class HuntPage(QWidget):
 
         self.strips.chosen.connect(self._select)
         self.next_steps.asked.connect(self.resume)
+        tabs.why.asked.connect(self.resume)
         self.next_steps.failed.connect(self._complain)
         shortcut(self, "Ctrl+L", self.strip.setFocus)
         shortcut(self, "Ctrl+I", tabs.raise_issue)
@@ -147,6 +148,8 @@ class HuntPage(QWidget):
     def _show_resumed(self, changes: Changes, standing: Standing) -> None:
         # A grid has raised its own tab.
         self._come_to_rest(standing, raise_answer="grid" not in changes)
+        if "why" in changes:
+            self.tabs.raise_why()
         if "shrink" in changes and self.isVisible():
             self.next_steps.show_shrunk()
 

@@ -28,13 +28,13 @@ class NextSteps(QWidget):
         self._tasks = tasks
         self._view: View | None = None
         self.cards: Sequence[Card] = ()
+        self.why_button = button("Explain why", partial(self.asked.emit, {"why": True}))
         self.commit_button = button("Find the commit…", self._ask_for_repository)
         self.shrink_button = button("Shrink the script", self._shrink)
         self.grid_button = button("Try other conditions…", self._ask_for_conditions)
         self.pin_button = button("Pin in a file…", self._choose_file_to_pin)
-        self.setLayout(
-            row(self.commit_button, self.shrink_button, self.grid_button, self.pin_button, STRETCH)
-        )
+        buttons = self.why_button, self.commit_button, self.shrink_button, self.grid_button, self.pin_button
+        self.setLayout(row(*buttons, STRETCH))
         self.hide()
 
     def show_view(self, view: View) -> None:
@@ -43,6 +43,7 @@ class NextSteps(QWidget):
         if result is None or not result.has_step:
             self.hide()
             return
+        self.why_button.setVisible(possible_steps.has_more_to_explain(view))
         self.commit_button.setVisible(possible_steps.has_commit_to_find(view))
         self.shrink_button.setText("Save the shrunk script…" if result.shrunk_script else "Shrink the script")
         self.shrink_button.setVisible(possible_steps.shrink_refusal(view) is None)

@@ -17,6 +17,7 @@ from app.gui.tabs.grid_panel import GridPanel
 from app.gui.tabs.issue_panel import IssuePanel
 from app.gui.tabs.kernel_panel import KernelPanel
 from app.gui.tabs.release_panel import ReleasePanel
+from app.gui.tabs.why_panel import WhyPanel
 from app.gui.work.jobs import Details, Standing
 from bisect_core.telling import run_words, tables
 from bisect_core.telling.notes import window_notes
@@ -38,6 +39,7 @@ class HuntTabs(QTabWidget):
         self.files = FilesPanel(hunt_id, tasks)
         self.chart = Chart()
         self.kernels = KernelPanel()
+        self.why = WhyPanel()
         self.commit = CommitPanel()
         self.differences = table()
         self.grid = GridPanel()
@@ -51,6 +53,7 @@ class HuntTabs(QTabWidget):
         self._add(self.files, "Files")
         self._add(self.chart, "Numbers")
         self._add(self.kernels, "Kernels")
+        self._add(self.why, "Why")
         self._add(self.commit, "Commit")
         self._add(self.differences, "Packages", needs_margin=True)
         self._add(self.grid, "Conditions")
@@ -70,6 +73,10 @@ class HuntTabs(QTabWidget):
     def raise_issue(self) -> None:
         if self._is_offered(self.issue):
             self._raise(self.issue)
+
+    def raise_why(self) -> None:
+        if self._is_offered(self.why):
+            self._raise(self.why)
 
     def show_running(self) -> None:
         """Turn to the log, unless the user is looking at something that fills in as the hunt goes."""
@@ -112,6 +119,10 @@ class HuntTabs(QTabWidget):
                 self._offer(self.differences)
             else:
                 self._introduce(self.differences)
+        is_explained = view.request.followups.why and not view.is_paused
+        self._offer(self.why, is_shown=bool(view.why_sections) or is_explained)
+        if self._is_offered(self.why):
+            self.why.show_view(view)
         if result and result.grid:
             self.grid.show_grid(result.grid)
             self._introduce(self.grid)

@@ -30,6 +30,7 @@ def result_of(findings: Findings, account: Account, hunt_id: str) -> Result:
         blame=findings.blame,
         metric=outcome.metric,
         advice=account.advice,
+        why=findings.why,
         differences=findings.differences,
         kernels=kernels_of(findings.table),
         provisional=findings.has_answer and not findings.is_final,

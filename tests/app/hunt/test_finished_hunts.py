@@ -24,7 +24,7 @@ NEW_HUNTS = {
 SAVED_STAGES = """
     ends look-back today today-ends sample qualify search confirm common-python by-hand rerun warm-up rest rank
     earlier check round blame warnings fix nightly commit recorded-commit clean grid shrink environment
-    control traceback interpreter common-variant
+    control traceback interpreter common-variant why
 """
 
 

@@ -11,7 +11,7 @@ import sys
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from importlib.machinery import PathFinder
-    from types import FrameType, TracebackType
+    from types import FrameType, ModuleType, TracebackType
     from typing import Iterator
 else:
     # Importing importlib.machinery would mend a package that uses it without importing it.
@@ -21,6 +21,7 @@ SITE = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
 STANDARD_LIBRARY = os.path.dirname(os.__file__)
 MODULES = os.environ.get("FIRSTBAD_MODULES", "").split()
 REPORT = os.environ.get("FIRSTBAD_REPORT", "")
+STATEMENTS = os.environ.get("FIRSTBAD_STATEMENTS", "").splitlines()  # the switches that are Python
 # The first Python process leaves its ID here, by which those below it know that they are children.
 SCRIPT_ID = os.environ.setdefault("FIRSTBAD_SCRIPT_ID", str(os.getpid()))
 
@@ -197,6 +198,15 @@ def adapt(name: str) -> None:
         pass  # its import failed, or it is a version or a namesake that we do not know
 
 
+def run_statements(module: "ModuleType") -> None:
+    for statement in STATEMENTS:
+        if statement.startswith(module.__name__ + "."):
+            try:
+                exec(statement, {module.__name__: module})
+            except Exception:
+                pass  # this version lacks the switch, and the others must still be tried
+
+
 def report_uncaught_error() -> None:
     """Python keeps the error that ended it, whatever `sys.excepthook` is, so that hook is left alone."""
     error = getattr(sys, "last_value", None)
@@ -249,6 +259,12 @@ def start() -> None:
 
         prompts.skip_pauses()
         ADAPTERS.update(UNATTENDED_ADAPTERS)
+
+    watcher = os.environ.get("FIRSTBAD_WATCHER")
+    if watcher:
+        __import__("_firstbad." + watcher, fromlist=["start"]).start()
+    for statement in STATEMENTS:
+        ADAPTERS[statement.partition(".")[0]] = "witness.run_statements"
 
     sys.meta_path.insert(0, AfterImport())  # type: ignore[arg-type]
     for name in ADAPTERS:

@@ -1,0 +1,37 @@
+"""The parts of an explanation, in their order."""
+
+from contextlib import suppress
+
+from bisect_core.findings.signs import DoesNotInstall
+from bisect_core.followups.why import bundled_libraries, switch_trials
+from bisect_core.followups.why.allowance import is_used_up
+from bisect_core.stages.needs import Finished, Pending
+from bisect_core.stages.story import Story
+
+_PARTS = (
+    bundled_libraries.compare,
+    switch_trials.try_switches,
+)
+
+
+def explain(story: Story) -> None:
+    """Unless the user has asked why, only the parts that are cheap run."""
+    request = story.search.request
+    is_wanted = request.followups.why or not request.followups.quick
+    if not (is_wanted and _has_two_sides_that_run(story)):
+        return
+    story.why = story.why_so_far
+    for part in _PARTS:
+        try:
+            with suppress(Finished):
+                part(story)
+        except Pending:
+            if not is_used_up(story):
+                raise
+
+
+def _has_two_sides_that_run(story: Story) -> bool:
+    search = story.search
+    if search.request.criteria.by_hand or search.is_overruled(story.gap):
+        return False
+    return not isinstance(story.context.symptom, DoesNotInstall)

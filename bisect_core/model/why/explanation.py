@@ -1,0 +1,23 @@
+"""All the parts of an explanation."""
+
+from dataclasses import dataclass
+
+from bisect_core.model.why.divergences import Divergence
+from bisect_core.model.why.hotspots import Hotspot
+from bisect_core.model.why.native_libraries import LibraryChange
+from bisect_core.model.why.switches import Workaround
+
+
+@dataclass(frozen=True, kw_only=True)
+class Why:
+    """A part that does not apply, or was not shown, is None or empty. docs/why.md describes the fields."""
+
+    hotspot: Hotspot | None = None
+
+    divergence: Divergence | None = None
+
+    likely_commits: tuple[str, ...] = ()
+
+    workarounds: tuple[Workaround, ...] = ()
+    switches_tried: int = 0
+    libraries: tuple[LibraryChange, ...] = ()

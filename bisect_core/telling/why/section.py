@@ -1,0 +1,18 @@
+"""One part of an explanation, as the terminal, the window and the issue all lay it out."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+
+class SideLabels(NamedTuple):
+    good: str
+    bad: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class WhySection:
+    title: str
+    text: str  # plain sentences
+    code: str = ""  # shown as it is, in a fixed-width font
+    rows: tuple[tuple[str, ...], ...] = ()  # a table, whose first row holds the headings
+    is_finding: bool = True  # False where it only says that nothing was shown, which an issue leaves out
