@@ -1,6 +1,6 @@
 """What is asked of a run, and what the run did."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Any
 
@@ -58,6 +58,11 @@ class Probe:
         if self.reference_first:
             return ((self.reference, True), (self.recipe, False))
         return ((self.recipe, False), (self.reference, True))
+
+    def for_the_reference(self) -> "Probe":
+        if self.conditions is None:
+            return self
+        return replace(self, conditions=replace(self.conditions, switches=()))
 
 
 @dataclass(frozen=True)

@@ -106,7 +106,7 @@ class GroupRunner(Runner):
         with self._machine(cards, stop, alone=True), self._watch.watching(cards):
             self._watch.follow(os.getpid())  # every version's process is ours, and none is a neighbour
             runs, is_busy = self._play(parts, builds, cards, stop, on_output)
-        if any(timing.error for seen in runs for timing in seen.timings):
+        if any(timing.error and not timing.skipped for seen in runs for timing in seen.timings):
             raise Disbanded(Setback.KERNEL_FAILED)
         self._have_fitted.update(part.recipe for part in parts)
 
@@ -188,7 +188,10 @@ def _parts_of(probe: Probe) -> list[Probe]:
     """Return a probe of one run for each of its turns."""
     if probe.beside:
         return [replace(probe, beside=()), *probe.beside]
-    return [replace(probe, recipe=recipe, reference=None) for recipe, _ in probe.turns]
+    return [
+        replace(probe.for_the_reference() if is_reference else probe, recipe=recipe, reference=None)
+        for recipe, is_reference in probe.turns
+    ]
 
 
 def _conducted(part: Probe, player: Player, processes: int) -> Probe:

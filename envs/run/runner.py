@@ -68,7 +68,7 @@ class Runner:
         is_timed = self._is_timed(probe)
         with self._machine(cards, stop, alone=is_timed):
             for recipe, is_reference in probe.turns:
-                turn = _without_switches(probe) if is_reference else probe
+                turn = probe.for_the_reference() if is_reference else probe
                 seen = self._run_once(turn, builds[recipe], cards, stop, on_output)
                 notes = self._watch.notes(cards, is_timed=is_timed)
                 yield replace(seen, notes=notes, pair=pair, is_reference=is_reference)
@@ -233,9 +233,3 @@ class Runner:
         is_our_script = probe.conditions and probe.conditions.inspection
         cards = self._watch.cards if is_our_script else list(self._watch.used) or pinned_cards
         return tuple(map(gpu_notes.title, cards))
-
-
-def _without_switches(probe: Probe) -> Probe:
-    if probe.conditions is None:
-        return probe
-    return replace(probe, conditions=replace(probe.conditions, switches=()))
