@@ -52,7 +52,7 @@ class Replier:
                 switches = [switch for name in packages for switch in projects.known(name).switches]
                 return Reply(lookup, switches=tuple(switches))
 
-        repository = Repository(self._request.commits.repo or "")
+        repository = Repository(self._request.repo_to_read)
         repository.open(self._stop)
         try:
             if isinstance(lookup, lookups.CommitNamed):

@@ -42,7 +42,7 @@ class Walk:
         self.package = package  # whose commits they are, where that is not the searched one
         self.seeks_fix = story.search.listing.seeks_fix
         self._story = story
-        self._repo = story.search.request.commits.repo or ""
+        self._repo = story.search.request.repo_to_read
         self._python = story.builds(AMONG_COMMITS)[1].python_series
         self._builds_clean = False
 

@@ -32,9 +32,7 @@ _REVISION_IN_URL = re.compile(r"git\+\w+://[^/]*/[^@#]*@([^#]+)")
 
 def after_releases(story: Story) -> None:
     options = story.search.request.commits
-    own = {story.search.name: story}
-    blamed = (own if story.culprit in own else {}) | story.of_others
-    blamed = {name: one for name, one in blamed.items() if _has_commits(one)}
+    blamed = _blamed(story)
     owner = _owner_of_the_repository(story, blamed)
     if owner in blamed:
         told = replace(blamed[owner], sequels=story.sequels)
@@ -43,7 +41,7 @@ def after_releases(story: Story) -> None:
         story.add(sequels.CommitsNotSearched(next(iter(blamed), "")))
 
     # A package may also work around what its dependency has broken.
-    fix = story.of_the_fix if owner in own else None
+    fix = story.of_the_fix if owner == story.search.name else None
     if fix and options.find_fix:
         _search_between_releases(fix)
         story.add(sequels.FixCommit(fix.found(sequels.CommitNotFound) or fix.found(sequels.CommitRange)))
@@ -51,6 +49,20 @@ def after_releases(story: Story) -> None:
         story.add(sequels.FixCommitUnsought())
     elif options.find_fix and not (story.step.seeks_fix or story.found(sequels.Downgrade)):
         story.add(sequels.FixCommit(None))
+
+
+def commits_of_the_sides(story: Story) -> tuple[Story, str, str] | None:
+    """Return the step of the repository's package, with the commits of its good and its bad release."""
+    blamed = _blamed(story)
+    told = blamed.get(_owner_of_the_repository(story, blamed))
+    if told is None:
+        return None
+    options = story.search.request.commits
+    walk = Walk(told, package=_other_package(told))
+    revisions = (options.good_commit, options.bad_commit)
+    sides = zip(told.sides, _installed(told, told.sides), revisions, strict=True)
+    good, bad = (_commit_of(told, walk, *side) for side in sides)
+    return told, good, bad
 
 
 def settle(story: Story) -> Story:
@@ -121,14 +133,20 @@ def _all_changes(outer: Story, inner: Story) -> tuple[Change, ...]:
     return (*outer.changes[: places[0]], *own, *outer.changes[places[-1] + 1 :])
 
 
+def _blamed(story: Story) -> dict[str, Story]:
+    own = {story.search.name: story}
+    blamed = (own if story.culprit in own else {}) | story.of_others
+    return {name: one for name, one in blamed.items() if _has_commits(one)}
+
+
 def _owner_of_the_repository(story: Story, blamed: Collection[str]) -> str:
     """Return the package that the repository is of. One that tells nothing is taken for the culprit's."""
     request = story.search.request
     is_in_doubt = bool(blamed) and set(blamed) != {request.name}
-    if not (is_in_doubt and request.commits.repo):
+    if not (is_in_doubt and request.repo_to_read):
         return request.name or story.culprit
     installed = {package.name for package in story.builds(AMONG_COMMITS)[1].packages}
-    names = story.search.look_up(MadeBy(request.commits.repo)).names
+    names = story.search.look_up(MadeBy(request.repo_to_read)).names
     likely = [name for name in names if name in blamed or name == request.name]
     likely += [name for name in names if name in installed or name in request.workload.projects]
     return next(iter(likely), story.culprit)

@@ -507,6 +507,7 @@ class Followups:
             section=Section.RUN,
         ),
     ] = ()
+    why_repo: Annotated[str | None, Option(secret=Secret.IN_URL)] = None  # only read, and never searched
 
 
 @dataclass(frozen=True)
@@ -707,6 +708,11 @@ class Request:
         if self.workload.script:
             return self.workload.script.with_test(self.workload.script.name)
         return self.workload.command or ""
+
+    @property
+    def repo_to_read(self) -> str:
+        """The repository whose history may be read, whether or not its commits are to be searched."""
+        return self.commits.repo or self.followups.why_repo or ""
 
 
 def repository_name(location: str) -> str:
