@@ -7,7 +7,8 @@ ASV_READER = HARNESS.with_name("asv_files.py")  # the harness imports it for one
 _SUITE_FILES = sorted(Path(__file__).parent.glob("suites/*_suite.py"))
 SUITES = {path.stem.removesuffix("_suite"): path for path in _SUITE_FILES}
 SAVED_AS = (".png", ".svg", ".csv", ".json")
-CHART_KINDS = ("ratios", "versions", "sizes", "distributions")
+FLAME_GRAPH = "flames"
+CHART_KINDS = ("ratios", "versions", "sizes", "distributions", FLAME_GRAPH)
 
 
 def suite_text(name: str, package: str) -> str:

@@ -2,6 +2,7 @@
 
 import csv
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +11,9 @@ from matplotlib.figure import Figure
 
 from bisect_core.model.result import Kernel, KernelResult, Result
 from bisect_core.telling.problems import report_problems
+from bisect_core.telling.why import hotspot_words, why_problems
 from bisect_core.viewing.view import View
+from kernels_bench import FLAME_GRAPH, flame_graph
 from kernels_bench.charts import Look, draw_numbers
 from kernels_bench.kernel_charts import CHARTS, Choice
 
@@ -35,6 +38,9 @@ def save(
     With no `kind`, the picture of a benchmark has the ratios above the times. A hunt for a number has
     a picture, and no table.
     """
+    if kind == FLAME_GRAPH:
+        _save_flame_graph(view, path, scrub)
+        return
     result = view.result
     suffix = path.suffix.lower()
     can_draw_numbers = suffix in _PICTURE_SUFFIXES and any(cell.values for cell in view.cells)
@@ -50,6 +56,24 @@ def save(
     else:
         figure = _picture(view, result, kind, choice or Choice())
         figure.savefig(path, dpi=130, facecolor=Look().paper)
+
+
+def _save_flame_graph(view: View, path: Path, scrub: Callable[[str], str]) -> None:
+    section = next((section for section in view.why_sections if section.flames), None)
+    labels = view.side_labels
+    if not (section and labels):
+        raise why_problems.no_flame_graph(path.name)
+    if path.suffix.lower() not in _PICTURE_SUFFIXES:
+        raise why_problems.flame_graph_is_a_picture(path.name)
+
+    flames = [replace(one, function=scrub(one.function), file=scrub(one.file)) for one in section.flames]
+    height = flame_graph.ROW_INCHES * (flame_graph.count_rows(flames) + 1)
+    figure = _titled_figure(section.title, _FIGURE_INCHES, height)
+    legend = scrub(hotspot_words.flame_legend(labels))
+    figure.supxlabel(legend, color=Look().ink, size=9, parse_math=False)
+    flame_graph.draw_flames(figure, flame_graph.lay_out(flames), Look())
+    path.parent.mkdir(parents=True, exist_ok=True)
+    figure.savefig(path, dpi=130, facecolor=Look().paper)
 
 
 def _save_table(result: Result, path: Path) -> None:

@@ -45,6 +45,8 @@ def amend(hunt: Hunt, changes: Changes, say: Say, stop: Stop) -> None:
         for switch in request.followups.switches:
             if fault := why_problems.fault_of(switch):
                 raise Problem(fault, "switches")
+        if "why" in changes and possible_steps.could_not_profile(hunt.view()):
+            request = with_values(request, {"profile_attempt": request.followups.profile_attempt + 1})
         if "keep" in changes:
             keep = tuple(dict.fromkeys([*hunt.log.request.workload.keep, *request.workload.keep]))
             request = replace(request, workload=replace(request.workload, keep=keep))

@@ -37,7 +37,7 @@ from envs.indexes import pip_config
 from envs.run.pytest_setup import PytestSetup
 from envs.system.files import write_atomically
 from envs.system.stopping import Stop
-from kernels_bench import ASV_READER, HARNESS
+from kernels_bench import ASV_READER, FLAME_GRAPH, HARNESS
 
 logger = logging.getLogger(__name__)
 
@@ -117,6 +117,7 @@ def save_bundle(hunt: Hunt, folder: Path, text: str, *, shrunk: bool = True) -> 
     if case.is_asv_file:
         shutil.copyfile(ASV_READER, folder / ASV_READER.name)
     _save_numbers(case, folder)
+    _save_flame_graph(case, folder)
 
 
 def _case(hunt: Hunt, *, shrunk: bool = True) -> Case:
@@ -212,6 +213,14 @@ def _save_numbers(case: Case, folder: Path) -> None:
         names += ["kernels.csv", "kernels.json"]
     for name in names:
         exports.save(case.view, folder / name, scrub=case.scrub)
+
+
+def _save_flame_graph(case: Case, folder: Path) -> None:
+    if case.view.profile and case.view.profile.flames:
+        from kernels_bench import exports
+
+        for name in ("flames.png", "flames.svg"):
+            exports.save(case.view, folder / name, FLAME_GRAPH, scrub=case.scrub)
 
 
 def _is_asv_file(request: Request) -> bool:

@@ -9,7 +9,7 @@ from pathlib import Path
 from app.actions import amendments, shell
 from app.cli.arguments import option_flags, requests
 from app.cli.arguments.parser import Arguments, ExitStatus
-from app.cli.saved_commands import show_result
+from app.cli.saved_commands import save_charts, show_result
 from app.cli.showing import output, printing
 from app.cli.showing.progress import watching
 from app.hunt import credentials, loop
@@ -169,6 +169,7 @@ def _show_why(view: View, arguments: Arguments) -> int:
         return show_result(view, arguments)
     output.say(result.headline)
     printing.explanation(view)
+    save_charts(view, arguments)
     return ExitStatus.SUCCESS if result.status is Status.FOUND else ExitStatus.NO_ANSWER
 
 

@@ -72,13 +72,17 @@ def show(arguments: Arguments) -> int:
 def show_result(view: View, arguments: Arguments) -> int:
     """Print a hunt's result, save the charts that were asked for, and return the exit status."""
     printing.result(view, arguments.json, files=[] if arguments.json else _file_differences(view))
+    save_charts(view, arguments)
+    if view.result and view.result.status in (Status.FOUND, Status.MEASURED):
+        return ExitStatus.SUCCESS
+    return ExitStatus.NO_ANSWER
+
+
+def save_charts(view: View, arguments: Arguments) -> None:
     for path in arguments.chart:
         from kernels_bench import exports
 
         exports.save(view, path, arguments.chart_kind)
-    if view.result and view.result.status in (Status.FOUND, Status.MEASURED):
-        return ExitStatus.SUCCESS
-    return ExitStatus.NO_ANSWER
 
 
 def mark(arguments: Arguments) -> int:

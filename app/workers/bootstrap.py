@@ -75,7 +75,8 @@ def install(folder: str) -> None:
     os.makedirs(parent, exist_ok=True)
     draft = tempfile.mkdtemp(dir=parent)
     archive.extractall(draft)
-    os.chmod(os.path.join(draft, "bin", "uv"), 0o755)
+    for program in os.listdir(os.path.join(draft, "bin")):
+        os.chmod(os.path.join(draft, "bin", program), 0o755)
     try:
         os.rename(draft, folder)
     except OSError:  # another connection was faster

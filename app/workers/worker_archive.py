@@ -18,6 +18,7 @@ from bisect_core.model.request import Indexes
 from bisect_core.telling.problems import machine_problems
 from envs.indexes import pip_config
 from envs.install.installer import UV, Installer, Refused
+from envs.run.profiling.py_spy import find_py_spy
 from envs.system.processes import Processes
 from envs.system.scratch import scratch_folder
 from envs.system.stopping import Stop
@@ -78,6 +79,8 @@ def needed_packages() -> list[Distribution]:
 def _installed_files(packages: Sequence[Distribution]) -> dict[str, Path]:
     """Return this machine's own files of the packages, by their names in the archive."""
     files = {"bin/uv": Path(UV)}
+    if py_spy := find_py_spy():
+        files["bin/py-spy"] = Path(py_spy)
     for package in packages:
         for file in package.files or ():
             is_in_site_packages = file.parts[0] != ".."
@@ -106,6 +109,10 @@ def _download(packages: Sequence[Distribution], host: Host, folder: Path, stop: 
             installer.run("pip", "install", *options, *installer.index_options, *pins)
         except Refused as refused:
             raise machine_problems.no_worker_for_platform(host.system, machine, refused.reason) from None
+        try:
+            installer.run("pip", "install", *options, *installer.index_options, "py-spy")
+        except Refused as refused:
+            logger.info("The worker goes without py-spy: %s", refused.reason)
 
 
 def _zipped(files: dict[str, Path]) -> bytes:

@@ -495,6 +495,7 @@ class Followups:
     grid: Annotated[
         dict[str, tuple[str, ...]], Option(secret=Secret.IN_URL, travel=Travel.WITH_ITS_FILES)
     ] = field(default_factory=dict)
+    profile_attempt: Annotated[int, Option()] = 0  # grows when the user asks again, after py-spy has failed
     shrink: Annotated[bool, Option()] = False
     why: Annotated[bool, Option()] = False  # all of the explanation is wanted, whatever it costs
     switches: Annotated[

@@ -6,6 +6,7 @@ from typing import Any
 
 from bisect_core.model.environments import Recipe
 from bisect_core.model.purposes import Purpose
+from bisect_core.model.why.hotspots import Profile, Sampling
 from bisect_core.model.witnessed import Case, Raised
 from bisect_core.model.written_files import Footprint, WrittenFile
 
@@ -35,6 +36,7 @@ class Conditions:
     inspection: str | None = None  # a script of our own, which asks the environment for a fact
     skipped_kernels: tuple[str, ...] = ()
     checks_kernels: bool = False  # the harness looks for wrong results and leaks
+    sampling: Sampling | None = None  # it runs under py-spy
     slot: str | None = None  # the machine or card that must take it
 
 
@@ -126,6 +128,7 @@ class Observation:
     gpu_memory: int | None = None
     notes: tuple[str, ...] = ()  # such as "gpu-busy" and "gpu-throttled"
     timings: tuple[Timing, ...] = ()
+    profile: Profile | None = None
     raised: Raised | None = None  # the exception that ended the script
     child_raised: Raised | None = None  # one that ended a child process, unless the script went on from it
     survived_errors: bool = False  # it went on from some exception that ended one of its processes

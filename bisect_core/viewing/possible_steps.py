@@ -46,7 +46,11 @@ def why_refusal(view: View) -> Problem | None:
 
 
 def has_more_to_explain(view: View) -> bool:
-    return why_refusal(view) is None and not view.request.followups.why
+    return why_refusal(view) is None and (not view.request.followups.why or could_not_profile(view))
+
+
+def could_not_profile(view: View) -> bool:
+    return view.profile is not None and view.profile.refusal is not None
 
 
 def repository_refusal(view: View) -> Problem | None:

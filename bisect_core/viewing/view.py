@@ -17,6 +17,7 @@ from bisect_core.model.purposes import Purpose
 from bisect_core.model.request import HuntKind, Request
 from bisect_core.model.result import Difference, Kernel, Pin, Result, Status
 from bisect_core.model.runs import Observation
+from bisect_core.model.why.hotspots import Profiled
 from bisect_core.planning.baselines import Measurements
 from bisect_core.telling import progress_words, run_words
 from bisect_core.telling.answer.account import Account, tell
@@ -139,10 +140,19 @@ class View:
         return self.conclusion.remedies
 
     @property
+    def side_labels(self) -> SideLabels | None:
+        return SideLabels(self.sides[0].label, self.sides[1].label) if self.sides else None
+
+    @property
+    def profile(self) -> Profiled | None:
+        why = self.conclusion.findings.why
+        return why.profile if why else None
+
+    @property
     def why_sections(self) -> tuple[WhySection, ...]:
-        if self.sides is None:
+        labels = self.side_labels
+        if labels is None:
             return ()
-        labels = SideLabels(self.sides[0].label, self.sides[1].label)
         return why_words.sections(self.conclusion.findings.why, labels, is_asked=self.request.followups.why)
 
     @property

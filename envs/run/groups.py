@@ -91,6 +91,8 @@ class GroupRunner(Runner):
         times_kernels = request.workload.kernel is not None and request.criteria.metric == "time"
         if not (probe.beside or (probe.reference and times_kernels)):
             return False
+        if probe.conditions and probe.conditions.sampling:
+            return False  # a suspended process would be sampled too
         # An environment serves one run at a time, and so does the user's real folder.
         environments = {(builds[recipe].python, builds[recipe].packages) for recipe, _ in probe.turns}
         share_nothing = len(environments) == len(probe.turns) and not request.workload.in_place

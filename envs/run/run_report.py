@@ -39,6 +39,11 @@ class RunReport:
         folders = self._values("passed over ")
         return folders[0] if folders else None
 
+    @property
+    def profiled(self) -> list[str]:
+        """The IDs of the script's processes, in a run under py-spy."""
+        return self._values("profiled ")
+
     def with_outcomes(self, seen: Observation, secrets: Sequence[str]) -> Observation:
         """Return the observation with the run's exceptions and tests added."""
         outcomes = Outcomes(self._lines, lambda text: redact(self._with_real_paths(text), secrets))

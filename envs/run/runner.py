@@ -26,6 +26,7 @@ from envs.install.environment import Environment
 from envs.provider import Provider
 from envs.run.command_line import CommandLine
 from envs.run.mirror.private_view import InPlace
+from envs.run.profiling.py_spy import PySpy
 from envs.run.run_report import RunReport, crash_signal
 from envs.system.processes import Ended, Job, OnOutput
 from envs.system.scratch import scratch_folder
@@ -114,7 +115,14 @@ class Runner:
             overlays = self._provider.overlays(build, environment, stop)
             job = replace(job, variables=overlays.added_to(job.variables, self._view.inside))
             self._report_path.write_bytes(b"")
-            ended = self._carry_out(job, cards, stop, on_output)
+            profile = None
+            if sampling := probe.conditions and probe.conditions.sampling:
+                py_spy = PySpy(sampling, manifest.modules.get(sampling.package, modules), temporary)
+                sampled = py_spy.around(job, environment.python)
+                ended = self._carry_out(sampled, cards, stop, py_spy.listening(on_output))
+                profile = py_spy.profile(ended, RunReport(self._report_path), self.secrets)
+            else:
+                ended = self._carry_out(job, cards, stop, on_output)
 
         seen = self._observe(probe, build, ended, via_shell=isinstance(job.command, str))
         return replace(
@@ -124,6 +132,7 @@ class Runner:
             gpus=self._gpu_titles(probe, cards),
             files=visit.files,
             footprint=visit.footprint,
+            profile=profile,
         )
 
     def _carry_out(self, job: Job, cards: list[Card], stop: Stop, on_output: OnOutput) -> Ended:

@@ -563,6 +563,19 @@ class Alone:
         return median_seconds(device.sample(call, estimate))
 
 
+class Profiled(Alone):
+    """The pace under py-spy. It times for longer, below a frame that tells the samples whose they are."""
+
+    def in_order(self, kernels: "list[tuple[Fields, Any]]") -> "Iterator[tuple[Fields, Any]]":
+        for kernel, function in kernels:
+            self.marked = eval(compile("lambda work, *a: work(*a)", "<timed %s>" % kernel["key"], "eval"))
+            yield kernel, function
+
+    def time(self, call: "Call", device: Device, estimate: float) -> float:
+        seconds = float(os.environ["FIRSTBAD_KERNEL_SECONDS"])
+        return median_seconds(self.marked(device.sample, call, estimate, seconds))
+
+
 class Conducted(Alone):
     """The pace of one process among those of several versions. envs/run/conductor.py is the other end."""
 
@@ -821,6 +834,8 @@ def main() -> None:
 
     conductor = os.environ.pop("FIRSTBAD_CONDUCTOR", None)
     orders["pace"] = Conducted(conductor) if conductor else Alone()
+    if "FIRSTBAD_KERNEL_SECONDS" in os.environ:
+        orders["pace"] = Profiled()
 
     only = orders.get("only")
     if is_asv_file(copy):

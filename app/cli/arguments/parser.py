@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import NamedTuple, NoReturn
 
 from bisect_core.telling.problems import command_problems
-from kernels_bench import CHART_KINDS, SAVED_AS
+from kernels_bench import CHART_KINDS, FLAME_GRAPH, SAVED_AS
 
 _EXAMPLES = """examples:
   firstbad                    open the window (also: firstbad SCRIPT)
@@ -174,6 +174,17 @@ def _chart_arguments(parser: Parser) -> None:
     )
 
 
+def _why_arguments(parser: Parser) -> None:
+    parser.add_argument(
+        "--chart",
+        action="append",
+        type=_chart_path,
+        metavar="FILE",
+        help="save the flame graph as .png or .svg",
+    )
+    parser.set_defaults(chart_kind=FLAME_GRAPH)
+
+
 def _chart_path(text: str) -> Path:
     path = Path(text)
     if path.suffix.lower() not in SAVED_AS:
@@ -255,6 +266,7 @@ _SUBCOMMANDS = {
     "resume": _Subcommand("go on with a hunt", positionals=_HUNT, needs_credentials=True),
     "why": _Subcommand(
         "explain a finished hunt: the function, the value, the switch, the likely commits",
+        _why_arguments,
         positionals=_HUNT,
         needs_credentials=True,
     ),

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QEvent, QTimer, Signal
+from PySide6.QtCore import QEvent, QObject, QTimer, Signal
 from PySide6.QtGui import QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QWidget
 
@@ -29,8 +29,9 @@ class Chart(QWidget):
     pointed = Signal(object)
     clicked = Signal(object)
 
-    def __init__(self) -> None:
+    def __init__(self, *, is_on_a_card: bool = False) -> None:
         super().__init__()
+        self._is_on_a_card = is_on_a_card
         self.canvas: FigureCanvasQTAgg | None = None
         self._drawing: Drawing | None = None
         self._layout = column()
@@ -55,6 +56,13 @@ class Chart(QWidget):
         if event.type() == QEvent.Type.PaletteChange and self._drawing:
             self._delay.start(0)
 
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """Pass the wheel on to the page around the chart, since the canvas would swallow it."""
+        is_wheel = event.type() == QEvent.Type.Wheel
+        if is_wheel:
+            event.ignore()
+        return is_wheel
+
     def _draw(self) -> None:
         if self._drawing is None or not self.isVisible():
             return
@@ -62,8 +70,9 @@ class Chart(QWidget):
             self.canvas = self._add_canvas()
         figure = self.canvas.figure
         figure.clear()
-        self._drawing(figure, _look())
-        figure.set_facecolor(theme.colours().window)
+        paper = theme.colours().field if self._is_on_a_card else theme.colours().window
+        self._drawing(figure, _look(paper))
+        figure.set_facecolor(paper)
         self.canvas.draw_idle()  # type: ignore[no-untyped-call]
 
     def _add_canvas(self) -> "FigureCanvasQTAgg":
@@ -73,18 +82,20 @@ class Chart(QWidget):
         canvas = FigureCanvasQTAgg(Figure(layout="constrained"))  # type: ignore[no-untyped-call]
         canvas.mpl_connect("motion_notify_event", self.pointed.emit)
         canvas.mpl_connect("button_release_event", self.clicked.emit)
+        if self._is_on_a_card:
+            canvas.installEventFilter(self)
         self._layout.addWidget(canvas)
         canvas.resize(self.size())
         canvas.show()
         return canvas
 
 
-def _look() -> "Look":
+def _look(paper: str) -> "Look":
     from kernels_bench.charts import Look
 
     colours = theme.colours()
     return Look(
-        paper=colours.window,
+        paper=paper,
         ink=colours.text,
         grid=colours.unknown,
         good=colours.good_text,

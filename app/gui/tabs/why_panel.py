@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QFrame, QGridLayout, QLabel, QLineEdit, QScrollAre
 
 from app.gui.kit import theme
 from app.gui.kit.widgets import STRETCH, button, column, label, panel, row, tab_column
-from bisect_core.telling.why.section import WhySection
+from bisect_core.telling.why.section import SideLabels, WhySection
 from bisect_core.telling.why.why_words import NOTHING_EXPLAINED
 from bisect_core.viewing.view import View
 
@@ -37,7 +37,9 @@ class WhyPanel(QWidget):
         if sections == self._shown:
             return
         self._shown = sections
-        cards = list(map(_card, sections)) or [label(NOTHING_EXPLAINED, "muted")]
+        cards = [_card(section, view.side_labels) for section in sections] or [
+            label(NOTHING_EXPLAINED, "muted")
+        ]
         content = panel(column(*cards, STRETCH, spacing=10))
         content.setObjectName("scrolled")
         self.cards.setWidget(content)
@@ -47,13 +49,18 @@ class WhyPanel(QWidget):
             self.asked.emit({"why": True, "switches": (*self._switches, switch)})
 
 
-def _card(section: WhySection) -> QWidget:
+def _card(section: WhySection, labels: SideLabels | None) -> QWidget:
     layout = column(label(section.title, "heading"), label(section.text, wrap=True), spacing=6)
     layout.setContentsMargins(16, 12, 16, 14)
     if section.code:
         code = _selectable(section.code)
         code.setFont(theme.code_font())
         layout.addWidget(code)
+    if section.flames and labels:
+        # This imports matplotlib, which is slow.
+        from app.gui.kit.flame_view import FlameView
+
+        layout.addWidget(FlameView(section.flames, labels))
     if section.rows:
         layout.addLayout(row(_grid(section.rows), STRETCH))
     card = QFrame()

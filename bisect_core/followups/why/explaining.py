@@ -5,10 +5,13 @@ from contextlib import suppress
 from bisect_core.findings.signs import DoesNotInstall
 from bisect_core.followups.why import bundled_libraries, switch_trials
 from bisect_core.followups.why.allowance import is_used_up
+from bisect_core.followups.why.profiles import hangs, lost_time
 from bisect_core.stages.needs import Finished, Pending
 from bisect_core.stages.story import Story
 
 _PARTS = (
+    lost_time.locate,
+    hangs.locate,
     bundled_libraries.compare,
     switch_trials.try_switches,
 )

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from bisect_core.model.why.divergences import Divergence
-from bisect_core.model.why.hotspots import Hotspot
+from bisect_core.model.why.hotspots import Hotspot, Profiled
 from bisect_core.model.why.native_libraries import LibraryChange
 from bisect_core.model.why.switches import Workaround
 
@@ -13,6 +13,7 @@ class Why:
     """A part that does not apply, or was not shown, is None or empty. docs/why.md describes the fields."""
 
     hotspot: Hotspot | None = None
+    profile: Profiled | None = None
 
     divergence: Divergence | None = None
 

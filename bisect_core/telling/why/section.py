@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from bisect_core.model.why.hotspots import Flame
+
 
 class SideLabels(NamedTuple):
     good: str
@@ -15,4 +17,5 @@ class WhySection:
     text: str  # plain sentences
     code: str = ""  # shown as it is, in a fixed-width font
     rows: tuple[tuple[str, ...], ...] = ()  # a table, whose first row holds the headings
+    flames: tuple[Flame, ...] = ()  # a flame graph, where there is room for a picture
     is_finding: bool = True  # False where it only says that nothing was shown, which an issue leaves out

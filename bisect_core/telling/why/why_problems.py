@@ -10,6 +10,14 @@ def is_a_comparison(hunt_id: str) -> Problem:
     return Problem(f"{hunt_id} is a comparison; find where a kernel got slower first, and explain that hunt")
 
 
+def no_flame_graph(file_name: str) -> Problem:
+    return Problem(f"there is no flame graph to save as {file_name}: no profile has shown a slowdown")
+
+
+def flame_graph_is_a_picture(file_name: str) -> Problem:
+    return Problem(f"{file_name} cannot hold a flame graph; use .png or .svg, or --json for its numbers")
+
+
 def fault_of(switch: str) -> str | None:
     """Return what keeps a text from being a switch, if anything does."""
     if not is_a_switch(switch):

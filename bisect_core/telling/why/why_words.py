@@ -1,13 +1,14 @@
 """An explanation as a list of sections, the most telling first."""
 
 from bisect_core.model.why.explanation import Why
-from bisect_core.telling.why import switch_words
+from bisect_core.telling.why import hotspot_words, switch_words
 from bisect_core.telling.why.section import SideLabels, WhySection
 
 NOTHING_EXPLAINED = "Nothing more could be shown of why it happens."
 
 # Each returns None where it has nothing to say.
 _TELLERS = (
+    hotspot_words.hotspot,
     switch_words.workarounds,
     switch_words.libraries,
 )

@@ -72,7 +72,8 @@ def elsewhere(folder, tmp_path, monkeypatch):
 
 def test_every_option_has_a_flag_but_those_that_are_given_otherwise():
     without = {name for name, one in OPTIONS.items() if not (one.option.flag and one.option.commands)}
-    assert without == {"script", "grid", "shrink", "predates_mirrors"} | WORKED_OUT | OF_THE_PROJECT
+    of_why = {"why", "why_repo", "profile_attempt"}
+    assert without == {"script", "grid", "shrink", "predates_mirrors"} | of_why | WORKED_OUT | OF_THE_PROJECT
 
 
 @pytest.mark.parametrize("name", names_for(Command.RUN))

@@ -18,6 +18,10 @@ def imported_by(path):
     return modules
 
 
+def test_py_spy_goes_with_the_worker():
+    assert worker_archive._installed_files([])["bin/py-spy"].is_file()
+
+
 def test_every_library_that_envs_imports_is_packed():
     """Many are imported only inside a function, so a hunt over SSH would not notice that one is missing."""
     imported = set()

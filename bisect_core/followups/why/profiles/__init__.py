@@ -1,0 +1,1 @@
+"""Where the time went, by py-spy's samples of both sides."""

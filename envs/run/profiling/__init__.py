@@ -1,0 +1,1 @@
+"""Runs a script under py-spy, and reads what that has sampled."""
