@@ -13,6 +13,7 @@ from tests.support.widget import SCRIPT
 PASTED = Script("script.py", SCRIPT)
 # The editor holds the script, a question decides on a download, and the others are asked of a finished hunt.
 NOT_IN_THE_FORM = {"script", "fetch_python", "grid", "shrink", "predates_mirrors"}
+NOT_IN_THE_FORM |= {"why", "why_repo", "switches", "profile_attempt"}
 NOT_IN_THE_FORM |= WORKED_OUT
 NOT_IN_THE_FORM |= {"projects", "of_project", "project_python"}  # these come from the script's project
 
