@@ -2,9 +2,12 @@
 
 python -m benchmarks.commits project CLONE GOOD BAD SCRIPT    any project of yours; the script fails when bad
 python -m benchmarks.commits cmake                            a generated extension of 60 source files
+python -m benchmarks.commits pandas CLONE                     1.1.5 to 1.2.0, with no compiler on PATH
+python -m benchmarks.commits releases CLONE PACKAGE GOOD BAD SCRIPT    from two installed releases
 python -m benchmarks.commits listing                          100,000 commits, beside `git rev-list`
 
-The first two need the public index. Both contenders start with empty caches.
+All but the last need the public index. Both contenders start with empty caches. `releases` takes versions
+that are also the names of tags.
 """
 
 import json
@@ -31,6 +34,14 @@ FILES = 60
 COMMITS = 64
 CULPRIT = 41
 LONG_HISTORY = 100_000
+COMPILER = re.compile(
+    r"(^|-)(cc|c\+\+|c89|c99|cpp|gcc|g\+\+|clang|clang\+\+|gfortran|nvcc|rustc|ld|as)(-\d+)?$"
+)
+PANDAS_CULPRIT = "cc957d1b4fdc4f7107ba5eae66f606663399e410"
+PANDAS_SCRIPT = """import pandas as pd
+codes = pd.Series([4.0, 7.0, 4.0], dtype="category").astype("int32")
+assert codes.dtype == "int32", codes.dtype
+"""
 PART = """#include <algorithm>
 #include <map>
 #include <string>
@@ -103,6 +114,39 @@ def race(folder, clone, good, bad, script):
     )
 
 
+def after_releases(folder, clone, package, good, bad, script, *options):
+    """Install and run two releases. Return the commit between them, and the seconds that it took then."""
+    ends = ["--package", package, "--good", good, "--bad", bad]
+    call(folder, sys.executable, ENTRY_POINT, "run", script, *ends, "--quick")
+    began = time.perf_counter()
+    done = call(folder, sys.executable, ENTRY_POINT, "resume", "last", "--repo", clone, *options, "--json")
+    return json.loads(done.stdout)["commit"], time.perf_counter() - began
+
+
+def releases(folder, clone, package, good, bad, script):
+    began = time.perf_counter()
+    culprit = by_git(folder, clone, good, bad, script)
+    theirs = time.perf_counter() - began
+    commit, ours = after_releases(folder, clone, package, good, bad, script)
+    assert commit["sha"] == culprit
+    print(f"git bisect run {theirs:.1f} s; firstbad {ours:.1f} s: {theirs / ours:.2f}×")
+
+
+def pandas(folder, clone):
+    """Every program on PATH but the compilers stays, since old interpreters are found there."""
+    programs = folder / "programs"
+    programs.mkdir()
+    for place in filter(Path.is_dir, map(Path, os.get_exec_path())):
+        for program in place.iterdir():
+            if not (COMPILER.search(program.name) or (programs / program.name).is_symlink()):
+                (programs / program.name).symlink_to(program)
+    os.environ["PATH"] = str(programs)
+    (folder / "repro.py").write_text(PANDAS_SCRIPT)
+    commit, seconds = after_releases(folder, clone, "pandas", "1.1.5", "1.2.0", "repro.py", "--no-compile")
+    assert commit["sha"] == PANDAS_CULPRIT
+    print(f"pandas' commit {commit['sha'][:12]}, with no compiler: {seconds:.1f} s")
+
+
 def part(number, edit=0, value=0):
     return {f"part{number}.cpp": PART.format(number=number, edit=edit, value=value)}
 
@@ -154,6 +198,12 @@ if __name__ == "__main__":
         match sys.argv[1:]:
             case ["project", clone, good, bad, script]:
                 race(Path(name), str(Path(clone).resolve()), good, bad, str(Path(script).resolve()))
+            case ["releases", clone, package, good, bad, script]:
+                releases(
+                    Path(name), str(Path(clone).resolve()), package, good, bad, str(Path(script).resolve())
+                )
+            case ["pandas", clone]:
+                pandas(Path(name), str(Path(clone).resolve()))
             case ["cmake"]:
                 cmake(Path(name))
             case ["listing"]:

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from bisect_core.candidates.recipes import Python
 from bisect_core.evidence import metrics
-from bisect_core.model.environments import Build, Package, Recipe
+from bisect_core.model.environments import Build, Loan, Package, Recipe
 from bisect_core.model.errors import Unavailable
 from bisect_core.model.request import HuntKind, Request
 from bisect_core.model.secrets import HIDDEN, redact, without_logins
@@ -23,10 +23,11 @@ from envs.cache import eviction, seen_files
 from envs.cache.environment_cache import USING_UV, Cache, size_limit
 from envs.cache.manifest import Manifest
 from envs.cache.resolutions import Resolutions
+from envs.git.borrowing import Borrower, link_copy
 from envs.git.commit_wheels import CommitWheels
 from envs.git.repository import Repository
 from envs.indexes.pip_config import PipConfig, as_url, local_path
-from envs.install import bytecode
+from envs.install import bytecode, integrity
 from envs.install.environment import Environment
 from envs.install.installer import Installer, Refused
 from envs.install.pip_compile import Compiler, name_in
@@ -35,6 +36,7 @@ from envs.install.resolver import Resolver, subject_of
 from envs.install.site_packages import installed_in
 from envs.own_project import own_requirements
 from envs.own_project.overlays import Overlays, OwnProjects
+from envs.system import files
 from envs.system.file_locks import Claims
 from envs.system.home import cache_folder
 from envs.system.processes import OnOutput, Processes, ignore
@@ -66,6 +68,8 @@ class Provider:
         )
         self._projects = OwnProjects(request, pythons)
         self._cache = Cache()
+        self._borrower = Borrower(Repository(request.commits.repo or ""))
+        self._lenders: dict[Recipe, Build] = {}
         self._resolutions = Resolutions(request, pythons)
         # Timed runs wait until the machine is quiet, so nothing would be gained beside them.
         is_timed = request.kind is HuntKind.BENCHMARK or metrics.is_timed(request.criteria.metric)
@@ -100,6 +104,9 @@ class Provider:
         try:
             lock = self._lock_of(build, installer)
             with self._use(recipe, lock, installer) as (environment, manifest):
+                if recipe.loan:  # it has its bytecode already
+                    yield environment, manifest
+                    return
                 self._donors.lend_to(environment, build)
                 yield environment, manifest
                 self._donors.add(environment, build)
@@ -113,6 +120,8 @@ class Provider:
         installer = self._installer_for(build.recipe, stop, ignore)
         lock = self._lock_of(build, installer)
         target.create(self._python(lock.series), lock, installer, build.recipe.cutoff, private=True)
+        if build.recipe.loan:
+            self._borrower.lay_over(target, build.recipe.commit, build.recipe.loan)
         for package in installed_in(target.site):
             if package.name == build.subject:
                 return package.modules()
@@ -142,7 +151,19 @@ class Provider:
         finally:
             self.processes.close()
 
+    def _build_on_loan(self, recipe: Recipe, loan: Loan, installer: Installer) -> Build:
+        if loan.lender not in self._lenders:
+            self._lenders[loan.lender] = self._build(loan.lender, installer)
+        lent = self._lenders[loan.lender]
+        build = replace(lent, recipe=recipe, subject=loan.package, downloaded=0, incremental=False)
+        lock = self._lock_of(build, installer)
+        reused = self._cache.has(self._key(lock, recipe))
+        with self._use(recipe, lock, installer):
+            return replace(build, reused=reused)
+
     def _build(self, recipe: Recipe, installer: Installer) -> Build:
+        if recipe.loan:
+            return self._build_on_loan(recipe, recipe.loan, installer)
         wheel = self._own_wheel(recipe, installer)
         repairs_before = installer.repairs.count
         lock = self._resolutions.known.get(recipe) or self._resolve(recipe, installer, wheel)
@@ -220,8 +241,7 @@ class Provider:
             location = pattern.replace("{commit}", recipe.commit).replace("{short}", recipe.commit[:7])
             return _OwnWheel(as_url(location))
 
-        repository = Repository(commits.repo)
-        self._claim(repository.key, installer.stop)
+        repository = self._open_repository(installer.stop)
         self._has_grown = True
         python = self._python(recipe.pythons[0])
         built = CommitWheels(self.request, repository).get(recipe, python, installer)
@@ -259,6 +279,10 @@ class Provider:
     def _lock_of(self, build: Build, installer: Installer) -> Lock:
         """Return a lock with the very versions of an earlier build."""
         recipe = build.recipe
+        if recipe.loan:
+            lender = recipe.loan.lender
+            installer = self._installer_for(lender, installer.stop, installer.on_output)
+            return self._lock_of(replace(build, recipe=lender), installer)
         lock = self._resolutions.known.get(recipe)
         if lock and _is_lock_of(lock, build):
             return lock
@@ -278,12 +302,14 @@ class Provider:
     def _use(
         self, recipe: Recipe, lock: Lock, installer: Installer
     ) -> Iterator[tuple[Environment, Manifest]]:
-        key = self._key(lock)
+        key = self._key(lock, recipe)
         python = self._python(lock.series)
         title = install_notes.environment_title(self.request.project, recipe.label, python.series)
 
         def create(environment: Environment) -> str:
             self._has_grown = True
+            if recipe.loan:
+                return self._lay_over_lender(environment, recipe.commit, recipe.loan, lock, installer)
             self._donors.leave_alone(environment)
             with self._cache.claim(USING_UV, installer.stop):
                 return environment.create(python, lock, installer, recipe.cutoff)
@@ -292,13 +318,34 @@ class Provider:
         with self._cache.use(key, title, python, create, installer.stop) as opened:
             yield opened
 
+    def _lay_over_lender(
+        self, environment: Environment, commit: str, loan: Loan, lock: Lock, installer: Installer
+    ) -> str:
+        """Make a commit's environment, and return its fingerprint."""
+        self._open_repository(installer.stop)
+        installer = self._installer_for(loan.lender, installer.stop, installer.on_output)
+        with self._use(loan.lender, lock, installer) as (lender, _):
+            self._donors.leave_alone(lender)
+            link_copy(lender, environment)
+        self._borrower.lay_over(environment, commit, loan)
+        return integrity.fingerprint(environment.prefix)
+
+    def _open_repository(self, stop: Stop) -> Repository:
+        repository = Repository(self.request.commits.repo or "")
+        self._claim(repository.key, stop)
+        repository.open(stop)
+        return repository
+
     def _claim(self, key: str, stop: Stop) -> None:
         if key not in self._claimed:
             self._claims.enter_context(self._cache.claim(key, stop))
             self._claimed.add(key)
 
-    def _key(self, lock: Lock) -> str:
+    def _key(self, lock: Lock, recipe: Recipe | None = None) -> str:
         key = lock.key(self._python(lock.series))
+        if recipe and recipe.loan:
+            # It is as long as the lender's, whose path is replaced inside programs.
+            key = files.name_for((key, recipe.commit, recipe.loan.commit, recipe.loan.package), len(key))
         if lock.has_folders:
             return key + self._salt  # the folder may have changed since any earlier hunt
         return key

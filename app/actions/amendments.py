@@ -26,7 +26,7 @@ from envs.system.stopping import Stop
 
 Changes = Mapping[str, object]  # new values for a request, by the names of their options
 
-_ADDING_WORK = {"why", "grid", "shrink", "repo", "find_fix", "thorough", "quick"}
+_ADDING_WORK = {"why", "grid", "shrink", "repo", "find_fix", "prove", "no_compile", "thorough", "quick"}
 _REFUSALS = {
     "why": possible_steps.why_refusal,
     "grid": possible_steps.grid_refusal,
@@ -52,6 +52,8 @@ def amend(hunt: Hunt, changes: Changes, say: Say, stop: Stop) -> None:
             request = replace(request, workload=replace(request.workload, keep=keep))
         if request.commits.repo and hunt.log.request.kind is HuntKind.ENVIRONMENTS:
             request = replace(request, target=replace(request.target, ends_are_environments=True))
+        if changes.get("prove") and "no_compile" not in changes:
+            request = replace(request, commits=replace(request.commits, no_compile=False))
         if changes.get("thorough") or changes.get("find_fix"):
             request = replace(request, followups=replace(request.followups, quick=False))
         # More work gets runs of its own, unless the user has said how many there may be.

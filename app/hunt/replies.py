@@ -20,11 +20,14 @@ from bisect_core.model.request import Indexes, Request
 from bisect_core.model.secrets import redact
 from bisect_core.telling.problems import install_problems
 from envs import projects
+from envs.git import source_files
 from envs.git.repository import Repository
 from envs.indexes import pip_config, simple_api
 from envs.system.stopping import Stop
 
 logger = logging.getLogger(__name__)
+
+_MOST_PATHS = 10
 
 
 class Replier:
@@ -59,6 +62,8 @@ class Replier:
                 return self._commit(lookup, repository)
             if isinstance(lookup, lookups.MadeBy):
                 return Reply(lookup, names=repository.package_names())
+            if isinstance(lookup, lookups.CompiledSources):
+                return _compiled_sources(lookup, repository)
             return self._commits(lookup, repository)
         except Problem as problem:
             return Reply(lookup, problem=str(problem))
@@ -142,7 +147,7 @@ class Replier:
                 sha = repository.real_commit(lookup.name)
             case Naming.REVISION:
                 sha = repository.resolve(lookup.name)
-        may_build = not self._request.commits.no_build
+        may_build = self._request.commits.may_build
         candidates = commit_range.candidates(
             [repository.dated(sha)], self._request, (lookup.python,), built=may_build
         )
@@ -165,6 +170,14 @@ class Replier:
             commit=repository.commit(base) if base else None,
             link=f"{page}/compare/{lookup.old}...{lookup.new}" if page else "",
         )
+
+
+def _compiled_sources(lookup: lookups.CompiledSources, repository: Repository) -> Reply:
+    if lookup.other:
+        paths = source_files.compiled_changes(repository, lookup.other, lookup.commit)
+    else:
+        paths = source_files.compiled_sources(repository, lookup.commit)
+    return Reply(lookup, names=tuple(paths[:_MOST_PATHS]))
 
 
 def _as_source(url: str) -> Indexes:

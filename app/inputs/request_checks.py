@@ -107,6 +107,8 @@ def _check_commits(commits: Commits) -> None:
         commits.good_commit,
         commits.bad_commit,
         commits.find_fix,
+        commits.no_compile,
+        commits.prove,
     )
     if any(about_repository) and not commits.repo:
         raise request_problems.repository_needed()

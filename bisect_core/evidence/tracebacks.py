@@ -31,6 +31,8 @@ _LONGEST_MESSAGE = 500
 
 def failure_of(seen: Observation, tests: Mapping[str, Failure | None] | None = None) -> Failure | None:
     """Return how the run failed, or None if it passed. `tests` spares working out `tests_of` again."""
+    if seen.lacked:
+        return Failure(FailureKind.LACKING, seen.lacked)
     # Such a build often only warns, and goes on without the card.
     if unfit := _UNFIT_FOR_THE_DRIVER.search(seen.stderr):
         return Failure(FailureKind.UNFIT, unfit[0])
@@ -67,6 +69,8 @@ def _lost_card(seen: Observation) -> Failure | None:
 
 
 def _failure_of_case(case: Case, seen: Observation) -> Failure | None:
+    if seen.lacked:
+        return Failure(FailureKind.LACKING, seen.lacked, test=case.name)
     if case.status is CaseStatus.PASSED:
         return None
     if case.status is CaseStatus.SKIPPED:

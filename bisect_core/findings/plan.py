@@ -15,7 +15,7 @@ from bisect_core.findings.signs import MovesNumber
 from bisect_core.findings.slowdowns import ranked_slowdowns, stretches_to_search
 from bisect_core.findings.stops import Blocked
 from bisect_core.findings.what_to_pin import pins_for
-from bisect_core.model.environments import Listing, Package, Recipe
+from bisect_core.model.environments import Listing, Loan, Package, Recipe
 from bisect_core.model.lookups import Lookup
 from bisect_core.model.request import Request
 from bisect_core.model.result import Blame, Difference, Kernel, KernelResult, Pin, ProbeSummary
@@ -61,8 +61,12 @@ class Adjustments:
     held: tuple[Package, ...] = ()  # these are kept at their versions
     clean: bool = False  # a commit is built in a fresh tree
     package: str = ""  # the one that a commit is of, where that is not the searched one
+    loan: Loan | None = None  # a commit is laid over this, and not built
+    always_built: tuple[str, ...] = ()  # but for these commits
 
     def apply(self, recipe: Recipe) -> Recipe:
+        if self.loan and recipe.commit not in self.always_built:
+            return self.loan.to(recipe.commit)
         if self.undeclared:
             recipe = replace(recipe, undeclared=(*recipe.undeclared, *self.undeclared))
         if self.package:

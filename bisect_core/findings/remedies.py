@@ -65,6 +65,18 @@ class FindTheFix(Amendment):
 
 
 @dataclass(frozen=True)
+class ProveCommit(Amendment):
+    def apply(self, request: Request) -> Request:
+        return replace(request, commits=replace(request.commits, prove=True, no_compile=False))
+
+
+@dataclass(frozen=True)
+class BuildCommits(Amendment):
+    def apply(self, request: Request) -> Request:
+        return replace(request, commits=replace(request.commits, no_compile=False))
+
+
+@dataclass(frozen=True)
 class SearchSymptom(Amendment):
     sign: Sign
 
@@ -252,6 +264,8 @@ Remedy = (
     | RunFollowups
     | LiftDownloadLimit
     | FindTheFix
+    | ProveCommit
+    | BuildCommits
     | SearchSymptom
     | CountAnyFailure
     | FollowChange

@@ -9,7 +9,14 @@ from bisect_core.findings.answers import Outcome
 from bisect_core.findings.finding import Finding, PackageChange, PackageChanges
 from bisect_core.findings.reasons import Judgement, Reason, Untestable
 from bisect_core.findings.remarks import Companions
-from bisect_core.findings.remedies import FindTheFix, LiftDownloadLimit, RaiseRunLimit, Remedy, RunFollowups
+from bisect_core.findings.remedies import (
+    FindTheFix,
+    LiftDownloadLimit,
+    ProveCommit,
+    RaiseRunLimit,
+    Remedy,
+    RunFollowups,
+)
 from bisect_core.findings.stops import CommitTrouble
 from bisect_core.model.lookups import Commit
 from bisect_core.model.purposes import Purpose, Stage
@@ -154,12 +161,29 @@ class CommitRange(Finding, frozen=True):
     untestable: Untestable | None = None  # what keeps the range from being narrowed
     commit: Commit | None = None
     package: str = ""  # given where it is not the searched one
+    lender: str = ""  # whose binaries have shown it, where no build has
+    unbuilt: CommitTrouble | None = None  # why builds have not gone on from there
+
+    @property
+    def remedies(self) -> tuple[Remedy, ...]:
+        if self.unbuilt:
+            return self.unbuilt.remedies
+        return (ProveCommit(),) if self.commit and self.lender else ()
+
+
+class BorrowingMisled(Finding, frozen=True):
+    sha: str
 
 
 class CommitDetails(Finding, frozen=True):
     """The commit that a search of commits alone has named."""
 
     commit: Commit
+    lender: str = ""  # whose binaries have shown it, where no build has
+
+    @property
+    def remedies(self) -> tuple[Remedy, ...]:
+        return (ProveCommit(),) if self.lender else ()
 
 
 class CommitsNotSearched(Finding, frozen=True):
@@ -179,6 +203,10 @@ class FixCommit(Finding, frozen=True):
     """What the search for the commit with the fix came to. It is None where no release has a fix."""
 
     found: CommitRange | CommitNotFound | None
+
+    @property
+    def remedies(self) -> tuple[Remedy, ...]:
+        return self.found.remedies if self.found else ()
 
 
 class FixCommitUnsought(Finding, frozen=True):
@@ -275,6 +303,7 @@ Sequel = (
     | NightliesSkipped
     | NightliesOfAnotherVariant
     | CommitRange
+    | BorrowingMisled
     | CommitDetails
     | CommitsNotSearched
     | CommitsAwaitAChoice

@@ -10,6 +10,7 @@ from bisect_core.findings.remarks import Remark
 from bisect_core.findings.remedies import (
     MOST_PACKAGES_OFFERED,
     AllowTime,
+    BuildCommits,
     DropSymptom,
     FollowChange,
     HuntPackage,
@@ -292,6 +293,28 @@ class BuildsAnother(Finding, frozen=True):
     wanted: str
 
 
+class Doubt(StrEnum):
+    """Why borrowed binaries name no commit."""
+
+    NO_STEP = "no-step"
+    UNTESTABLE = "untestable"
+    UNLIKE_THE_RELEASES = "unlike-the-releases"
+    BINARIES_MATTER = "binaries-matter"
+    NO_LENDER = "no-lender"
+    UNFIT_HUNT = "unfit-hunt"
+
+
+class LeftToBuild(Finding, frozen=True):
+    doubt: Doubt
+    commits: int
+    builds: int
+    is_compiled: bool
+
+    @property
+    def remedies(self) -> tuple[Remedy, ...]:
+        return (BuildCommits(),)
+
+
 CommitTrouble = (
     RepositoryRefuses
     | BuildNotImported
@@ -300,11 +323,16 @@ CommitTrouble = (
     | OnOlderBranch
     | CommitUntestable
     | CommitUnlikeRelease
+    | LeftToBuild
 )
 
 
 class NoCommit(Finding, frozen=True):
     trouble: CommitTrouble
+
+    @property
+    def remedies(self) -> tuple[Remedy, ...]:
+        return self.trouble.remedies
 
 
 Cause = (

@@ -1,5 +1,6 @@
 """From two commits down through the merges to one."""
 
+from contextlib import suppress
 from copy import copy
 from dataclasses import dataclass, replace
 from typing import NoReturn, TypeVar
@@ -7,11 +8,13 @@ from typing import NoReturn, TypeVar
 from bisect_core.findings import stops
 from bisect_core.findings.plan import Adjustments
 from bisect_core.findings.sequels import RebuiltClean
-from bisect_core.model.environments import Candidate, Listing, Package, Recipe
+from bisect_core.model.environments import Candidate, Listing, Loan, Package, Recipe
 from bisect_core.model.lookups import Commit, CommitNamed, CommitsBetween, Lookup, Naming, Reply, Selection
 from bisect_core.model.purposes import Purpose, Stage
 from bisect_core.model.runs import Verdict
 from bisect_core.search.belief import Gap
+from bisect_core.stages.behaviour.shortcuts import FEWEST_WORTH_A_LOAN
+from bisect_core.stages.needs import Finished
 from bisect_core.stages.state import Search
 from bisect_core.stages.story import Story
 
@@ -41,10 +44,18 @@ class Walk:
         self.held = held  # the dependencies that every commit gets
         self.package = package  # whose commits they are, where that is not the searched one
         self.seeks_fix = story.search.listing.seeks_fix
+        self.guide: Loan | None = None  # commits are tried on it first, to choose which to build
         self._story = story
         self._repo = story.search.request.repo_to_read
         self._python = story.builds(AMONG_COMMITS)[1].python_series
         self._builds_clean = False
+        self._loan: Loan | None = None
+
+    def on_loan(self, loan: Loan) -> "Walk":
+        """Return a walk that builds nothing, and lays each commit over another environment."""
+        walk = copy(self)
+        walk._loan = loan
+        return walk
 
     def by_time(self, good: T, bad: T) -> tuple[T, T]:
         """Turn good and bad into old and new, or the other way round."""
@@ -82,7 +93,8 @@ class Walk:
         new = search.exact(new_place)
         if gap.bad - gap.good > 1:
             # The commits between may only lack wheels to download.
-            may_build = not (search.recipe(gap.good + 1).from_source or search.request.commits.no_build)
+            is_downloaded = not (search.recipe(gap.good + 1).from_source or self._loan)
+            may_build = is_downloaded and search.request.commits.may_build
             return self._between(old, new, Selection.BUILT, merge) if may_build else CommitStep(search, gap)
 
         commit = self.commit(new)
@@ -100,7 +112,12 @@ class Walk:
             if verdict is not before:
                 through = None if verdict is after else search.candidates[new_place]
                 is_merge = len(commit.parents) > 1
-                return self._between(old, parent, Selection.ALL, step if is_merge else merge, through)
+                try:
+                    return self._between(old, parent, Selection.ALL, step if is_merge else merge, through)
+                except Stuck:
+                    if self._loan is None:
+                        raise
+                    return CommitStep(search, gap)
         return step
 
     def parent_of(self, commit: Commit, step: CommitStep) -> str:
@@ -129,11 +146,21 @@ class Walk:
             oldest_first.reverse()
         search = self._over(replace(reply.listing, candidates=tuple(candidates), seeks_fix=self.seeks_fix))
 
+        have_diverged = reply.commit is not None
+        if self._loan:
+            first, last = self._footholds(search, oldest_first[1:] if have_diverged else oldest_first)
+        else:
+            first, last = self._guided(search, *self._ends(search, oldest_first, have_diverged))
+        gap = self._story.oracle.find(AMONG_COMMITS, search, *self.by_time(first, last))
+        if gap is None:
+            raise Stuck(stops.NoStepInCommits(old, new))
+        return self.descend(search, gap, merge)
+
+    def _ends(self, search: Search, oldest_first: list[int], have_diverged: bool) -> tuple[int, int]:
         before, after = self.by_time(Verdict.GOOD, Verdict.BAD)
         first = oldest_first[0]
         last = oldest_first[-1]
         self._expect(search, last, after)
-        have_diverged = reply.commit is not None
         if have_diverged:
             base = oldest_first[1]
             verdict = self._story.verdict(AMONG_COMMITS, search.recipe(base)).verdict
@@ -142,11 +169,42 @@ class Walk:
             elif verdict is after:
                 last = base
         self._expect(search, first, before)
+        return first, last
 
-        gap = self._story.oracle.find(AMONG_COMMITS, search, *self.by_time(first, last))
-        if gap is None:
-            raise Stuck(stops.NoStepInCommits(old, new))
-        return self.descend(search, gap, merge)
+    def _guided(self, search: Search, first: int, last: int) -> tuple[int, int]:
+        """Return the two sides of the step that borrowed files show, if real builds agree."""
+        if self.guide is None or abs(last - first) < FEWEST_WORTH_A_LOAN or search.marks:
+            return first, last
+        borrowed = self.on_loan(self.guide)._over(search.listing)
+        with suppress(Stuck, Finished):
+            ends = self._footholds(borrowed, [first, last])
+            if gap := self._story.oracle.find(AMONG_COMMITS, borrowed, *self.by_time(*ends)):
+                self._expect(search, gap.good, Verdict.GOOD)
+                self._expect(search, gap.bad, Verdict.BAD)
+                return self.by_time(gap.good, gap.bad)
+        return first, last
+
+    def _footholds(self, search: Search, oldest_first: list[int]) -> tuple[int, int]:
+        """Return an old and a new commit that differ. Those far from the lender may not run on its files."""
+        before, after = self.by_time(Verdict.GOOD, Verdict.BAD)
+        verdicts: dict[int, Verdict] = {}
+
+        def verdict_at(place: int) -> Verdict:
+            verdicts[place] = self._story.verdict(AMONG_COMMITS, search.recipe(place)).verdict
+            return verdicts[place]
+
+        first, last = oldest_first[0], oldest_first[-1]
+        ends = verdict_at(first), verdict_at(last)
+        if ends in ((Verdict.SKIP, after), (before, Verdict.SKIP)):
+            while abs(last - first) > 1 and Verdict.SKIP in (verdicts[first], verdicts[last]):
+                middle = (first + last) // 2
+                if verdict_at(middle) in (before, verdicts[first]):
+                    first = middle
+                else:
+                    last = middle
+        if (verdicts[first], verdicts[last]) != (before, after):
+            raise Stuck(stops.NoStepInCommits(search.exact(first), search.exact(last)))
+        return first, last
 
     def _is_merge_base(self, sha: str, *, of: str) -> bool:
         base = self.range(of, sha, Selection.ALL).commit
@@ -191,6 +249,7 @@ class Walk:
             held=self.held,
             clean=self._builds_clean,
             package=self.package,
+            loan=self._loan,
         )
 
     def _ask(self, lookup: Lookup) -> Reply:

@@ -11,19 +11,21 @@ from packaging.version import Version
 from bisect_core.candidates.nightlies import WITHOUT_A_GPU, variant_of
 from bisect_core.candidates.releases import commit_in
 from bisect_core.findings import sequels, stops
-from bisect_core.findings.reasons import is_a_behaviour
+from bisect_core.findings.reasons import Quoted, is_a_behaviour
 from bisect_core.findings.remarks import BadSideShows
 from bisect_core.findings.signs import Change
+from bisect_core.followups.borrowed_commits import Shown, Span, is_compiled, left_to_build, search_on_loan
 from bisect_core.followups.commit_walk import AMONG_COMMITS, CommitStep, Stuck, Walk
 from bisect_core.judging.symptoms import AnyFailure
 from bisect_core.model.environments import PYTHON, Listing, Noun, Package, Recipe, variant_in
-from bisect_core.model.lookups import CommitScript, MadeBy, Naming, Nightlies, Selection
+from bisect_core.model.lookups import Commit, CommitScript, MadeBy, Naming, Nightlies, Selection
 from bisect_core.model.purposes import Purpose, Stage
 from bisect_core.model.runs import Conditions
 from bisect_core.stages import outcomes
 from bisect_core.stages.behaviour.by_symptom import BySymptom
+from bisect_core.stages.behaviour.shortcuts import loan_of
 from bisect_core.stages.behaviour.telling_changes import is_named, story_of
-from bisect_core.stages.needs import Finished
+from bisect_core.stages.needs import Finished, together
 from bisect_core.stages.state import Search, Sides
 from bisect_core.stages.story import Story
 
@@ -70,6 +72,11 @@ def settle(story: Story) -> Story:
     first = story.search
     walk = Walk(story, first.adjustments.held)
     old, new = walk.by_time(first.exact(0), first.exact(first.last))
+    if first.request.commits.only_borrows:
+        return _settled_on_loan(story, walk)
+    _, newer = walk.by_time(*story.sides)
+    if newer.from_source:
+        walk.guide = loan_of(first, newer, newer.commit)
     seen = story.changes
     while True:
         try:
@@ -88,13 +95,34 @@ def settle(story: Story) -> Story:
     if wanted and seen and not any(is_named(change, wanted, Noun.COMMIT) for change in seen):
         outcomes.stop(first, stops.ChangeAbsent(wanted, tuple(change.candidate for change in story.changes)))
     if found.commit:
-        parent = walk.parent_of(found.commit, found)
-        if walk.seeks_fix:
-            story.step = structs.replace(story.step, bad=parent)
-        else:
-            story.step = structs.replace(story.step, good=parent)
+        _take_the_parent_for_a_side(story, walk, found.commit, found)
         story.add(sequels.CommitDetails(found.commit))
     return story
+
+
+def _settled_on_loan(story: Story, walk: Walk) -> Story:
+    """The first search has laid the commits over an end. Hold its step to the rules for borrowed binaries."""
+    first = story.search
+    ends = (0 if first.request.target.good else story.gap.good), first.last
+    built = replace(first.adjustments, loan=None)
+    good, bad = (built.apply(first.candidates[end].recipe) for end in ends)
+    together(partial(first.built, AMONG_COMMITS, side) for side in (good, bad))
+    shown = search_on_loan(story, walk, (good, bad), walk.by_time(good.commit, bad.commit))
+    if not (shown.step and shown.commit):
+        first.belief = None
+        outcomes.stop(first, stops.NoCommit(left_to_build(first, walk, shown)))
+    story = _retold(story, shown.step)
+    _take_the_parent_for_a_side(story, walk, shown.commit, shown.step)
+    story.add(sequels.CommitDetails(shown.commit, shown.lender))
+    return story
+
+
+def _take_the_parent_for_a_side(story: Story, walk: Walk, commit: Commit, found: CommitStep) -> None:
+    parent = walk.parent_of(commit, found)
+    if walk.seeks_fix:
+        story.step = structs.replace(story.step, bad=parent)
+    else:
+        story.step = structs.replace(story.step, good=parent)
 
 
 def _retold(story: Story, found: CommitStep) -> Story:
@@ -264,7 +292,17 @@ def _search_commits(story: Story, sides: Sides, revisions: tuple[str | None, str
     if options.no_build and not options.wheel_url:
         return
 
-    found = _with_either_sides_dependencies(story, walk, old, new)
+    shown = Shown((old, new)) if options.wheel_url else search_on_loan(story, walk, sides, (old, new))
+    if shown.commit and not _wants_proof(story, new):
+        story.add(commit_range(old, new, link, commit=shown.commit, lender=shown.lender))
+        return
+    if options.only_borrows:
+        story.add(_as_shown(walk, shown, left_to_build(story.search, walk, shown)))
+        return
+
+    found = _by_builds(story, walk, shown, (old, new))
+    if found is None:
+        return
     search = found.search
     if outcomes.is_never_imported(search, search.sides(found.gap)):
         raise Stuck(stops.BuildNotImported())
@@ -273,6 +311,47 @@ def _search_commits(story: Story, sides: Sides, revisions: tuple[str | None, str
         return
     old, new = map(search.exact, walk.by_time(found.gap.good, found.gap.bad))
     story.add(commit_range(old, new, untestable=outcomes.untestable_within(search, found.gap)))
+
+
+def _wants_proof(story: Story, new: str) -> bool:
+    """Two builds of plain Python take seconds, so they need no asking."""
+    options = story.search.request.commits
+    return not options.no_compile and (options.prove or not is_compiled(story.search, new))
+
+
+def _as_shown(walk: Walk, shown: Shown, unbuilt: stops.CommitTrouble) -> sequels.CommitRange:
+    old, new = shown.span
+    link = walk.range(old, new, Selection.ALL).link or None
+    return sequels.CommitRange(
+        old, new, link, commit=shown.commit, package=walk.package, lender=shown.lender, unbuilt=unbuilt
+    )
+
+
+def _by_builds(story: Story, walk: Walk, shown: Shown, whole: Span) -> CommitStep | None:
+    """Build the narrowest span first, and a wider one if that holds no step.
+
+    Return None where nothing builds, so that what borrowed binaries have shown is the answer.
+    """
+    for span in dict.fromkeys([shown.suspects or whole, shown.span]):
+        if span == whole and not shown.commit:
+            break
+        try:
+            found = _with_either_sides_dependencies(story, walk, *span)
+        except Stuck as stuck:
+            trouble = stuck.trouble
+            does_not_build = isinstance(trouble, stops.CommitUntestable) and isinstance(
+                trouble.reason, Quoted
+            )
+            if does_not_build and shown.lender and span == shown.span:
+                story.add(_as_shown(walk, shown, trouble))
+                return None
+            continue
+        if shown.step and shown.commit and found.commit and found.commit.sha == shown.commit.sha:
+            return replace(found, commit=shown.step.commit)  # it has the pull request of its merge
+        return found
+    if shown.commit:
+        story.add(sequels.BorrowingMisled(shown.commit.sha))
+    return _with_either_sides_dependencies(story, walk, *whole)
 
 
 def _with_either_sides_dependencies(story: Story, walk: Walk, old: str, new: str) -> CommitStep:

@@ -56,6 +56,7 @@ class Recipe:
     held: tuple[Package, ...] = ()  # installed as they are, unless the version above demands another
     is_outline: bool = False  # `held` may be only a part, so what those packages need is added
     wheels_only: bool = False  # it is not worth a build of any package
+    loan: "Loan | None" = None  # given where the commit is not built, but laid over another environment
 
     @property
     def label(self) -> str:
@@ -73,6 +74,19 @@ class Recipe:
         if python not in self.pythons:
             return self
         return replace(self, pythons=(python,))
+
+
+@dataclass(frozen=True)
+class Loan:
+    """An environment that lends its compiled and generated files, and its other packages, to commits."""
+
+    lender: Recipe
+    commit: str  # the lender's own
+    package: str
+    python: str
+
+    def to(self, commit: str) -> Recipe:
+        return Recipe(version="", pythons=(self.python,), commit=commit, loan=self)
 
 
 @dataclass(frozen=True)

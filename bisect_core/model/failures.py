@@ -19,6 +19,7 @@ class FailureKind(StrEnum):
     HANG = "hang"
     METRIC = "metric"  # the number that the hunt measures is not finite
     UNFIT = "unfit"  # the build cannot use this machine's driver
+    LACKING = "lacking"  # a commit used a name that its borrowed binaries do not have
     NO_KERNEL = "no-kernel"  # the build has no code for the card, and the run went on without it
     SKIPPED = "skipped"  # a test was skipped or was not reached, so it has neither passed nor failed
 
@@ -41,7 +42,7 @@ class Failure:
     def declines(self) -> bool:
         """Whether the run says that it cannot test this environment."""
         is_by_status = self.kind is FailureKind.EXIT and self.name == str(CANNOT_TEST)
-        return is_by_status or self.kind in (FailureKind.UNFIT, FailureKind.SKIPPED)
+        return is_by_status or self.kind in (FailureKind.UNFIT, FailureKind.LACKING, FailureKind.SKIPPED)
 
     @property
     def is_of_a_child(self) -> bool:

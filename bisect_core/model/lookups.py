@@ -20,6 +20,7 @@ class Commit:
     parents: tuple[str, ...] = ()
     files: tuple[str, ...] = ()
     link: str | None = None
+    borrowed_binaries: bool = False  # it was shown on another build's compiled files, and not by its own
 
 
 class ReleasesOf(msgspec.Struct, frozen=True, tag=True):
@@ -72,6 +73,14 @@ class MadeBy(msgspec.Struct, frozen=True, tag=True):
     repo: str
 
 
+class CompiledSources(msgspec.Struct, frozen=True, tag=True):
+    """Which compiled sources does a commit have, or in which does it differ from another?"""
+
+    repo: str
+    commit: str
+    other: str = ""
+
+
 class Selection(StrEnum):
     """Which commits of a range are wanted."""
 
@@ -90,7 +99,16 @@ class CommitsBetween(msgspec.Struct, frozen=True, tag=True):
     selection: Selection
 
 
-Lookup = ReleasesOf | Nightlies | CommitScript | SwitchesOf | CommitNamed | CommitsBetween | MadeBy
+Lookup = (
+    ReleasesOf
+    | Nightlies
+    | CommitScript
+    | SwitchesOf
+    | CommitNamed
+    | CommitsBetween
+    | MadeBy
+    | CompiledSources
+)
 
 
 @dataclass(frozen=True)
@@ -103,4 +121,4 @@ class Reply:
     link: str = ""  # to a page that shows the range
     script: str = ""
     switches: tuple[str, ...] = ()
-    names: tuple[str, ...] = ()  # of packages, the likeliest first
+    names: tuple[str, ...] = ()  # of packages, the likeliest first, or of files

@@ -602,6 +602,27 @@ class Commits:
             form=FormField("Build nothing: stop at the range of commits"),
         ),
     ] = False
+    no_compile: Annotated[
+        bool,
+        Option(
+            "--no-compile",
+            "",
+            "search commits only as far as a release's compiled files will serve",
+            _SEARCHING,
+            undo_flag="--compile",
+            form=FormField("Compile nothing: go as far as a release's compiled files will serve"),
+        ),
+    ] = False
+    prove: Annotated[
+        bool,
+        Option(
+            "--prove",
+            "",
+            "build the commit and its parent, although a release's compiled files have shown it",
+            _SEARCHING,
+            form=FormField("Prove the commit by building it and its parent"),
+        ),
+    ] = False
     find_fix: Annotated[
         bool,
         Option(
@@ -612,6 +633,14 @@ class Commits:
             form=FormField("Also find the commit that fixed it"),
         ),
     ] = False
+
+    @property
+    def only_borrows(self) -> bool:
+        return self.no_compile and not self.wheel_url
+
+    @property
+    def may_build(self) -> bool:
+        return not (self.no_build or self.no_compile)
 
 
 @dataclass(frozen=True)

@@ -244,6 +244,8 @@ class ProbeSummary:
     def is_bad_for_not_installing(self) -> bool:
         return self.verdict is Verdict.BAD and not (self.runs or self.python or self.marked)
 
+    lender: str | None = None  # whose binaries a commit ran on, where it was not built
+
 
 @dataclass(frozen=True, kw_only=True)
 class Result:

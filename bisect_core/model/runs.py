@@ -134,6 +134,7 @@ class Observation:
     survived_errors: bool = False  # it went on from some exception that ended one of its processes
     tests: tuple[Case, ...] = ()
     found_no_tests: bool = False  # a test runner collected none
+    lacked: str | None = None  # a name that it used, and that its borrowed binaries do not have
     files: tuple[WrittenFile, ...] = ()
     footprint: Footprint = field(default_factory=Footprint)
 

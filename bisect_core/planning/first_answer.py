@@ -5,7 +5,7 @@ from contextlib import suppress
 from bisect_core.findings.answers import Outcome, Stopped
 from bisect_core.findings.signs import DoesNotInstall, PrintsOther, Weight
 from bisect_core.findings.stops import EndUntestable
-from bisect_core.followups import commits, culprits
+from bisect_core.followups import borrowed_commits, commits, culprits
 from bisect_core.judging.same_failure import is_same
 from bisect_core.model.environments import Noun
 from bisect_core.model.request import Criteria, HuntKind
@@ -29,6 +29,8 @@ def first_answer(search: Search) -> Story:
     if request.criteria.symptom == DoesNotInstall.KEY:
         return installs.hunt(search)
     guesses.follow_the_traceback(search)
+    if request.kind is HuntKind.COMMITS and request.commits.only_borrows:
+        borrowed_commits.borrow_from_the_start(search)
 
     try:
         story = _settled(_find_step(search))

@@ -122,7 +122,8 @@ def _commit(commit: Commit | None) -> str | None:
     if commit is None:
         return None
     day = commit.date[:10]
-    return f"{commit.link or commit.sha} {commit.subject} ({commit.author}, {day})"
+    borrowed = "; shown on borrowed binaries" if commit.borrowed_binaries else ""
+    return f"{commit.link or commit.sha} {commit.subject} ({commit.author}, {day}{borrowed})"
 
 
 def _commit_range(result: Result) -> str | None:

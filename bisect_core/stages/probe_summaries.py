@@ -48,6 +48,7 @@ def _summarise(shared: Pass, number: int, build: Build) -> Probed:
         dependencies_as_of=recipe.cutoff.date().isoformat() if recipe.cutoff else None,
         machines=tuple(sorted({run.slot for run in runs} - {""})),
         cards=tuple(sorted(cards)),
+        lender=recipe.loan.lender.label if recipe.loan else None,
         gpu_memory=max((run.gpu_memory for run in runs if run.gpu_memory), default=None),
     )
     return Probed(number, summary, judgement.reason if judgement.verdict is Verdict.SKIP else None)

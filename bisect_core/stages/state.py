@@ -106,7 +106,7 @@ class Search:
 
     def over(self, listing: Listing) -> "Search":
         """Begin a search of another list, for the same symptom."""
-        other = Search(self.shared, listing)
+        other = Search(self.shared, listing, self._positions if listing is self.listing else None)
         other.judge = self.judge
         other.sign = self.sign
         return other
@@ -237,7 +237,8 @@ class Search:
     def costs(self) -> Costs:
         """Return the measured seconds of one more run, and of one more environment."""
         run = max(self.log.mean_run_seconds, 0.01)
-        installs = [build.seconds for build in self.log.builds.values() if not (build.reused or build.error)]
+        alike = [build for build in self.log.builds.values() if build.recipe.loan == self.adjustments.loan]
+        installs = [build.seconds for build in alike if not (build.reused or build.error)]
         if installs:
             return Costs(run, median(installs))
         return Costs(run, 0.5 + (self.candidates[-1].download_size or 0) / _BYTES_PER_SECOND)

@@ -63,6 +63,8 @@ def _own_failure(failed: Failure) -> str:
             return f"prints {failed.name}"
         case FailureKind.UNFIT:
             return f"cannot use this driver or card ({failed.name})"
+        case FailureKind.LACKING:
+            return f"uses {failed.name}, which the borrowed binaries lack"
         case FailureKind.NO_KERNEL:
             return f"has no code for this card, and goes on without it ({failed.name})"
         case FailureKind.HANG:
@@ -178,7 +180,7 @@ def untestable(between: Untestable) -> str:
 def _other_failure(failed: Failure) -> str:
     if failed.kind is FailureKind.UNFIT:
         return f"this build {failure(failed)}"
-    if failed.kind is FailureKind.SKIPPED:
+    if failed.kind in (FailureKind.SKIPPED, FailureKind.LACKING):
         return f"it {failure(failed)}"
     if failed.declines:
         return "the script says that it cannot test this one (exit 125)"

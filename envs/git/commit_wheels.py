@@ -1,7 +1,6 @@
 """Keeps the wheels that were built from commits, and finds a free tree in which to build another."""
 
 import logging
-import re
 import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -14,6 +13,7 @@ from bisect_core.model.options import Keys, cache_key
 from bisect_core.model.request import Request
 from envs.git.commit_build import CommitBuild, Unbuildable
 from envs.git.repository import GitRefused, Repository
+from envs.git.source_files import compiled_sources
 from envs.install.installer import Installer
 from envs.system import files
 from envs.system.file_locks import locked, try_lock
@@ -22,9 +22,6 @@ from envs.system.stopping import Stop
 
 logger = logging.getLogger(__name__)
 
-# A submodule counts, since it may hold compiled code.
-_COMPILED_SOURCE = re.compile(r"\.(c|cc|cpp|cxx|cu|pyx|rs|f90|gitmodules)$")
-_FOLDERS_NOT_BUILT = ("tests/", "docs/", "examples/")
 # Plain Python gains nothing from a kept tree, so several commits are built at once.
 _TREES_FOR_PLAIN_PYTHON = 3
 
@@ -44,7 +41,6 @@ class CommitWheels:
 
     def get(self, recipe: Recipe, python: Python, installer: Installer) -> Wheel:
         """Return the wheel of the recipe's commit, building it if need be."""
-        self._repository.open(installer.stop)
         # Builds with other settings share neither wheels nor trees.
         settings = files.name_for((python.path, *cache_key(self._request, Keys.COMMIT_WHEEL)), length=8)
         folder = self._repository.folder / "wheels" / f"{recipe.commit}-{settings}"
@@ -58,7 +54,7 @@ class CommitWheels:
     def _build(
         self, recipe: Recipe, python: Python, installer: Installer, settings: str, folder: Path
     ) -> Wheel:
-        is_compiled = self._is_compiled(recipe.commit)
+        is_compiled = bool(compiled_sources(self._repository, recipe.commit))
         names = [f"{settings}-{tree}" for tree in self._tree_names(recipe, is_compiled)]
         with self._free_tree(names, installer.stop) as home, scratch_folder(in_cache=True) as scratch:
             if recipe.clean:
@@ -82,10 +78,6 @@ class CommitWheels:
             shutil.rmtree(target, ignore_errors=True)  # it holds no wheel
             shutil.move(build.out, target)
         return Wheel(next(target.glob("*.whl")), incremental)
-
-    def _is_compiled(self, commit: str) -> bool:
-        paths = self._repository("ls-tree", "-r", "--name-only", commit).splitlines()
-        return any(_COMPILED_SOURCE.search(path) for path in paths if not path.startswith(_FOLDERS_NOT_BUILT))
 
     def _tree_names(self, recipe: Recipe, is_compiled: bool) -> list[str]:
         if recipe.clean:

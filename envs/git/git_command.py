@@ -5,6 +5,7 @@ import re
 import shutil
 from contextlib import closing
 from pathlib import Path
+from typing import BinaryIO
 
 from bisect_core.telling.problems import git_problems
 from envs.system.processes import Job, Processes, log_command
@@ -21,8 +22,8 @@ def git(folder: Path, *arguments: str | Path) -> str:
     return git_bytes(folder, *arguments).decode(errors="replace").removesuffix("\n")
 
 
-def git_bytes(folder: Path, *arguments: str | Path) -> bytes:
-    """Return a quick command's output exactly as it was written."""
+def git_bytes(folder: Path, *arguments: str | Path, source: BinaryIO | None = None) -> bytes:
+    """Return a quick command's output exactly as it was written. `source` is its input."""
     command = _prepare(arguments)
     log_command(command, folder, os.environ)
 
@@ -30,6 +31,7 @@ def git_bytes(folder: Path, *arguments: str | Path) -> bytes:
 
     status, output, errors = Git(folder).execute(
         command,
+        istream=source,
         with_extended_output=True,
         with_exceptions=False,
         stdout_as_string=False,

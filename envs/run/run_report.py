@@ -54,6 +54,7 @@ class RunReport:
             survived_errors=outcomes.survived_errors,
             tests=outcomes.tests,
             found_no_tests=outcomes.found_no_tests,
+            lacked=next(iter(self._values("lacked ")), None),
         )
 
     def timings(self, ending: str, secrets: Sequence[str]) -> tuple[Timing, ...]:

@@ -39,7 +39,7 @@ def ask_for_repository(parent: QWidget, view: View, resume: Callable[[Changes], 
             raise window_problems.no_repository()
         resume({"repo": location, **options.values()})
 
-    estimate = window_notes.build_estimate(_likely_builds(view), is_pure=_is_pure_python(view))
+    estimate = window_notes.commit_search_estimate(_likely_builds(view), is_pure=_is_pure_python(view))
     content: list[Item] = [
         fields.field("Repository: a URL, or a clone of yours, which is only read", None, repository),
         label(estimate, "muted", wrap=True),

@@ -1,6 +1,7 @@
 """Turns what the user gave into a hunt: checks it, lists the candidates and chooses the interpreters."""
 
 import logging
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -32,6 +33,8 @@ from envs.indexes import pip_config
 from envs.system.stopping import Stop
 
 logger = logging.getLogger(__name__)
+
+_BARE_VERSION = re.compile(r"\d+\.\d[\w.+]*")
 
 
 def prepare(
@@ -100,9 +103,14 @@ def _with_kind_of_ends(request: Request) -> Request:
 
 def _needs_package(request: Request, requirement_files: Sequence[Path]) -> bool:
     """Return whether the package is still to be chosen. Commits and whole environments need none."""
-    if request.target.package or request.commits.repo:
-        return False
     target = request.target
+    if target.package:
+        return False
+    if request.commits.repo:
+        # Only a release has binaries to lend, so these ends are not taken for tags.
+        ends = [end for end in (target.good, target.bad) if end]
+        are_versions = bool(ends) and all(map(_BARE_VERSION.fullmatch, ends))
+        return request.commits.no_compile and are_versions and not target.ends_are_environments
     has_requirements = bool(requirement_files or request.setup.requirements)
     return not environment_pair.are_ends(target.good, target.bad, request.workload.folder, has_requirements)
 

@@ -10,6 +10,7 @@ from bisect_core.judging.symptoms import AnyFailure, Crash, Symptom, crash_of
 from bisect_core.stages import outcomes, qualify_workers, users_release
 from bisect_core.stages.behaviour import ends_alike, lookback
 from bisect_core.stages.behaviour.by_symptom import BySymptom
+from bisect_core.stages.behaviour.shortcuts import build_where_borrowed_files_turn
 from bisect_core.stages.behaviour.telling_changes import rates, story_of
 from bisect_core.stages.behaviour.todays_dependencies import try_todays_dependencies
 from bisect_core.stages.bisection import first_install
@@ -38,6 +39,7 @@ def hunt(search: Search, hunt_number: NumberHunt | None = None) -> Story:
         search.other_signs = tuple(other.sign for other in offered if other.key != symptom.key)
         oracle = BySymptom(search, judge, (search.recipe(good), search.recipe(bad)))
         qualify_workers.qualify(search, oracle, oracle.sides)
+        build_where_borrowed_files_turn(search, judge, good, bad)
         if story := story_of(search, judge, good, bad):
             return story
     sometimes = remarks.BothShowSometimes(judge.symptom.sign, rates(search, judge, good, bad))

@@ -25,6 +25,10 @@ def tell_remedy(remedy: Remedy) -> str:
             return "Find where it stops installing"
         case remedies.FindTheFix():
             return "Find the commit that fixed it"
+        case remedies.ProveCommit():
+            return "Prove it with real builds"
+        case remedies.BuildCommits():
+            return "Build the commits that are left"
         case remedies.SearchSymptom(sign):
             return f"Find where it first {behaviours.sign(sign)}"
         case remedies.CountAnyFailure():

@@ -82,9 +82,13 @@ def tell_sequel(sequel: Sequel) -> list[Sentence]:
                 f"The nightlies narrow nothing: they are {variant} builds, which alone may set them apart."
             ]
         case sequels.CommitRange():
-            return [_commit_range(sequel)]
-        case sequels.CommitDetails(commit):
-            return [f"It is {commit_in_brief(commit)}."]
+            return _commit_range(sequel)
+        case sequels.CommitDetails(commit, lender):
+            return [f"It is {commit_in_brief(commit)}.", *_borrowing(lender)]
+        case sequels.BorrowingMisled(sha):
+            return [
+                f"Borrowed binaries pointed to {wording.short(sha)}, but real builds did not bear it out."
+            ]
         case sequels.CommitsNotSearched(wanted):
             said = f"To find the commit, give the repository of {wanted}." if wanted else ""
             return ["Its commits were not searched, since the cause is elsewhere.", Tip(said, said)]
@@ -171,13 +175,39 @@ def _fix(fix: sequels.Fix) -> list[Sentence]:
     return said
 
 
-def _commit_range(found: sequels.CommitRange) -> str:
+def _commit_range(found: sequels.CommitRange) -> list[Sentence]:
     of = f" of {found.package}" if found.package else ""
     if found.commit:
-        return f"The commit{of} is {wording.short(found.commit.sha)}, {commit_in_brief(found.commit)}."
-    if found.untestable:
-        return f"The commit{of} is in {_span(found)}: {behaviours.untestable(found.untestable)}"
-    return f"The change{of} is in {_span(found)}."
+        said = f"The commit{of} is {wording.short(found.commit.sha)}, {commit_in_brief(found.commit)}."
+    elif found.untestable:
+        said = f"The commit{of} is in {_span(found)}: {behaviours.untestable(found.untestable)}"
+    else:
+        said = f"The change{of} is in {_span(found)}."
+    return [said, *_what_it_rests_on(found)]
+
+
+def _range_of_the_fix(found: sequels.CommitRange) -> list[Sentence]:
+    said = f"The fix is in {_span(found)}."
+    if found.commit:
+        said = f"It was fixed by {wording.short(found.commit.sha)}, {commit_in_brief(found.commit)}."
+    return [said, *_what_it_rests_on(found)]
+
+
+def _borrowing(lender: str) -> list[Sentence]:
+    said = f"That was shown on binaries borrowed from {lender}, and not by building the commits."
+    return [said] if lender else []
+
+
+def _what_it_rests_on(found: sequels.CommitRange) -> list[Sentence]:
+    said = _borrowing(found.lender)
+    if found.unbuilt:
+        said += tell_commit_trouble(found.unbuilt)
+    return said
+
+
+def _span(found: sequels.CommitRange) -> str:
+    span = f"{wording.short(found.old)}..{wording.short(found.new)}"
+    return f"{span} ({found.link})" if found.link else span
 
 
 def _fix_commit(found: sequels.CommitRange | sequels.CommitNotFound | None) -> list[Sentence]:
@@ -185,14 +215,7 @@ def _fix_commit(found: sequels.CommitRange | sequels.CommitNotFound | None) -> l
         return ["No first release with a fix is known, so no commit with one was looked for."]
     if isinstance(found, sequels.CommitNotFound):
         return ["The commit with the fix was not found.", *_why_no_commit(found)]
-    if found.commit:
-        return [f"It was fixed by {wording.short(found.commit.sha)}, {commit_in_brief(found.commit)}."]
-    return [f"The fix is in {_span(found)}."]
-
-
-def _span(found: sequels.CommitRange) -> str:
-    span = f"{wording.short(found.old)}..{wording.short(found.new)}"
-    return f"{span} ({found.link})" if found.link else span
+    return _range_of_the_fix(found)
 
 
 def _why_no_commit(lack: sequels.CommitNotFound) -> list[Sentence]:

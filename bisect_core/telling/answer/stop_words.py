@@ -10,6 +10,7 @@ from bisect_core.model.lookups import Commit
 from bisect_core.model.runs import Verdict
 from bisect_core.telling import amounts, behaviours, wording
 from bisect_core.telling.answer.remark_words import shares, tell_remark
+from bisect_core.telling.notes.window_notes import build_estimate
 from bisect_core.telling.sentences import Sentence, Tip, all_changes, from_saved_words, some_changes
 
 NO_COMMIT = "No commit is named."
@@ -25,6 +26,17 @@ _DEAD_ENDS: dict[DeadEnd, list[Sentence]] = {
     DeadEnd.NO_MACHINE_SHOWS_IT: ["No machine shows the difference by itself."],
     DeadEnd.SAME_PACKAGES: ["The two environments have the same packages."],
     DeadEnd.OTHER_PYTHON: ["The script is good on the Python of the release's own time."],
+}
+_DOUBTS = {
+    stops.Doubt.NO_STEP: "On borrowed binaries the commits show no step, as when it lies in compiled code.",
+    stops.Doubt.UNTESTABLE: "Borrowed binaries cannot test the commits in between.",
+    stops.Doubt.UNLIKE_THE_RELEASES: (
+        "On borrowed binaries there is a step, but the commits beside it do not behave wholly as the two "
+        "sides do, so a mismatch may have made it."
+    ),
+    stops.Doubt.BINARIES_MATTER: "On borrowed binaries there is a step, but it depends on whose they are.",
+    stops.Doubt.NO_LENDER: "It has compiled code, and only a hunt of releases has binaries to borrow.",
+    stops.Doubt.UNFIT_HUNT: "Borrowed binaries cannot serve this kind of hunt.",
 }
 
 
@@ -170,6 +182,10 @@ def tell_commit_trouble(trouble: CommitTrouble) -> list[Sentence]:
                     "If it is the wrong commit, name the right one under “Find the commit”.",
                 ),
             ]
+        case stops.LeftToBuild(doubt, commits, builds, is_compiled):
+            cost = build_estimate(builds, is_pure=not is_compiled)
+            left = f"That leaves {wording.count(commits, 'commit')}. {cost}"
+            return [_DOUBTS[doubt], Tip(left, left)]
     assert_never(trouble)
 
 

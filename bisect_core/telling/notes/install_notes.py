@@ -45,3 +45,11 @@ def build_made_nothing() -> str:
 
 def python_not_here(series: str) -> str:
     return f"Python {series} is not installed"
+
+
+def commit_lacks_the_package(name: str) -> str:
+    return f"has none of the files of {name}"
+
+
+def commit_is_incomplete() -> str:
+    return "has files that the clone lacks"

@@ -39,7 +39,8 @@ def verdict_on(project: str, label: str, verdict: Verdict | None) -> str:
 def bad_runs(probe: ProbeSummary) -> str:
     if probe.is_bad_for_not_installing:
         return "does not install"
-    return f"{probe.failures} of {probe.runs} bad"
+    borrowed = f" on the binaries of {probe.lender}" if probe.lender else ""
+    return f"{probe.failures} of {probe.runs} bad{borrowed}"
 
 
 def probe_row(probe: ProbeSummary) -> list[str]:

@@ -102,6 +102,8 @@ def commit_facts(commit: Commit) -> str:
     facts = [commit.sha, commit.author, day]
     if commit.pull_request:
         facts.append(f"pull request {commit.pull_request}")
+    if commit.borrowed_binaries:
+        facts.append("shown on borrowed binaries")
     return " · ".join(filter(None, facts))
 
 
@@ -140,6 +142,11 @@ def build_estimate(builds: int, *, is_pure: bool) -> str:
     return (
         f"About {builds} builds. It has compiled code, so allow the time of 3 to {builds} full builds of it."
     )
+
+
+def commit_search_estimate(builds: int, *, is_pure: bool) -> str:
+    first = "Commits are first tried on the release's own files, which takes no compiler."
+    return f"{first} If that does not settle it: {build_estimate(builds, is_pure=is_pure)}"
 
 
 def machine_with_cache(size: int) -> str:

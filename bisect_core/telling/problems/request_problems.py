@@ -40,7 +40,10 @@ def unknown_symptom() -> Problem:
 
 
 def repository_needed() -> Problem:
-    return Problem("--build, --path, --wheel-url, --find-fix and the ends' commits need --repo", "repo")
+    return Problem(
+        "--build, --path, --wheel-url, --no-compile, --prove, --find-fix and the ends' commits need --repo",
+        "repo",
+    )
 
 
 def unfit_wheel_url() -> Problem:

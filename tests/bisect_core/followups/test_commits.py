@@ -2,7 +2,7 @@
 
 import pytest
 
-from testbed.repository import Repository
+from testbed.repository import BACKEND, Repository
 from tests.support.command import search
 from tests.support.widget import BAD, GOOD, WRONG
 
@@ -90,7 +90,8 @@ def test_a_broken_stretch_is_left_in_few_probes(firstbad, repo):
     good = repo.commit(GOOD)
     broken = [repo.commit(files={"broken": str(turn)}) for turn in range(24)]
     repo.commit(files={"broken": None})
-    culprit = repo.commit(BAD)
+    # Only a build shows this, so borrowed files are no help.
+    culprit = repo.commit(files={"backend.py": f"{BACKEND}\nopen('widget/__init__.py', 'w').write({BAD!r})"})
     repo.commit()
     result = search(firstbad, repo, good)
     skipped = [probe for probe in result["probes"] if probe["candidate"] in broken]
