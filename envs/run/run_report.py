@@ -12,6 +12,7 @@ import msgspec
 from bisect_core.model.runs import Observation, Timing
 from bisect_core.model.secrets import redact
 from envs.run.reported_outcomes import Outcomes
+from envs.run.watched.reported_trail import read_trail
 from envs.system.processes import Ended
 
 logger = logging.getLogger(__name__)
@@ -55,6 +56,7 @@ class RunReport:
             tests=outcomes.tests,
             found_no_tests=outcomes.found_no_tests,
             lacked=next(iter(self._values("lacked ")), None),
+            trail=read_trail(self._lines, lambda text: redact(self._with_real_paths(text), secrets)),
         )
 
     def timings(self, ending: str, secrets: Sequence[str]) -> tuple[Timing, ...]:

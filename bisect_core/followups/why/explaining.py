@@ -6,12 +6,14 @@ from bisect_core.findings.signs import DoesNotInstall
 from bisect_core.followups.why import bundled_libraries, switch_trials
 from bisect_core.followups.why.allowance import is_used_up
 from bisect_core.followups.why.profiles import hangs, lost_time
+from bisect_core.followups.why.values import first_difference
 from bisect_core.stages.needs import Finished, Pending
 from bisect_core.stages.story import Story
 
 _PARTS = (
     lost_time.locate,
     hangs.locate,
+    first_difference.find_divergence,
     bundled_libraries.compare,
     switch_trials.try_switches,
 )

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from bisect_core.model.runs import Verdict
 from bisect_core.model.why.divergences import Divergence
 from bisect_core.model.why.hotspots import Hotspot, Profiled
 from bisect_core.model.why.native_libraries import LibraryChange
@@ -16,6 +17,7 @@ class Why:
     profile: Profiled | None = None
 
     divergence: Divergence | None = None
+    changed_by_watching: Verdict | None = None  # the side that behaved otherwise with its values followed
 
     likely_commits: tuple[str, ...] = ()
 

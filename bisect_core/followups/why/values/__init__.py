@@ -1,0 +1,1 @@
+"""The first value of the script that differs between the two sides."""

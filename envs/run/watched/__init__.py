@@ -1,0 +1,1 @@
+"""Reads what the watchers inside a run have reported."""
