@@ -1,8 +1,10 @@
 """A step that coincides with a change of interpreter may be the interpreter's doing."""
 
+from itertools import takewhile
+
 from bisect_core.findings.answers import Outcome
 from bisect_core.findings.stops import InterpreterInDoubt
-from bisect_core.model.environments import Noun
+from bisect_core.model.environments import Noun, Recipe
 from bisect_core.model.purposes import Purpose, Stage
 from bisect_core.search.belief import Gap
 from bisect_core.stages.needs import Finished
@@ -28,7 +30,9 @@ def on_one_python(search: Search, gap: Gap) -> Sides | None:
     if len(set(used)) < 2 or search.listing.noun is Noun.INTERPRETER:
         return good, bad
     on_good, on_bad = used
-    for python in dict.fromkeys([on_bad, on_good, *bad.pythons]):
+    # A side has passed over those that lack a wheel of some dependency, which would have to be compiled.
+    passed_over = {*_preferred_to(on_good, good), *_preferred_to(on_bad, bad)}
+    for python in sorted(dict.fromkeys([on_bad, on_good, *bad.pythons]), key=lambda one: one in passed_over):
         if python not in good.pythons or python not in bad.pythons:
             continue
         # A side that has run on it already keeps its recipe, and so its runs.
@@ -49,6 +53,10 @@ def doubt(search: Search, gap: Gap, shared: Sides | None) -> InterpreterInDoubt:
         pythons=(on_good, on_bad),
         common=search.log.builds[shared[0]].python_series if shared else None,
     )
+
+
+def _preferred_to(python: str, recipe: Recipe) -> tuple[str, ...]:
+    return tuple(takewhile(lambda other: other != python, recipe.pythons))
 
 
 def _pythons_used(search: Search, gap: Gap) -> list[str]:

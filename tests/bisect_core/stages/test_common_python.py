@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 import pytest
 
 from bisect_core.candidates import recipes
+from testbed.index import sdist
 from tests.support.interpreters import SERIES, two_pythons
 from tests.support.widget import BAD, GOOD
 
@@ -44,3 +45,13 @@ def test_a_step_that_was_confirmed_on_one_interpreter_can_be_tried_on_others(ind
     tried = dict.fromkeys([old, SERIES[1], new])
     rows = firstbad.json("grid", "last", "--vary", "python=" + ",".join(tried))["rows"]
     assert [row["bad"] for row in rows] == ["skip", *["bad"] * (len(tried) - 1)]
+
+
+@two_pythons
+def test_the_common_interpreter_is_one_on_which_nothing_is_compiled(index, firstbad):
+    old = SERIES[0]
+    index.publish("gear", "1.0", days_ago=300, tag=f"cp3{old[2:]}-none-any")
+    index.upload(sdist("gear", "1.0", ""), 100)
+    index.publish("widget", "1.0", GOOD, requires=["gear"])
+    index.publish("widget", "1.1", BAD)
+    assert f"on Python {old}" in firstbad.hunt()["message"]
