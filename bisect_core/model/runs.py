@@ -6,7 +6,9 @@ from typing import Any
 
 from bisect_core.model.environments import Recipe
 from bisect_core.model.purposes import Purpose
+from bisect_core.model.why.allocating_lines import TracedPeak
 from bisect_core.model.why.hotspots import Profile, Sampling
+from bisect_core.model.why.operator_changes import OperatorTable
 from bisect_core.model.why.trails import Trail
 from bisect_core.model.witnessed import Case, Raised
 from bisect_core.model.written_files import Footprint, WrittenFile
@@ -136,6 +138,8 @@ class Observation:
     tests: tuple[Case, ...] = ()
     found_no_tests: bool = False  # a test runner collected none
     lacked: str | None = None  # a name that it used, and that its borrowed binaries do not have
+    operators: tuple[OperatorTable, ...] = ()
+    peaks: tuple[TracedPeak, ...] = ()
     trail: Trail | None = None  # of a run whose statements were followed
     files: tuple[WrittenFile, ...] = ()
     footprint: Footprint = field(default_factory=Footprint)

@@ -35,5 +35,6 @@ def version() -> str:
 
 
 def _sources() -> list[Path]:
+    watchers = sorted((INSIDE / "watchers").glob("[!_]*.py"))
     # The last one lies apart, since firstbad imports it too.
-    return [*sorted(_HOOKS.glob("*.py")), INSIDE / "copy_on_write.py"]
+    return [*sorted(_HOOKS.glob("*.py")), *watchers, INSIDE / "copy_on_write.py"]

@@ -11,7 +11,10 @@ import msgspec
 
 from bisect_core.model.runs import Observation, Timing
 from bisect_core.model.secrets import redact
+from bisect_core.model.why.allocating_lines import TracedPeak
+from bisect_core.model.why.operator_changes import OperatorTable
 from envs.run.reported_outcomes import Outcomes
+from envs.run.watched.reported_records import read_records
 from envs.run.watched.reported_trail import read_trail
 from envs.system.processes import Ended
 
@@ -46,7 +49,7 @@ class RunReport:
         return self._values("profiled ")
 
     def with_outcomes(self, seen: Observation, secrets: Sequence[str]) -> Observation:
-        """Return the observation with the run's exceptions and tests added."""
+        """Return the observation with the run's exceptions and tests added, and what its watcher saw."""
         outcomes = Outcomes(self._lines, lambda text: redact(self._with_real_paths(text), secrets))
         return replace(
             seen,
@@ -56,6 +59,8 @@ class RunReport:
             tests=outcomes.tests,
             found_no_tests=outcomes.found_no_tests,
             lacked=next(iter(self._values("lacked ")), None),
+            operators=read_records(self._values("operators "), OperatorTable, secrets),
+            peaks=read_records(self._values("peak "), TracedPeak, secrets),
             trail=read_trail(self._lines, lambda text: redact(self._with_real_paths(text), secrets)),
         )
 

@@ -683,6 +683,11 @@ def measure(function: "Any", setup: "Any", size: "Any", orders: "Fields") -> "Fi
         if digests(watched) != untouched:
             notes.append("mutates-input")
 
+    profiler = loaded("_firstbad.operators")
+    if profiler:  # `firstbad why` wants a few calls under the library's profiler, and no more
+        profiler.profile_kernel(call, device.wait)
+        return dict(found, seconds=first_call)
+
     estimate = warm_up(call, device, orders["pace"].warm_up_seconds)
     found["seconds"] = without_collection(orders["pace"].time, call, device, estimate)
     found["memory"] = None

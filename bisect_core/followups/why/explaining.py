@@ -3,7 +3,7 @@
 from contextlib import suppress
 
 from bisect_core.findings.signs import DoesNotInstall
-from bisect_core.followups.why import bundled_libraries, switch_trials
+from bisect_core.followups.why import bundled_libraries, memory_growth, slow_operators, switch_trials
 from bisect_core.followups.why.allowance import is_used_up
 from bisect_core.followups.why.profiles import hangs, lost_time
 from bisect_core.followups.why.values import first_difference
@@ -13,6 +13,8 @@ from bisect_core.stages.story import Story
 _PARTS = (
     lost_time.locate,
     hangs.locate,
+    slow_operators.compare_operators,
+    memory_growth.find_allocation,
     first_difference.find_divergence,
     bundled_libraries.compare,
     switch_trials.try_switches,

@@ -3,9 +3,11 @@
 from dataclasses import dataclass
 
 from bisect_core.model.runs import Verdict
+from bisect_core.model.why.allocating_lines import Allocation, UntracedGrowth
 from bisect_core.model.why.divergences import Divergence
 from bisect_core.model.why.hotspots import Hotspot, Profiled
 from bisect_core.model.why.native_libraries import LibraryChange
+from bisect_core.model.why.operator_changes import Operators
 from bisect_core.model.why.switches import Workaround
 
 
@@ -15,6 +17,10 @@ class Why:
 
     hotspot: Hotspot | None = None
     profile: Profiled | None = None
+
+    operators: Operators | None = None
+    allocation: Allocation | None = None
+    untraced_growth: UntracedGrowth | None = None
 
     divergence: Divergence | None = None
     changed_by_watching: Verdict | None = None  # the side that behaved otherwise with its values followed

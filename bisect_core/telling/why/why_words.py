@@ -1,7 +1,13 @@
 """An explanation as a list of sections, the most telling first."""
 
 from bisect_core.model.why.explanation import Why
-from bisect_core.telling.why import divergence_words, hotspot_words, switch_words
+from bisect_core.telling.why import (
+    allocation_words,
+    divergence_words,
+    hotspot_words,
+    operator_words,
+    switch_words,
+)
 from bisect_core.telling.why.section import SideLabels, WhySection
 
 NOTHING_EXPLAINED = "Nothing more could be shown of why it happens."
@@ -9,6 +15,8 @@ NOTHING_EXPLAINED = "Nothing more could be shown of why it happens."
 # Each returns None where it has nothing to say.
 _TELLERS = (
     hotspot_words.hotspot,
+    operator_words.operators,
+    allocation_words.allocation,
     divergence_words.first_value,
     divergence_words.first_layer,
     switch_words.workarounds,
