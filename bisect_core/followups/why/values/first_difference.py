@@ -44,7 +44,7 @@ def find_divergence(story: Story) -> None:
         search.require(_FOLLOWING, story.sides, count, conditions)
         good, bad = (tuple(search.log.runs(side, _FOLLOWING)[:count]) for side in story.sides)
         for verdict, runs in ((Verdict.GOOD, good), (Verdict.BAD, bad)):
-            if not runs or any(_verdict(story, run) is not verdict for run in runs):
+            if not runs or not all(_keeps(verdict, run, story) for run in runs):
                 story.why = replace(story.why_so_far, changed_by_watching=verdict)
                 return
         found, needed = _remembered(story, sign, good, bad)
@@ -97,17 +97,22 @@ def _following(story: Story, sign: Sign) -> Conditions:
     return Conditions(variables=variables, watcher="following")
 
 
-def _verdict(story: Story, run: Run) -> Verdict:
-    """Judge one run. A number counts for the side whose usual one it is nearer to."""
+def _keeps(verdict: Verdict, run: Run, story: Story) -> bool:
+    """Return whether a watched run behaves as its side does."""
     oracle = story.oracle
     if isinstance(oracle, BySymptom):
-        return oracle.judge.judgement(run).verdict
+        return oracle.judge.judgement(run).verdict is verdict
     assert isinstance(oracle, ByNumber)
-    number = oracle.measurer.value(run)
+    measurer = oracle.measurer
+    number = measurer.value(run)
     if number is None:
-        return Verdict.SKIP
-    to_good, to_bad = (abs(number - oracle.measurer.typical(side)) for side in story.sides)
-    return Verdict.GOOD if to_good < to_bad else Verdict.BAD
+        return False
+    own, other = story.sides if verdict is Verdict.GOOD else reversed(story.sides)
+    usual = [measurer.value(one) or 0 for one in story.search.log.runs(own) if measurer.has_number(one)]
+    distance = abs(number - measurer.typical(own))
+    # A noisy number may come nearer to the other side's by itself.
+    is_within_noise = distance <= 2 * (max(usual) - min(usual))
+    return is_within_noise or distance < abs(number - measurer.typical(other))
 
 
 def _remembered(

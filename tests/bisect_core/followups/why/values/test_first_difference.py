@@ -215,6 +215,21 @@ def test_a_verdict_that_watching_changes_is_told(explain):
     assert "behaved differently on 1.1" in section.text
 
 
+@pytest.mark.parametrize(("usual", "changed"), [((6, 6), "good"), ((4, 8), None)], ids=["steady", "noisy"])
+def test_a_number_that_strays_within_its_noise_is_not_blamed_on_watching(usual, changed):
+    class Printing(Simulation):
+        def carry_out(self, probe):
+            self.is_watched = bool(probe.conditions and probe.conditions.watcher)
+            super().carry_out(probe)
+
+    def history(place, clock):
+        good = 2 if hunt.is_watched else usual[clock // 2 % 2]
+        return {"stdout": f"loss: {0 if place else good}\n"}
+
+    hunt = Printing(history, 2, metric="loss", why=True)
+    assert hunt.finish().result.why.changed_by_watching == changed
+
+
 def test_credentials_are_neither_named_nor_saved(tmp_path):
     script = """
         api_token = "".join(lib.order("qwertyuiop"))
