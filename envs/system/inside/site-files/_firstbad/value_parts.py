@@ -202,6 +202,8 @@ def _flat(part: "Part", items: "list[Any]") -> "Part":
     part["digest"] = digest_of(texts)
 
     floats = list(map(_is_a_finite_float, items))
+    if any(floats):
+        floats = [_is_a_finite_float(item) or _is_a_small_int(item) for item in items]
     part["exact"] = digest_of([floats[place] or text for place, text in enumerate(texts)])
     numbers = [float(item) if _is_a_finite_float(item) or _is_a_small_int(item) else 0.0 for item in items]
     if any(floats):

@@ -58,8 +58,20 @@ def test_another_dtype_is_a_difference():
         ({"a": 1, "b": 1}, {"b": 1, "a": 1}, ".keys()", None),
         ([[n] for n in range(99)], [[min(n, 97)] for n in range(99)], "[…]", 1),
         ([1], iter([1]), "", None),
+        ([0, 1.5], [2, 1.5], "", 2),
     ],
-    ids=["element", "shape", "NaN", "one of many", "large integer", "slot", "order", "late item", "lazy"],
+    ids=[
+        "element",
+        "shape",
+        "NaN",
+        "one of many",
+        "large integer",
+        "slot",
+        "order",
+        "late item",
+        "lazy",
+        "mixed",
+    ],
 )
 def test_what_differs(good, bad, part, gap):
     found = contrast(good, bad)
