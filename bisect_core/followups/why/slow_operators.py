@@ -91,7 +91,7 @@ def _tables_of(story: Story, run: Run) -> Tables:
 def changed_operators(
     good: Sequence[Tables], bad: Sequence[Tables], slowdown: float, per: Literal["run", "kernel"]
 ) -> Operators | None:
-    """Compare several runs of each side. `slowdown` is the measured one in seconds, or 0 if unknown."""
+    """Compare pairs of runs. `slowdown` is the measured one in seconds, or 0 if unknown."""
     operators = sorted({operator for run in (*good, *bad) for operator in _totals(run)})
     before = _costs(good, operators)
     after = _costs(bad, operators)
@@ -137,9 +137,10 @@ def _clear_changes(
     """Return the operators that have changed in every run, provided that operators take longer at all."""
     if not before:
         return ()
-    worst_before = max(_seconds_of_each_run(before))
-    least = max(_SHARE_OF_SLOWDOWN * slowdown, _SHARE_OF_ALL_OPERATORS * worst_before)
-    if min(_seconds_of_each_run(after)) - worst_before <= least:
+    totals = _seconds_of_each_run(before)
+    least = max(_SHARE_OF_SLOWDOWN * slowdown, _SHARE_OF_ALL_OPERATORS * max(totals))
+    # The two runs of a pair were made back to back, so their difference is blind to drift.
+    if any(bad - good <= least for good, bad in zip(totals, _seconds_of_each_run(after), strict=True)):
         return ()
     changes = [
         OperatorChange(

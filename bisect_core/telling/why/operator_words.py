@@ -23,7 +23,7 @@ def operators(why: Why, labels: SideLabels) -> WhySection | None:
     rows: list[tuple[str, ...]] = []
     if found.changes:
         libraries = wording.join(sorted({one.library for one in found.changes}))
-        said.append(f"By the profiler of {libraries}, these differ in every run.")
+        said.append(f"These differ in every run under the profiler of {libraries}.")
         said.append(_WHAT_THE_FIGURES_ARE[found.per])
         rows.append(("Operator", "Runs on", "Change", *labels))
         rows += [_row(one, with_calls=found.per != "operator") for one in found.changes]

@@ -180,3 +180,23 @@ def runs(calls=1, is_whole=True, **seconds):
 )
 def test_only_what_stands_clear_is_named(good, bad, slowdown):
     assert changed_operators(good, bad, slowdown, "run") is None
+
+
+def test_real_tables_of_a_busy_machine_name_only_the_cast():
+    """torch 1.12.1's largest rows for 20 products and softmaxes. The bad side casts to float64 between them."""
+    good = runs(
+        20,
+        _softmax=(0.126816, 0.058562, 0.0502),
+        bmm=(0.087957, 0.062569, 0.050667),
+        matmul=(0.000942, 0.001305, 0.003581),
+    )
+    bad = runs(
+        20,
+        _softmax=(0.169802, 0.104899, 0.13822),
+        bmm=(0.04321, 0.027056, 0.030035),
+        matmul=(0.000931, 0.00074, 0.000684),
+        copy_=(0.109808, 0.06344, 0.080824),
+        _to_copy=(0.000597, 0.000506, 0.000513),
+    )
+    (change,) = changed_operators(good, bad, 0.1, "run").changes
+    assert (change.name, change.change, change.bad_seconds) == ("copy_", "new", 0.080824)
