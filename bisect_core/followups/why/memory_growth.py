@@ -28,6 +28,7 @@ _AGREEMENT = 3  # the traced growth must be within this factor of the measured o
 # A snapshot is taken this far below a peak, as a share of the growth. The first is a fallback.
 _SLACKS = (0.25, 0.02)
 _MOST_PEAKS = 20
+_SMALL_PEAK = 0.1  # as a share of the growth
 
 
 def find_allocation(story: Story) -> None:
@@ -45,7 +46,8 @@ def find_allocation(story: Story) -> None:
     peaks = tracer.trace(_FINDING_PEAKS, {good: [], bad: []})
     if peaks is None:
         return
-    traced = sum(peak.size for peak in peaks[bad]) - sum(peak.size for peak in peaks[good])
+    good_peak = sum(peak.size for peak in peaks[good])
+    traced = sum(peak.size for peak in peaks[bad]) - good_peak
     if traced < measured / _AGREEMENT:
         untraced = UntracedGrowth(round(measured), max(traced, 0))
         story.why = replace(story.why_so_far, untraced_growth=untraced)
@@ -56,8 +58,8 @@ def find_allocation(story: Story) -> None:
     levels = {side: _levels(peaks[side], traced) for side in story.sides}
     if peaks := tracer.trace(_LOOKING_AT_PEAKS, levels):
         before, after = ([site for peak in peaks[side] for site in peak.sites] for side in story.sides)
-        has_seen_good_peak = before or not levels[good]
-        if has_seen_good_peak:
+        # A small peak may be all the interpreter's own, and have no lines.
+        if before or good_peak < _SMALL_PEAK * traced:
             story.why = replace(story.why_so_far, allocation=line_that_grew(before, after, measured))
 
 

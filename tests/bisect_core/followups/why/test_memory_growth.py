@@ -1,10 +1,13 @@
 """The line that allocates more."""
 
+import json
+
 import pytest
 
 from bisect_core.followups.why.memory_growth import line_that_grew
 from bisect_core.model.why.allocating_lines import HeldMemory
 from tests.support.watched_hunts import WatchedHunt, told
+from tests.support.widget import ENDS
 
 MB = 10**6
 SCRIPT = "import demo\ndata = demo.load()\ndemo.Table().add_up(data)\n"
@@ -105,7 +108,18 @@ def test_a_function_is_followed_to_another_file():
 def test_a_hunt_for_memory_names_the_line_unasked_and_in_the_issue(index, firstbad):
     index.history(*(f"def spin():\n    return len(bytearray({size}))" for size in (MB, 3 * MB)))
     kernels = "import widget\ndef bench_spin():\n    return widget.spin()\n"
-    options = ("--package", "widget", "--good", "1.0", "--metric", "memory", "--kernel", "spin")
+    options = (*ENDS, "--metric", "memory", "--kernel", "spin")
     found = firstbad.run(*options, script=kernels)["why"]["allocation"]
     assert (found["function"], found["line"], found["script_place"]) == ("spin", 3, "repro.py:3")
     assert "return len(bytearray(3000000))" in firstbad("report", "last").stdout
+
+
+def test_a_notebook_that_takes_next_to_nothing_on_the_good_side(index, firstbad):
+    index.history(*(f"def spin():\n    return len(b'x' * {size})" for size in (1, 50 * MB)))
+    cell = {"cell_type": "code", "metadata": {}, "outputs": [], "execution_count": None}
+    cells = [{**cell, "source": source} for source in ("import widget", "size = 1\nwidget.spin()")]
+    notebook = {"nbformat": 4, "nbformat_minor": 4, "metadata": {}, "cells": cells}
+    (firstbad.folder / "repro.ipynb").write_text(json.dumps(notebook))
+    firstbad("run", "repro.ipynb", *ENDS, "--metric", "memory", "--quick")
+    found = firstbad.json("why", "last")["why"]["allocation"]
+    assert (found["function"], found["script_place"]) == ("spin", "repro.ipynb, cell 2:2")
