@@ -14,7 +14,7 @@ from bisect_core.findings.remedies import Amendment
 from bisect_core.model.errors import Problem
 from bisect_core.model.options import options_of, with_values
 from bisect_core.model.request import DEFAULT_MAX_RUNS, HuntKind, Request
-from bisect_core.model.secrets import is_secret
+from bisect_core.model.secrets import is_secret, redact
 from bisect_core.telling.problems import hunt_problems
 from bisect_core.telling.why import why_problems
 from bisect_core.viewing import possible_steps
@@ -62,6 +62,8 @@ def amend(hunt: Hunt, changes: Changes, say: Say, stop: Stop) -> None:
             request = replace(request, limits=replace(request.limits, max_runs=max_runs))
         if "repo" in changes:
             request = commit_range.with_clone(request, say, stop)
+        if "why_repo" in changes:
+            request = _with_clone_to_read(request, hunt.id, say, stop)
         if "nightly_index" in changes and request.commits.nightly_index:
             url = pip_config.as_url(request.commits.nightly_index)
             request = replace(request, commits=replace(request.commits, nightly_index=url))
@@ -122,6 +124,13 @@ def suggested_repository(view: View) -> str | None:
     name = view.culprit
     declared = links.repository(view.sides[1].build, name) if view.sides else None
     return declared or projects.known(name).repository
+
+
+def _with_clone_to_read(request: Request, hunt_id: str, say: Say, stop: Stop) -> Request:
+    source = commit_range.cloned(request.followups.why_repo or "", request, say, stop)
+    if request.commits.repo not in (None, redact(source)):
+        raise why_problems.has_another_repository(hunt_id)
+    return replace(request, followups=replace(request.followups, why_repo=source))
 
 
 def _check_that_they_apply(changes: Changes, hunt: Hunt) -> None:

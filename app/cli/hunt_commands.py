@@ -170,6 +170,8 @@ def _show_why(view: View, arguments: Arguments) -> int:
     output.say(result.headline)
     printing.explanation(view)
     save_charts(view, arguments)
+    if view.request.followups.why_repo:
+        printing.remedies(view)
     return ExitStatus.SUCCESS if result.status is Status.FOUND else ExitStatus.NO_ANSWER
 
 

@@ -16,6 +16,7 @@ from bisect_core.model.result import Status
 from bisect_core.model.runs import Verdict
 from bisect_core.telling import file_words, wording
 from bisect_core.telling.notes import command_notes
+from bisect_core.telling.why import commit_words
 from bisect_core.viewing.view import View
 from envs.system.stopping import Stop
 
@@ -151,9 +152,12 @@ def _file_differences(view: View) -> list[FileDifference]:
 
 
 def _show_diff(hunt: Hunt) -> int:
-    diff = hunt.diff()
-    if not diff:
+    diffs = hunt.diffs()
+    if not diffs:
         return ExitStatus.NO_ANSWER
+    sha, diff = next(iter(diffs.items()))
+    if hunt.view().guesses:
+        output.note(commit_words.showing_a_guess(sha))
     print(output.harmless(diff))
     return ExitStatus.SUCCESS
 

@@ -22,6 +22,7 @@ from bisect_core.telling.problems import install_problems
 from envs import projects
 from envs.git import source_files
 from envs.git.repository import Repository
+from envs.git.suspects import studying
 from envs.indexes import pip_config, simple_api
 from envs.system.stopping import Stop
 
@@ -60,6 +61,8 @@ class Replier:
         try:
             if isinstance(lookup, lookups.CommitNamed):
                 return self._commit(lookup, repository)
+            if isinstance(lookup, lookups.CommitsThatRan):
+                return studying.study(repository, lookup)
             if isinstance(lookup, lookups.MadeBy):
                 return Reply(lookup, names=repository.package_names())
             if isinstance(lookup, lookups.CompiledSources):

@@ -27,6 +27,7 @@ from bisect_core.planning.planner import Planner
 from bisect_core.telling import progress_words
 from bisect_core.telling.problems import hunt_problems
 from bisect_core.telling.run_words import History
+from bisect_core.viewing.commit_diffs import shown_diffs
 from bisect_core.viewing.view import View, Viewer
 from envs.system.file_locks import try_lock
 
@@ -198,15 +199,10 @@ class Hunt:
                 return search.recipe(search.positions[label])
         return self.log.candidates()[label].recipe
 
-    def diff(self) -> str | None:
-        """Return the diff of the commit that was found."""
+    def diffs(self) -> dict[str, str]:
+        """Return the diff of the commit that was found, or else those of the likely ones, by their hashes."""
         result = self.result or self._viewer.result(self.plan())
-        if result.commit is None:
-            return None
-        for reply in self.log.replies.values():
-            if reply.diff and reply.commit and reply.commit.sha == result.commit.sha:
-                return reply.diff
-        return None
+        return shown_diffs(result, list(self.log.replies.values()))
 
 
 @dataclass(frozen=True)

@@ -77,6 +77,14 @@ class BuildCommits(Amendment):
 
 
 @dataclass(frozen=True)
+class SearchCommits(Amendment):
+    """Search the repository that has only been read so far."""
+
+    def apply(self, request: Request) -> Request:
+        return replace(request, commits=replace(request.commits, repo=request.followups.why_repo))
+
+
+@dataclass(frozen=True)
 class SearchSymptom(Amendment):
     sign: Sign
 
@@ -266,6 +274,7 @@ Remedy = (
     | FindTheFix
     | ProveCommit
     | BuildCommits
+    | SearchCommits
     | SearchSymptom
     | CountAnyFailure
     | FollowChange

@@ -53,8 +53,8 @@ def after_releases(story: Story) -> None:
         story.add(sequels.FixCommit(None))
 
 
-def commits_of_the_sides(story: Story) -> tuple[Story, str, str] | None:
-    """Return the step of the repository's package, with the commits of its good and its bad release."""
+def commits_of_the_sides(story: Story) -> tuple[Story, str, str, bool] | None:
+    """Return the step of the repository's package, its good and bad commits, and whether it is a fix."""
     blamed = _blamed(story)
     told = blamed.get(_owner_of_the_repository(story, blamed))
     if told is None:
@@ -64,7 +64,7 @@ def commits_of_the_sides(story: Story) -> tuple[Story, str, str] | None:
     revisions = (options.good_commit, options.bad_commit)
     sides = zip(told.sides, _installed(told, told.sides), revisions, strict=True)
     good, bad = (_commit_of(told, walk, *side) for side in sides)
-    return told, good, bad
+    return told, good, bad, _seeks_fix(told)
 
 
 def settle(story: Story) -> Story:

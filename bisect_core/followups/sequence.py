@@ -13,6 +13,7 @@ from bisect_core.findings.sequels import (
 )
 from bisect_core.findings.signs import DoesNotInstall
 from bisect_core.followups import advice, commits, culprits, deprecation, fixes, grid, shrinking
+from bisect_core.followups.why import likely_commits
 from bisect_core.followups.why.explaining import explain
 from bisect_core.model.environments import Noun
 from bisect_core.model.request import HuntKind
@@ -47,6 +48,7 @@ def follow_up(story: Story) -> None:
         commits.after_releases(story)
     elif goes_on_to_commits and story.step.stops_working:
         story.add(CommitsAwaitAChoice())
+    likely_commits.after_the_search(story)
     if not request.followups.quick:
         story.advice = advice.advise(story)
     if request.followups.grid:

@@ -1,11 +1,12 @@
 """The questions that a stage can put to an index or a repository, and their replies."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 
 import msgspec
 
 from bisect_core.model.environments import Listing
+from bisect_core.model.why.studied_commits import Footsteps, StudiedCommit
 
 NO_CANDIDATES = Listing(())
 
@@ -81,6 +82,22 @@ class CompiledSources(msgspec.Struct, frozen=True, tag=True):
     other: str = ""
 
 
+class CommitsThatRan(msgspec.Struct, frozen=True, tag=True):
+    """Which commits from `old` to `new` changed the lines that the script runs?"""
+
+    repo: str
+    old: str
+    new: str
+    on_old: Footsteps = Footsteps()
+    on_new: Footsteps = Footsteps()
+    only: str = ""  # the one commit to study, in place of the likeliest
+    notes_until: str = ""  # the commit whose release notes are read, if that is not `new`
+
+    def __str__(self) -> str:
+        """The lines would fill the log."""
+        return f"CommitsThatRan({self.old}..{self.new}, only={self.only!r})"
+
+
 class Selection(StrEnum):
     """Which commits of a range are wanted."""
 
@@ -108,6 +125,7 @@ Lookup = (
     | CommitsBetween
     | MadeBy
     | CompiledSources
+    | CommitsThatRan
 )
 
 
@@ -118,6 +136,8 @@ class Reply:
     listing: Listing = NO_CANDIDATES
     commit: Commit | None = None  # the one that was named, or the merge base of two that have diverged
     diff: str = ""  # of the commit that was named
+    studied: tuple[StudiedCommit, ...] = ()
+    diffs: dict[str, str] = field(default_factory=dict)  # of those, by their hashes
     link: str = ""  # to a page that shows the range
     script: str = ""
     switches: tuple[str, ...] = ()

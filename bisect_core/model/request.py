@@ -508,7 +508,17 @@ class Followups:
             section=Section.RUN,
         ),
     ] = ()
-    why_repo: Annotated[str | None, Option(secret=Secret.IN_URL)] = None  # only read, and never searched
+    why_repo: Annotated[
+        str | None,
+        Option(
+            "--repo",
+            "PATH_OR_URL",
+            "guess the likely commits from its history, without building or running any",
+            Command.WHY,
+            section=Section.COMMITS,
+            secret=Secret.IN_URL,
+        ),
+    ] = None
 
 
 @dataclass(frozen=True)

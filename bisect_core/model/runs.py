@@ -9,6 +9,7 @@ from bisect_core.model.purposes import Purpose
 from bisect_core.model.why.allocating_lines import TracedPeak
 from bisect_core.model.why.hotspots import Profile, Sampling
 from bisect_core.model.why.operator_changes import OperatorTable
+from bisect_core.model.why.studied_commits import Executed
 from bisect_core.model.why.trails import Trail
 from bisect_core.model.witnessed import Case, Raised
 from bisect_core.model.written_files import Footprint, WrittenFile
@@ -135,6 +136,7 @@ class Observation:
     raised: Raised | None = None  # the exception that ended the script
     child_raised: Raised | None = None  # one that ended a child process, unless the script went on from it
     survived_errors: bool = False  # it went on from some exception that ended one of its processes
+    executed: Executed | None = None  # given where the run was traced
     tests: tuple[Case, ...] = ()
     found_no_tests: bool = False  # a test runner collected none
     lacked: str | None = None  # a name that it used, and that its borrowed binaries do not have

@@ -1,7 +1,7 @@
 """What the stages work with during one pass. None of it outlives the pass, except for the memo."""
 
 from collections.abc import Callable, Collection, Hashable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from statistics import median
 from typing import Any, NoReturn, TypeVar
@@ -15,7 +15,7 @@ from bisect_core.judging.symptoms import Symptom
 from bisect_core.judging.tally import Judge, Tally, install_failure
 from bisect_core.model.environments import Build, Listing, Noun, Recipe
 from bisect_core.model.failures import FailureKind
-from bisect_core.model.lookups import Lookup, Reply
+from bisect_core.model.lookups import CommitsThatRan, Lookup, Reply
 from bisect_core.model.purposes import Purpose
 from bisect_core.model.request import Request
 from bisect_core.model.result import Difference, MetricChange
@@ -31,6 +31,7 @@ UNKNOWN_LIMIT = 600.0  # until a run has finished, nothing says how long one sho
 _HANG_PATIENCE = 3  # a hang is confirmed with this multiple of the limit
 _LIMIT_FACTOR = 10
 _SHORTEST_LIMIT = 3.0
+_LEAST_CHANCE_OF_THE_REST = 0.25
 _SLOWDOWN_ALLOWANCE = 20  # a hunt for a slowdown must sit through it
 _BYTES_PER_SECOND = 30e6  # a guess, until an install has been measured
 
@@ -49,6 +50,8 @@ class Pass:
     differences: tuple[Difference, ...] = ()
     table: KernelTable = field(default_factory=KernelTable)
     seconds_left: float | None = None  # of a comparison
+    commits_that_ran: CommitsThatRan | None = None  # what the likely commits were guessed from
+    chances: dict[str, float] = field(default_factory=dict)  # of those and their merges, by their hashes
 
     def remember(self, key: Hashable, make: Callable[[], T]) -> T:
         """Keep work from one pass to the next."""
@@ -81,6 +84,22 @@ class Positions:
         return Prior(weights)
 
 
+def _favouring(listing: Listing, chances: dict[str, float]) -> Listing:
+    """Weigh the likely commits in a list by their chances. The other candidates share what is left."""
+    if not (chances and listing.noun is Noun.COMMIT):
+        return listing
+    candidates = list(listing.candidates)
+    # A fix is the last good candidate, and a weight is that of the first bad one.
+    makers = candidates[:-1] if listing.seeks_fix else candidates[1:]
+    own = [chances.get(maker.recipe.commit, 0) for maker in makers]
+    rest = max(1 - sum(own), _LEAST_CHANCE_OF_THE_REST)
+    for place, chance in enumerate(own, 1):
+        if chance:
+            weight = 1 + len(makers) * chance / rest
+            candidates[place] = replace(candidates[place], weight=weight)
+    return replace(listing, candidates=tuple(candidates))
+
+
 class Search:
     """The log, seen through one list of candidates, and what the stages have learned of that list."""
 
@@ -106,6 +125,7 @@ class Search:
 
     def over(self, listing: Listing) -> "Search":
         """Begin a search of another list, for the same symptom."""
+        listing = _favouring(listing, self.shared.chances)
         other = Search(self.shared, listing, self._positions if listing is self.listing else None)
         other.judge = self.judge
         other.sign = self.sign

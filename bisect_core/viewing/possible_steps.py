@@ -68,6 +68,12 @@ def has_commit_to_find(view: View) -> bool:
     return view.culprit != PYTHON and result.commit is None
 
 
+def has_commit_to_guess(view: View) -> bool:
+    """It is the rest of an explanation, so it is offered once that has been asked for."""
+    is_open = view.request.followups.why and not (view.request.commits.repo or view.guesses)
+    return is_open and has_commit_to_find(view) and why_refusal(view) is None
+
+
 def _result_of(view: View) -> Result:
     assert view.result, "only a hunt at rest has further steps"
     return view.result

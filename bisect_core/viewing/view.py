@@ -10,7 +10,7 @@ from bisect_core.evidence.log import Log
 from bisect_core.findings.answers import KernelsCompared, Outcome, WordedAnswer
 from bisect_core.findings.plan import Conclusion, Findings, Plan, SideRuns
 from bisect_core.findings.remarks import Caveat
-from bisect_core.findings.remedies import Remedy
+from bisect_core.findings.remedies import Remedy, SearchCommits
 from bisect_core.findings.signs import Fails, Sign
 from bisect_core.model.environments import Build
 from bisect_core.model.purposes import Purpose
@@ -18,6 +18,7 @@ from bisect_core.model.request import HuntKind, Request
 from bisect_core.model.result import Difference, Kernel, Pin, Result, Status
 from bisect_core.model.runs import Observation
 from bisect_core.model.why.hotspots import Profiled
+from bisect_core.model.why.studied_commits import StudiedCommit
 from bisect_core.planning.baselines import Measurements
 from bisect_core.telling import progress_words, run_words
 from bisect_core.telling.answer.account import Account, tell
@@ -137,6 +138,9 @@ class View:
 
     @property
     def remedies(self) -> tuple[Remedy, ...]:
+        is_only_read = self.request.followups.why_repo and not self.request.commits.repo
+        if is_only_read and self.result and self.result.status is Status.FOUND and not self.is_paused:
+            return (SearchCommits(), *self.conclusion.remedies)
         return self.conclusion.remedies
 
     @property
@@ -147,6 +151,12 @@ class View:
     def profile(self) -> Profiled | None:
         why = self.conclusion.findings.why
         return why.profile if why else None
+
+    @property
+    def guesses(self) -> tuple[StudiedCommit, ...]:
+        """The likely commits, until the real one is found."""
+        why = self.conclusion.findings.why
+        return why.guesses if why and not (self.result and self.result.commit) else ()
 
     @property
     def why_sections(self) -> tuple[WhySection, ...]:

@@ -14,6 +14,7 @@ from bisect_core.model.secrets import redact
 from bisect_core.model.why.allocating_lines import TracedPeak
 from bisect_core.model.why.operator_changes import OperatorTable
 from envs.run.reported_outcomes import Outcomes
+from envs.run.watched.executed_lines import read_executed
 from envs.run.watched.reported_records import read_records
 from envs.run.watched.reported_trail import read_trail
 from envs.system.processes import Ended
@@ -56,6 +57,7 @@ class RunReport:
             raised=outcomes.raised,
             child_raised=outcomes.child_raised,
             survived_errors=outcomes.survived_errors,
+            executed=read_executed(self._lines),
             tests=outcomes.tests,
             found_no_tests=outcomes.found_no_tests,
             lacked=next(iter(self._values("lacked ")), None),

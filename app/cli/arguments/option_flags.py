@@ -54,11 +54,11 @@ def add_flags(parser: argparse.ArgumentParser, command_name: str) -> None:
 def add_credential_flags(parser: argparse.ArgumentParser, command_name: str) -> None:
     """Add the flags with which the credentials of a saved hunt are given again."""
     command = _command_called(command_name)
-    text_flags = []
+    taken = {one.option.flag for one in options_for(command)}
+    text_flags: list[str] = []
     for one in declared(Request).values():
         holds_text = one.option.secret in (Secret.IN_TEXT, Secret.IN_URL)
-        is_taken = one.option.commands & command
-        if one.option.flag and holds_text and not is_taken:
+        if one.option.flag and holds_text and one.option.flag not in (*taken, *text_flags):
             text_flags.append(one.option.flag)
 
     group = parser.add_argument_group("credentials are never saved; give any that the hunt needs again")

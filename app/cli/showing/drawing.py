@@ -18,6 +18,7 @@ from app.events import Activity, Event, Listener, Machine, Notice, Output
 from bisect_core.model.runs import Verdict
 from bisect_core.telling import amounts, progress_words, tables, wording
 from bisect_core.telling.notes import terminal_notes
+from bisect_core.telling.why import commit_words
 from bisect_core.viewing import side_by_side
 from bisect_core.viewing.strips import Cell, Strip
 from bisect_core.viewing.view import Side, View
@@ -91,6 +92,8 @@ class _LiveProgress:
         parts: list[RenderableType] = [*_strips(view, self._console.width)]
         if view.differences and not view.result:
             parts.append(_rows(tables.differences(view.differences)))
+        if view.guesses:
+            parts += [_one_line(line, "") for line in commit_words.guesses_so_far(view.guesses).splitlines()]
         parts.append(_tested(view, (view.branch or view.strip).cells, _LIVE_ROWS))
         return parts
 

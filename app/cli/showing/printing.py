@@ -58,12 +58,16 @@ def result(view: View, as_data: bool, *, brief: bool = False, files: Sequence[Fi
     if found.commit:
         _commit(found.commit, found.id)
     explanation(view)
-    for command in remedy_commands(view):
-        say(f"\n{command.text}\n  {command.line.text}")
+    remedies(view)
     if found.has_step:
         say(f"\n{terminal_notes.how_to_report(found.id)}")
     if possible_steps.has_more_to_explain(view):
         say(why_words.how_to_explain(found.id))
+
+
+def remedies(view: View) -> None:
+    for command in remedy_commands(view):
+        say(f"\n{command.text}\n  {command.line.text}")
 
 
 def explanation(view: View) -> None:

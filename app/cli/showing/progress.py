@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from app.cli.showing.output import harmless, note
 from app.events import Activity, Event, InstallFailed, Listener, Notice, Output, Tested
 from bisect_core.telling import progress_words, run_words
+from bisect_core.telling.why import commit_words
 from bisect_core.viewing.view import View
 
 
@@ -45,6 +46,8 @@ class _PlainProgress:
                 note(run_words.install_failed(build))
             case View() if event.result:
                 self._say_if_new("answer", progress_words.answered_so_far(event.result.headline))
+                if event.guesses and event.request.commits.repo:
+                    self._say_if_new("guesses", commit_words.guesses_so_far(event.guesses))
             case View() if event.symptom:
                 self._say_if_new("symptom", progress_words.symptom_found(event.symptom))
                 self._say_if_new("suspects", progress_words.suspects_left(event.suspects))

@@ -148,7 +148,8 @@ class HuntPage(QWidget):
     def _show_resumed(self, changes: Changes, standing: Standing) -> None:
         # A grid has raised its own tab.
         self._come_to_rest(standing, raise_answer="grid" not in changes)
-        if "why" in changes:
+        # The likely commits are raised with their diffs.
+        if "why" in changes and not ("why_repo" in changes and standing.view.guesses):
             self.tabs.raise_why()
         if "shrink" in changes and self.isVisible():
             self.next_steps.show_shrunk()

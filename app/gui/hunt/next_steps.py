@@ -29,12 +29,13 @@ class NextSteps(QWidget):
         self._view: View | None = None
         self.cards: Sequence[Card] = ()
         self.why_button = button("Explain why", partial(self.asked.emit, {"why": True}))
+        self.guess_button = button("Guess the commit…", self._ask_for_history)
         self.commit_button = button("Find the commit…", self._ask_for_repository)
         self.shrink_button = button("Shrink the script", self._shrink)
         self.grid_button = button("Try other conditions…", self._ask_for_conditions)
         self.pin_button = button("Pin in a file…", self._choose_file_to_pin)
-        buttons = self.why_button, self.commit_button, self.shrink_button, self.grid_button, self.pin_button
-        self.setLayout(row(*buttons, STRETCH))
+        causes = self.why_button, self.guess_button, self.commit_button
+        self.setLayout(row(*causes, self.shrink_button, self.grid_button, self.pin_button, STRETCH))
         self.hide()
 
     def show_view(self, view: View) -> None:
@@ -44,6 +45,7 @@ class NextSteps(QWidget):
             self.hide()
             return
         self.why_button.setVisible(possible_steps.has_more_to_explain(view))
+        self.guess_button.setVisible(possible_steps.has_commit_to_guess(view))
         self.commit_button.setVisible(possible_steps.has_commit_to_find(view))
         self.shrink_button.setText("Save the shrunk script…" if result.shrunk_script else "Shrink the script")
         self.shrink_button.setVisible(possible_steps.shrink_refusal(view) is None)
@@ -70,6 +72,10 @@ class NextSteps(QWidget):
     def _ask_for_repository(self) -> None:
         assert self._view
         step_dialogs.ask_for_repository(self, self._view, self.asked.emit)
+
+    def _ask_for_history(self) -> None:
+        assert self._view
+        step_dialogs.ask_for_history(self, self._view, self.asked.emit)
 
     def _ask_for_conditions(self) -> None:
         assert self._view

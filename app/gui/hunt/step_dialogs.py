@@ -20,32 +20,44 @@ from bisect_core.model.cards import Card
 from bisect_core.model.request import Request
 from bisect_core.telling.notes import window_notes
 from bisect_core.telling.problems import window_problems
+from bisect_core.telling.why import commit_words
 from bisect_core.viewing.view import View
 
 # Before the repository is there, the days between two releases stand for its commits.
 _COMMITS_PER_DAY = 3
 _USUAL_DAYS_BETWEEN_RELEASES = 60
+_REPOSITORY_TITLE = "Repository: a URL, or a clone of yours, which is only read"
 
 
 def ask_for_repository(parent: QWidget, view: View, resume: Callable[[Changes], None]) -> None:
     fields = Fields()
-    repository = QLineEdit(view.request.commits.repo or amendments.suggested_repository(view) or "")
+    repository = QLineEdit(view.request.repo_to_read or amendments.suggested_repository(view) or "")
     options = CommitOptions(fields)
     options.fill(view.request)
 
     def search() -> None:
-        location = text_in(repository)
-        if location is None:
-            raise window_problems.no_repository()
-        resume({"repo": location, **options.values()})
+        resume({"repo": _location_in(repository), **options.values()})
 
     estimate = window_notes.commit_search_estimate(_likely_builds(view), is_pure=_is_pure_python(view))
     content: list[Item] = [
-        fields.field("Repository: a URL, or a clone of yours, which is only read", None, repository),
+        fields.field(_REPOSITORY_TITLE, None, repository),
         label(estimate, "muted", wrap=True),
         options.layout,
     ]
     Dialog(parent, title="Find the commit", content=content, verb="Search", action=search).open()
+
+
+def ask_for_history(parent: QWidget, view: View, resume: Callable[[Changes], None]) -> None:
+    repository = QLineEdit(amendments.suggested_repository(view) or "")
+
+    def guess() -> None:
+        resume({"why": True, "why_repo": _location_in(repository)})
+
+    content: list[Item] = [
+        Fields().field(_REPOSITORY_TITLE, None, repository),
+        label(commit_words.READS_THE_HISTORY, "muted", wrap=True),
+    ]
+    Dialog(parent, title=commit_words.GUESSES_TITLE, content=content, verb="Guess", action=guess).open()
 
 
 def ask_for_conditions(
@@ -99,6 +111,13 @@ def offer_patch(parent: QWidget, plan: Pinning) -> None:
     dialog = Dialog(parent, title=title, content=content, verb="Apply", action=plan.apply)
     dialog.button.setEnabled(bool(plan.diff))
     dialog.open()
+
+
+def _location_in(repository: QLineEdit) -> str:
+    location = text_in(repository)
+    if location is None:
+        raise window_problems.no_repository()
+    return location
 
 
 def _common_pythons(view: View) -> list[str]:

@@ -120,6 +120,9 @@ class HuntTabs(QTabWidget):
             else:
                 self._introduce(self.differences)
         is_explained = view.request.followups.why and not view.is_paused
+        is_guessing = bool(view.guesses) and view.is_paused
+        if is_guessing:
+            self._introduce(self.why)
         self._offer(self.why, is_shown=bool(view.why_sections) or is_explained)
         if self._is_offered(self.why):
             self.why.show_view(view)
@@ -132,7 +135,7 @@ class HuntTabs(QTabWidget):
         view = standing.view
         result = standing.result
         self.issue.show_standing(standing)
-        self.commit.show_result(result, standing.diff)
+        self.commit.show_result(result, standing.diffs)
         if view.sides:
             self.comparison.show_sides(view.sides[0], view.bad_sides, standing.rows, has_step=result.has_step)
             self.files.show_differences(standing.files, (view.sides[0].label, view.sides[1].label))
@@ -142,7 +145,7 @@ class HuntTabs(QTabWidget):
             self.files: any(file.is_symptom for file in standing.files),
             self.chart: _has_numbers(view),
             self.kernels: bool(view.kernels),
-            self.commit: bool(result.commit or result.commit_range),
+            self.commit: bool(result.commit or result.commit_range or view.guesses),
         }
         for page, is_shown in answers.items():
             self._offer(page, is_shown=is_shown)

@@ -42,7 +42,7 @@ class Standing:
     rows: list[list[Row]]  # the good side beside each bad one
     # This is in the plain layout, which needs no network.
     issue: Issue
-    diff: str
+    diffs: dict[str, str]  # by the commits' hashes
     files: list[FileDifference]
 
 
@@ -153,7 +153,7 @@ def _standing(hunt: Hunt) -> Standing:
         is_finished=hunt.result is not None,
         rows=[side_by_side.rows(view.sides[0], bad) for bad in view.bad_sides] if view.sides else [],
         issue=reporting.write(hunt, plain=True),
-        diff=hunt.diff() or "",
+        diffs=hunt.diffs(),
         files=kept_files.differences(hunt, view),
     )
 

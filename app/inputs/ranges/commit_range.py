@@ -30,7 +30,12 @@ _ASSIGNED_SPECIFIER = re.compile(r"=\s*['\"]?(?P<specifier>[<>=!~][^'\"#\n]*)")
 
 def with_clone(request: Request, say: Say, stop: Stop) -> Request:
     """Bring our clone up to date, and return the request with the repository's full path or URL."""
-    source = _absolute(request.commits.repo or "", request.workload.folder)
+    source = cloned(request.commits.repo or "", request, say, stop)
+    return replace(request, commits=replace(request.commits, repo=source))
+
+
+def cloned(location: str, request: Request, say: Say, stop: Stop) -> str:
+    source = _absolute(location, request.workload.folder)
     say(input_notes.fetching_repository())
     repository = Repository(source)
     repository.open(stop, fetch=True)
@@ -39,7 +44,7 @@ def with_clone(request: Request, say: Say, stop: Stop) -> Request:
     for end in (request.commits.good_commit, request.commits.bad_commit):
         if end:
             repository.resolve(end)
-    return replace(request, commits=replace(request.commits, repo=source))
+    return source
 
 
 def listing(request: Request, interpreters: Interpreters) -> Listing:

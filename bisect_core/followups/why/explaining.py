@@ -3,7 +3,13 @@
 from contextlib import suppress
 
 from bisect_core.findings.signs import DoesNotInstall
-from bisect_core.followups.why import bundled_libraries, memory_growth, slow_operators, switch_trials
+from bisect_core.followups.why import (
+    bundled_libraries,
+    likely_commits,
+    memory_growth,
+    slow_operators,
+    switch_trials,
+)
 from bisect_core.followups.why.allowance import is_used_up
 from bisect_core.followups.why.profiles import hangs, lost_time
 from bisect_core.followups.why.values import first_difference
@@ -17,6 +23,7 @@ _PARTS = (
     memory_growth.find_allocation,
     first_difference.find_divergence,
     bundled_libraries.compare,
+    likely_commits.guess,
     switch_trials.try_switches,
 )
 
@@ -25,10 +32,12 @@ def explain(story: Story) -> None:
     """Unless the user has asked why, only the parts that are cheap run."""
     request = story.search.request
     is_wanted = request.followups.why or not request.followups.quick
-    if not (is_wanted and _has_two_sides_that_run(story)):
+    if not _has_two_sides_that_run(story):
         return
-    story.why = story.why_so_far
-    for part in _PARTS:
+    if is_wanted:
+        story.why = story.why_so_far
+    # The likely commits speed up a search of commits, so a quick hunt has them too.
+    for part in _PARTS if is_wanted else [likely_commits.guess]:
         try:
             with suppress(Finished):
                 part(story)

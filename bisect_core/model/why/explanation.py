@@ -8,6 +8,7 @@ from bisect_core.model.why.divergences import Divergence
 from bisect_core.model.why.hotspots import Hotspot, Profiled
 from bisect_core.model.why.native_libraries import LibraryChange
 from bisect_core.model.why.operator_changes import Operators
+from bisect_core.model.why.studied_commits import StudiedCommit
 from bisect_core.model.why.switches import Workaround
 
 
@@ -26,6 +27,9 @@ class Why:
     changed_by_watching: Verdict | None = None  # the side that behaved otherwise with its values followed
 
     likely_commits: tuple[str, ...] = ()
+    guesses: tuple[StudiedCommit, ...] = ()  # the same commits, in full
+    no_likely_commits: str | None = None  # given where they were sought in vain: the obstacle, if any
+    commit: StudiedCommit | None = None  # the one that a search has found
 
     workarounds: tuple[Workaround, ...] = ()
     switches_tried: int = 0

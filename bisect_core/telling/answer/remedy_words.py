@@ -23,6 +23,8 @@ def tell_remedy(remedy: Remedy) -> str:
             return "Check the rest too"
         case remedies.SearchSymptom(DoesNotInstall()):
             return "Find where it stops installing"
+        case remedies.SearchCommits():
+            return "Search the commits"
         case remedies.FindTheFix():
             return "Find the commit that fixed it"
         case remedies.ProveCommit():

@@ -18,6 +18,10 @@ def flame_graph_is_a_picture(file_name: str) -> Problem:
     return Problem(f"{file_name} cannot hold a flame graph; use .png or .svg, or --json for its numbers")
 
 
+def has_another_repository(hunt_id: str) -> Problem:
+    return Problem(f"{hunt_id} has another repository already; `firstbad resume {hunt_id} --repo` changes it")
+
+
 def fault_of(switch: str) -> str | None:
     """Return what keeps a text from being a switch, if anything does."""
     if not is_a_switch(switch):

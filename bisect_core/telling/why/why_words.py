@@ -3,6 +3,7 @@
 from bisect_core.model.why.explanation import Why
 from bisect_core.telling.why import (
     allocation_words,
+    commit_words,
     divergence_words,
     hotspot_words,
     operator_words,
@@ -19,6 +20,8 @@ _TELLERS = (
     allocation_words.allocation,
     divergence_words.first_value,
     divergence_words.first_layer,
+    commit_words.likely_commits,
+    commit_words.found_commit,
     switch_words.workarounds,
     switch_words.libraries,
 )

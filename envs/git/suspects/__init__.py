@@ -1,0 +1,1 @@
+"""Reads the history for the commits that changed what a script runs. No commit is built or run."""
