@@ -6,6 +6,7 @@ from bisect_core.evidence.log import Run
 from bisect_core.evidence.transcripts import transcript
 from bisect_core.model.environments import Build
 from bisect_core.model.failures import FailureKind
+from bisect_core.model.purposes import Stage
 from bisect_core.telling import amounts, wording
 
 _LOGGED_RUNS = 20
@@ -31,7 +32,8 @@ def outcome(run: Run, test: str | None = None) -> str:
 
 def run_ended(run: Run, metric: str | None, value: float | None) -> str:
     facts = [outcome(run)]
-    if metric and value is not None:
+    is_our_script = run.purpose.stage in (Stage.ENVIRONMENT, Stage.RECORDED_COMMIT)
+    if metric and value is not None and not is_our_script:
         facts.append(f"{amounts.name(metric)} {amounts.show(metric, value)}")
     if run.slot:
         facts.append(f"on {run.slot}")

@@ -14,6 +14,7 @@ from bisect_core.stages.story import Story
 _Group = tuple[str, ...]
 
 _RUNS_FOR_A_GROUP = 6
+_NOTICEABLE_SHARE = 0.15  # of the step's change
 
 
 def try_switches(story: Story) -> None:
@@ -57,8 +58,7 @@ class _Trials:
         # A script that merely stops failing, and prints something else, is not mended.
         self._oracle = story.oracle.for_a_fix()
         self._bad = story.sides[1]
-        # A switch that costs time can hide one that saves it.
-        self._doubts_a_bad_group = story.search.request.followups.why and isinstance(story.oracle, ByNumber)
+        self._is_asked = story.search.request.followups.why
 
     def helpers_in(self, group: _Group) -> Iterator[_Group]:
         """Yield each switch of the group that helps alone, or else the fewest that help together."""
@@ -68,7 +68,7 @@ class _Trials:
                 yield group
         elif verdict is not Verdict.BAD:
             yield from self._helpers_in_halves(group, helps=verdict is Verdict.GOOD)
-        elif self._doubts_a_bad_group:
+        elif self._may_hide_a_helper(group):
             for switch in group:
                 yield from self.helpers_in((switch,))
 
@@ -77,6 +77,13 @@ class _Trials:
         if self._verdict("off", group, is_on=False) is not Verdict.BAD:
             return False
         return self._verdict("on", group) is Verdict.GOOD
+
+    def _may_hide_a_helper(self, group: _Group) -> bool:
+        """A switch that costs time can hide one that saves it. The group then moves the number, as a rule."""
+        if not (self._is_asked and isinstance(self._oracle, ByNumber)):
+            return False
+        share = self._oracle.share_of(Purpose.of(Stage.WHY, "try", *group), self._bad)
+        return abs(share - 1) > _NOTICEABLE_SHARE
 
     def _helpers_in_halves(self, group: _Group, *, helps: bool) -> Iterator[_Group]:
         middle = len(group) // 2

@@ -169,6 +169,10 @@ class ByNumber:
     def for_a_fix(self) -> "ByNumber":
         return self
 
+    def share_of(self, purpose: Purpose, recipe: Recipe) -> float:
+        """Return how much of the step's change an environment showed, once it has been judged."""
+        return self.measurer.estimate(recipe, purpose).value / self.change.value
+
     def keeps(self, purpose: Purpose, script: str) -> bool:
         return self._against(purpose, *self.sides, Conditions(script=script)) == BAD
 
