@@ -14,7 +14,7 @@ from bisect_core.findings.remedies import Amendment
 from bisect_core.model.errors import Problem
 from bisect_core.model.options import options_of, with_values
 from bisect_core.model.request import DEFAULT_MAX_RUNS, HuntKind, Request
-from bisect_core.model.secrets import is_secret, redact
+from bisect_core.model.secrets import HIDDEN, is_secret, redact
 from bisect_core.telling.problems import hunt_problems
 from bisect_core.telling.why import why_problems
 from bisect_core.viewing import possible_steps
@@ -60,7 +60,8 @@ def amend(hunt: Hunt, changes: Changes, say: Say, stop: Stop) -> None:
         if changes.keys() & _ADDING_WORK and "max_runs" not in changes:
             max_runs = max(request.limits.max_runs, hunt.log.spent + DEFAULT_MAX_RUNS)
             request = replace(request, limits=replace(request.limits, max_runs=max_runs))
-        if "repo" in changes:
+        # A remedy names a private repository as it was saved: cloned already, and without its password.
+        if "repo" in changes and HIDDEN not in (request.commits.repo or ""):
             request = commit_range.with_clone(request, say, stop)
         if "why_repo" in changes:
             request = _with_clone_to_read(request, hunt.id, say, stop)

@@ -69,7 +69,7 @@ class KernelPanel(QWidget):
         self.versions = (self._chooser("Version"), self._chooser("Other version"))
         self.baseline = combo()
         self.baseline.setAccessibleName("Baseline")
-        self.baseline.setMinimumWidth(180)
+        self.baseline.setMinimumWidth(160)
         self.baseline.activated.connect(lambda: self.baseline_chosen.emit(self.baseline.currentData()))
         self.export_button = button("Export…", self._export)
 
@@ -114,7 +114,7 @@ class KernelPanel(QWidget):
     def _chooser(self, name: str) -> QComboBox:
         box = combo()
         box.setAccessibleName(name)
-        box.setMinimumWidth(160)
+        box.setMinimumWidth(140)
         box.activated.connect(lambda: self._redraw())
         return box
 

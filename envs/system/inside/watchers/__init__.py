@@ -1,1 +1,1 @@
-"""Watchers that are copied into `_firstbad` beside its own modules, and run only from there."""
+"""Modules that explain a step. They are copied into `_firstbad` beside its own, and run only from there."""
