@@ -14,18 +14,6 @@ from pathlib import Path
 
 from testbed import ROOT
 
-_IMPORTED = [
-    "pytest",  # each fork imports the main module of its parent again
-    "app.cli.main",
-    "app.cli.hunt_commands",
-    "app.cli.machine_commands",
-    "app.cli.verbose",
-    "app.hunt.loop",
-    "app.inputs.ranges.preparation",
-    "app.workers.local",
-    "bisect_core.planning.planner",
-    __name__,
-]
 # A process reads these once, as it starts.
 _READ_AT_START = ("PYTHON", "LD_", "DYLD_", "LANG", "LC_", "TZ")
 _STREAMS = ("stdin", "stdout", "stderr")
@@ -41,7 +29,7 @@ class ForkServer:
         self._context = None
         if "forkserver" in multiprocessing.get_all_start_methods():
             self._context = multiprocessing.get_context("forkserver")
-            self._context.set_forkserver_preload(_IMPORTED)
+            self._context.set_forkserver_preload(["tests.support.preloaded"])
             with contextlib.chdir(ROOT):  # the server imports from its folder
                 multiprocessing.forkserver.ensure_running()
 

@@ -60,9 +60,10 @@ def result(view: View, as_data: bool, *, brief: bool = False, files: Sequence[Fi
     explanation(view)
     remedies(view)
     if found.has_step:
-        say(f"\n{terminal_notes.how_to_report(found.id)}")
-    if possible_steps.has_more_to_explain(view):
-        say(why_words.how_to_explain(found.id))
+        say()
+        if possible_steps.has_more_to_explain(view):
+            say(why_words.how_to_explain(found.id))
+        say(terminal_notes.how_to_report(found.id))
 
 
 def remedies(view: View) -> None:
