@@ -52,8 +52,9 @@ def test_a_real_window_from_the_keyboard_alone(index, firstbad, folder, monkeypa
     index.history(GOOD, GOOD, BAD)
     install_for_user(folder / ".venv", "widget", "1.2")
     reader, writer = os.pipe()
+    # Without -noreset it restarts after each xdotool, and drops a window that is just connecting.
     server = subprocess.Popen(
-        ["Xvfb", "-displayfd", str(writer), "-screen", "0", "1280x800x24"], pass_fds=[writer]
+        ["Xvfb", "-displayfd", str(writer), "-noreset", "-screen", "0", "1280x800x24"], pass_fds=[writer]
     )
     try:
         monkeypatch.setenv("DISPLAY", ":" + os.read(reader, 20).decode().strip())
