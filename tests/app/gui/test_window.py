@@ -44,6 +44,10 @@ def test_a_real_window_from_the_keyboard_alone(index, firstbad, folder, monkeypa
     def output(*command):
         return subprocess.run(command, capture_output=True, text=True, timeout=30).stdout
 
+    def windows_of(program):
+        assert program.poll() is None, program.stderr.read()
+        return output("xdotool", "search", "--onlyvisible", "--name", "^firstbad$")
+
     def copied():
         output("xdotool", "key", "ctrl+shift+c")
         time.sleep(0.2)
@@ -52,7 +56,7 @@ def test_a_real_window_from_the_keyboard_alone(index, firstbad, folder, monkeypa
     index.history(GOOD, GOOD, BAD)
     install_for_user(folder / ".venv", "widget", "1.2")
     reader, writer = os.pipe()
-    # Without -noreset it restarts after each xdotool, and drops a window that is just connecting.
+    # Without -noreset it restarts after each xdotool, even while the window is connecting.
     server = subprocess.Popen(
         ["Xvfb", "-displayfd", str(writer), "-noreset", "-screen", "0", "1280x800x24"], pass_fds=[writer]
     )
@@ -60,9 +64,7 @@ def test_a_real_window_from_the_keyboard_alone(index, firstbad, folder, monkeypa
         monkeypatch.setenv("DISPLAY", ":" + os.read(reader, 20).decode().strip())
         monkeypatch.setenv("QT_QPA_PLATFORM", "xcb")
         program = firstbad.start()
-        window = wait_until(
-            lambda: output("xdotool", "search", "--onlyvisible", "--name", "^firstbad$")
-        ).split()[0]
+        window = wait_until(lambda: windows_of(program)).split()[0]
         output("xdotool", "windowfocus", "--sync", window)
         output("xdotool", "type", "import widget; widget.spin()")
         output("xdotool", "key", "ctrl+Return")
