@@ -85,7 +85,6 @@ def test_a_missing_module(index, firstbad, follow):
     assert follow(result, "Install gear")["first_bad"] == "1.2"
 
 
-@pytest.mark.smoke
 def test_out_of_runs(index, firstbad, follow):
     index.history(GOOD, GOOD, GOOD, BAD, BAD)
     result = firstbad.hunt("--max-runs", "4")

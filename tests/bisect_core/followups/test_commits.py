@@ -1,13 +1,10 @@
 """Searches of commits, in real repositories."""
 
-import pytest
-
 from testbed.repository import BACKEND, Repository
 from tests.support.command import search
 from tests.support.widget import BAD, GOOD, WRONG
 
 
-@pytest.mark.smoke
 def test_a_commit_is_found_and_the_users_checkout_is_untouched(firstbad, repo):
     first = repo.commit(GOOD)
     last_good = [repo.commit() for _ in range(3)][-1]

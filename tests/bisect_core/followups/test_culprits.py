@@ -1,7 +1,5 @@
 """Whose fault is it: the package's, or a dependency's?"""
 
-import pytest
-
 from tests.support.widget import BAD, ENDS, GOOD, VIA_GEAR
 
 
@@ -13,7 +11,6 @@ def gears(index, *codes):
         )
 
 
-@pytest.mark.smoke
 def test_a_dependency_is_blamed_down_to_a_yanked_release(index, firstbad, folder):
     gears(index, GOOD, GOOD, BAD, BAD, BAD)
     index.history(VIA_GEAR, VIA_GEAR, requires=["gear"])

@@ -56,6 +56,7 @@ def test_the_line_that_grew_is_named_and_not_the_largest(tmp_path, line):
     ],
     ids=["bench", "asv"],
 )
+@pytest.mark.slow
 def test_a_kernels_line_is_named(tmp_path, kernel, script):
     found = explained(tmp_path, "len(bytearray(5 * 10**6))", script, kernel=kernel).allocation
     assert (found.line, found.script_place) == (17, "repro.py:3")

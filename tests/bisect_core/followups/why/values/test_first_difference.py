@@ -157,6 +157,7 @@ NAMED = {
 
 
 @pytest.mark.parametrize(("script", "line", "name"), NAMED.values(), ids=NAMED)
+@pytest.mark.slow
 def test_the_first_value_that_matters_is_named(explain, script, line, name):
     found = explain(script).divergence
     assert (found.line, found.name + found.part, found.is_used) == (line, name, True)
