@@ -219,3 +219,8 @@ class Build:
     def others(self) -> tuple[Package, ...]:
         """The packages besides the one under test."""
         return tuple(package for package in self.packages if package.name != self.subject)
+
+    def has_compiled_wheel(self, of: str = "") -> bool:
+        """Return whether this package, or else any, came as a wheel for one platform."""
+        start = re.sub(r"\W", ".", of) + r"-[^\s/]*" if of else ""
+        return re.search(start + r"(?<!-any)\.whl", self.lock, re.IGNORECASE) is not None

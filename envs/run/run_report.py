@@ -51,7 +51,11 @@ class RunReport:
 
     def with_outcomes(self, seen: Observation, secrets: Sequence[str]) -> Observation:
         """Return the observation with the run's exceptions and tests added, and what its watcher saw."""
-        outcomes = Outcomes(self._lines, lambda text: redact(self._with_real_paths(text), secrets))
+
+        def cleaned(text: str) -> str:
+            return redact(self._with_real_paths(text), secrets)
+
+        outcomes = Outcomes(self._lines, cleaned)
         return replace(
             seen,
             raised=outcomes.raised,
@@ -63,7 +67,7 @@ class RunReport:
             lacked=next(iter(self._values("lacked ")), None),
             operators=read_records(self._values("operators "), OperatorTable, secrets),
             peaks=read_records(self._values("peak "), TracedPeak, secrets),
-            trail=read_trail(self._lines, lambda text: redact(self._with_real_paths(text), secrets)),
+            trail=read_trail(self._lines, cleaned),
         )
 
     def timings(self, ending: str, secrets: Sequence[str]) -> tuple[Timing, ...]:

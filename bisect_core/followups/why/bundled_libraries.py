@@ -1,6 +1,5 @@
 """Which bundled native libraries differ between the two sides?"""
 
-import re
 from dataclasses import replace
 
 import msgspec
@@ -13,7 +12,6 @@ from bisect_core.stages.story import Story
 
 _LISTING_LIBRARIES = Purpose(Stage.ENVIRONMENT, "libraries")
 _LIBRARY_LISTER = Conditions(inspection="from _firstbad import libraries; libraries.print_all()")
-_WHEEL_OF_ONE_PLATFORM = re.compile(r"(?<!-any)\.whl")
 
 # Each library's version, by its name and the distribution that bundles it.
 _Versions = dict[tuple[str, str], str]
@@ -23,7 +21,7 @@ def compare(story: Story) -> None:
     builds = story.builds(_LISTING_LIBRARIES)
     # A commit's build links to the machine's own libraries, so it says nothing of what wheels bundle.
     is_built_here = any(side.from_source for side in story.sides)
-    if is_built_here or not any(_WHEEL_OF_ONE_PLATFORM.search(build.lock) for build in builds):
+    if is_built_here or not any(build.has_compiled_wheel() for build in builds):
         return
     story.search.require(_LISTING_LIBRARIES, story.sides, 1, _LIBRARY_LISTER)
     good, bad = (_versions(story, side) for side in story.sides)

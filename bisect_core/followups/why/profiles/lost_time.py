@@ -108,10 +108,8 @@ class _Slowdown:
     def _may_go_on_natively(self, hotspot: Hotspot, growth: Growth) -> bool:
         """Python's last frame may be no more than a wrapper, as many of numpy's are."""
         _, build = self.story.builds(purpose_of(self.story, Look.NATIVE))
-        wheel = re.sub(r"\W", ".", self.story.culprit) + r"-[^\s/]*(?<!-any)\.whl"
-        is_compiled = re.search(wheel, build.lock, re.IGNORECASE) is not None
         in_itself = growth.of(lambda calls: calls[-1].bare_name == hotspot.function)
-        return is_compiled and in_itself > growth.total / 2
+        return build.has_compiled_wheel(self.story.culprit) and in_itself > growth.total / 2
 
     def look(self, look: Look) -> _Found | None:
         """Sample both sides in turns, until the growth is known well enough or the runs are used up."""
